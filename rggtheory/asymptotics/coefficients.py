@@ -1,0 +1,91 @@
+"""The coefficients of asymptotic series, and decisions about their signs.
+
+A coefficient may hold z = sqrt(d) t, which is of order 1 where T has its mass. Free parameters are taken to be
+positive. Any other sign that depends on them is read off at typical values, and recorded as an assumption.
+"""
+
+from __future__ import annotations
+
+import sympy as sp
+from sympy.core.evalf import PrecisionExhausted
+
+from ..exact.field import Field, Ratio
+from ..kernels.balls import is_plain_number, sign
+from ..kernels.kernel import typical_values
+from .regimes import NoLaw
+
+Z = sp.Dummy("z", positive=True)
+_SPARE_ATOMS = 48
+
+
+class Coefficients(Field):
+    def __init__(self, formula: sp.Expr, barred: sp.Symbol | None = None) -> None:
+        super().__init__(Field.around(formula, _SPARE_ATOMS).ring.nvars())
+        self.z = self.atom(Z)
+        self.stand_ins: dict[sp.Symbol, sp.Expr] = {}  # symbols that keep long numbers out of the algebra
+        self.barred = barred  # no sign may depend on it
+        self.assumed: set[sp.Expr] = set()
+
+    def varies(self, ratio: Ratio) -> bool:
+        return any(x.has(Z) for part in (ratio.numerator, ratio.denominator) for x in self.atoms_of(part))
+
+    def degree(self, ratio: Ratio) -> float:
+        """In z; infinite unless it is a polynomial."""
+        others = [x for x in self.atoms_of(ratio.numerator) if x != Z] + self.atoms_of(ratio.denominator)
+        return float("inf") if any(x.has(Z) for x in others) else int(ratio.numerator.degrees()[0])
+
+    def sign(self, formula: sp.Expr) -> int:
+        """0 only if it is proved to be zero."""
+        if formula.free_symbols and formula.is_positive or isinstance(formula, sp.exp):
+            return 1
+        if formula.is_Pow and formula.exp.is_Rational and formula.exp.q > 1:
+            return abs(self.sign(formula.base))
+        formula = formula.xreplace(self.stand_ins)
+        if self.barred in formula.free_symbols:
+            raise NoLaw(f"{self.barred} is both an exponent and a coefficient: set it")
+        side = _typical_sign(formula)
+        if not side and (formula.count_ops() > 200 or sp.simplify(formula) != 0):
+            raise NoLaw(f"it cannot be decided whether {plain_symbols(formula)} is zero")
+        if side and formula.free_symbols and not formula.atoms(sp.Dummy) and not (side * formula).is_positive:
+            self.assumed.add(side * formula)
+        return side
+
+    def sign_of(self, ratio: Ratio) -> int:
+        """Of a coefficient that is free of z."""
+        if ratio.numerator.is_constant() and ratio.denominator.is_constant():
+            value = ratio.numerator.leading_coefficient() if ratio else 0
+            return (value > 0) - (value < 0)
+        scale, factors = self.factors(ratio)
+        side = (scale.p > 0) - (scale.p < 0)
+        for factor, power in factors:
+            side *= self.sign(factor) ** abs(power)
+        return side
+
+    def magnitude_power(self, ratio: Ratio, exponent: sp.Expr) -> sp.Expr:
+        """|ratio|^exponent, factor by factor."""
+        scale, factors = self.factors(ratio)
+        powers = [(f if f.has(Z) else self.sign(f) * f) ** (power * exponent) for f, power in factors]
+        return sp.Mul(abs(scale) ** exponent, *powers)
+
+
+def _typical_sign(formula: sp.Expr) -> int:
+    number = formula.xreplace(typical_values(formula.free_symbols))
+    if is_plain_number(number):
+        side = sign(number, {})
+    else:
+        try:
+            value = number.evalf(10, strict=True, maxn=60)
+        except PrecisionExhausted:
+            return 0
+        side = int(sp.sign(value)) if value.is_Number and value.is_finite else None
+    if side is None:
+        raise NoLaw("the kernel is not a real number in the limit")
+    return side
+
+
+def positive_symbols(formula: sp.Expr, symbols: list[sp.Symbol]) -> sp.Expr:
+    return formula.xreplace({x: sp.Symbol(x.name, positive=True) for x in symbols})
+
+
+def plain_symbols(formula: sp.Expr) -> sp.Expr:
+    return formula.xreplace({x: sp.Symbol(x.name) for x in formula.free_symbols})

@@ -1,0 +1,130 @@
+"""Exponents that hold a symbol a, taken just above a given value.
+
+They do arithmetic like fractions. Each comparison notes the next a at which it would change, so one run of any
+derivation gives its result as a formula in a, together with the range on which that formula holds.
+"""
+
+from __future__ import annotations
+
+import sympy as sp
+from flint import fmpq, fmpq_poly
+from gmpy2 import mpq
+
+from .regimes import Exponent, NoLaw
+
+
+class Drift:
+    """The symbol ranges over (start, limit); the limit falls as comparisons are made."""
+
+    def __init__(self, symbol: sp.Symbol, start: mpq, limit: mpq) -> None:
+        self.symbol, self.start, self.limit = symbol, start, limit
+        self.value = Drifting(self, fmpq_poly([0, 1]), fmpq_poly([1]))
+
+    def sign(self, polynomial: fmpq_poly) -> int:
+        content, factors = polynomial.factor() if polynomial.degree() > 1 else (1, [(polynomial, 1)])
+        side = 1 if content > 0 else -1
+        for factor, power in factors:
+            if factor.degree() > 1:
+                raise NoLaw(f"the exponents are not linear in {self.symbol}")
+            turned = factor.leading_coefficient() < 0
+            if factor.degree() == 1 and (root := _mpq(-factor[0] / factor[1])) > self.start:
+                self.limit, turned = min(self.limit, root), not turned
+            side *= (-1) ** (power * turned)
+        return side
+
+
+class Drifting:
+    """A rational function of the symbol that is not constant."""
+
+    def __init__(self, drift: Drift, top: fmpq_poly, bottom: fmpq_poly) -> None:
+        self.drift, self.top, self.bottom = drift, top, bottom
+        self._key = (str(top), str(bottom))
+
+    def _new(self, top: fmpq_poly, bottom: fmpq_poly) -> Exponent:
+        common = top.gcd(bottom) * bottom.leading_coefficient()
+        top, bottom = top // common, bottom // common
+        return Drifting(self.drift, top, bottom) if top.degree() > 0 or bottom.degree() > 0 else _mpq(top[0])
+
+    def __add__(self, other: Exponent) -> Exponent:
+        top, bottom = _parts(other)
+        return self if other == 0 else self._new(self.top * bottom + top * self.bottom, self.bottom * bottom)
+
+    def __mul__(self, other: Exponent) -> Exponent:
+        top, bottom = _parts(other)
+        return self._new(self.top * top, self.bottom * bottom)
+
+    def __neg__(self) -> Exponent:
+        return Drifting(self.drift, -self.top, self.bottom)
+
+    def __sub__(self, other: Exponent) -> Exponent:
+        return self + -other
+
+    def __rsub__(self, other: Exponent) -> Exponent:
+        return -self + other
+
+    def __truediv__(self, other: Exponent) -> Exponent:
+        return self * (mpq(1) / other)
+
+    def __rtruediv__(self, other: Exponent) -> Exponent:
+        return self._new(self.bottom, self.top) * other
+
+    def _versus(self, other: Exponent) -> int:
+        difference = self - other
+        if not isinstance(difference, Drifting):
+            return (difference > 0) - (difference < 0)
+        return self.drift.sign(difference.top) * self.drift.sign(difference.bottom)
+
+    def __lt__(self, other: Exponent) -> bool:
+        return self._versus(other) < 0
+
+    def __le__(self, other: Exponent) -> bool:
+        return self._versus(other) <= 0
+
+    def __gt__(self, other: Exponent) -> bool:
+        return self._versus(other) > 0
+
+    def __ge__(self, other: Exponent) -> bool:
+        return self._versus(other) >= 0
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Drifting) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+
+def _mpq(x: fmpq) -> mpq:
+    return mpq(int(x.p), int(x.q))
+
+
+def _parts(x: Exponent) -> tuple[fmpq_poly | fmpq, fmpq_poly | int]:
+    return (x.top, x.bottom) if isinstance(x, Drifting) else (fmpq(int(x.numerator), int(x.denominator)), 1)
+
+
+def as_formula(x: Exponent) -> sp.Expr:
+    if not isinstance(x, Drifting):
+        return sp.Rational(int(x.numerator), int(x.denominator))
+    top, bottom = (
+        sp.Add(*[as_formula(_mpq(c)) * x.drift.symbol**j for j, c in enumerate(part.coeffs())])
+        for part in (x.top, x.bottom)
+    )
+    return top if bottom == 1 else sp.factor(top / bottom)
+
+
+def as_exponent(formula: sp.Expr, drift: Drift | None) -> Exponent | None:
+    """None unless the formula is rational, or a rational function of the drifting symbol."""
+    if formula.is_Rational:
+        return mpq(formula.p, formula.q)
+    if drift is None or not formula.args:
+        return drift.value if drift is not None and formula.is_Symbol and formula.name == drift.symbol.name else None
+    parts = [as_exponent(argument, drift) for argument in formula.args]
+    if any(part is None for part in parts) or not (
+        formula.is_Add or formula.is_Mul or formula.is_Pow and parts[1] == -1
+    ):
+        return None
+    result = mpq(1) / parts[0] if formula.is_Pow else parts[0]
+    for part in parts[1:] if not formula.is_Pow else []:
+        result = result + part if formula.is_Add else result * part
+    return result

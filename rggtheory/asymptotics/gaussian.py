@@ -1,0 +1,139 @@
+"""Integrals of a coefficient against the standard normal density, which is the limit of that of sqrt(d) T."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import lru_cache
+
+import sympy as sp
+
+from ..errors import InputError
+from ..exact.field import Ratio
+from ..kernels.kernel import Kernel
+from ..kernels.normal_form import normal_form
+from ..kernels.symbols import Switch, T
+from ..kernels.symmetry import part_degrees
+from ..numeric.spectrum import NumericSpectrum, route_for
+from ..numeric.sphere import Sphere
+from .coefficients import Coefficients, Z
+from .expansion import LINE, Range
+from .regimes import NoLaw
+
+MOST_DIGITS = 60  # of a constant that holds a `NormalMean`
+
+
+class NormalMean(sp.Function):
+    """E g(Z) with no closed form, for g written in t. As a number, it is E g(sqrt(d) T) at d = 10^100."""
+
+    nargs = 1
+
+    @property
+    def is_number(self) -> bool:
+        return not self.free_symbols
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return self.args[0].free_symbols - {T}
+
+    def _eval_is_extended_real(self) -> bool:
+        return True
+
+    def _eval_evalf(self, prec: int) -> sp.Float | None:
+        if self.free_symbols:
+            return None
+        return sp.Float(_normal_mean(self.args[0], 100 if prec <= 100 else 256), precision=prec)
+
+
+@lru_cache(maxsize=64)
+def _normal_mean(integrand: sp.Expr, bits: int) -> object:
+    try:
+        kernel = Kernel("", normal_form(integrand.xreplace({T: 10**50 * T})))
+        mean = NumericSpectrum(route_for(kernel, {}), Sphere(sp.Integer(10**100)), raw=True).density(bits)
+    except InputError as refusal:
+        raise NoLaw("a Gaussian integral in the limit could not be evaluated") from refusal
+    if mean.accuracy < bits or mean.value and not abs(mean.value) > 1e-20:
+        raise NoLaw("a Gaussian integral in the limit could not be told from zero")
+    return mean.value
+
+
+class Gaussian:
+    def __init__(self, field: Coefficients) -> None:
+        self.field = field
+        self._moments: dict[tuple[sp.Expr, Range], list[Ratio]] = defaultdict(list)
+
+    def mean(self, coefficient: Ratio, where: Range) -> Ratio:
+        total = self.field(0)
+        for weight, polynomial in self._by_weight(coefficient).items():
+            for j, factor in enumerate(self.field.coefficients(polynomial, Z)):
+                if factor:
+                    total += factor * self._moment(weight, j, where._replace(side=1))
+        return total
+
+    def _by_weight(self, ratio: Ratio) -> dict[sp.Expr, Ratio]:
+        """{u: Q} such that the ratio is the sum of u(z) Q(z), with Q a polynomial in z."""
+        field = self.field
+        if field.degree(ratio) < float("inf"):
+            return {sp.S.One: ratio}
+        divisor = field(1)
+        for part, power in ratio.denominator.factor()[1]:
+            divisor *= field.polynomial(part) ** int(power) if field.varies(field.polynomial(part)) else 1
+        groups = {field.plain(divisor) ** -1: ratio * divisor}
+        for atom in [x for x in field.atoms_of(ratio.numerator) if x != Z and x.has(Z)]:
+            groups = {
+                weight * atom**i: part
+                for weight, group in groups.items()
+                for i, part in enumerate(field.coefficients(group, atom))
+                if part
+            }
+        return groups
+
+    def _moment(self, weight: sp.Expr, j: int, where: Range) -> Ratio:
+        known = self._moments[weight, where]
+        while len(known) <= j:
+            known.append(self._next_moment(weight, known, where))
+        return known[j]
+
+    def _next_moment(self, weight: sp.Expr, known: list[Ratio], where: Range) -> Ratio:
+        """The integral of z^j weight(z) phi(z), with j the number known: by parts, from the two before it."""
+        field, j = self.field, len(known)
+        earlier = known[-2] * (j - 1) if j > 1 else field(0)
+        if weight == 1 and where == LINE:
+            return earlier if j else field(1)
+        if (quadratic := _exponent(weight)) is not None:
+            c, b, a = quadratic  # weight * phi = exp(c + b z - a z^2)/sqrt(2 pi)
+            if j == 0:
+                low, high = (
+                    sp.erf(sp.sqrt(a) * x - b / (2 * sp.sqrt(a))) if x.is_finite else sp.sign(x) for x in where[1:]
+                )
+                return field(sp.exp(c + b**2 / (4 * a)) * (high - low) / (2 * sp.sqrt(2 * a)))
+            ends = [(x, side) for x, side in zip(where[1:], (1, -1), strict=True) if x.is_finite]
+            edge = sum(side * x ** (j - 1) * sp.exp(c + b * x - a * x**2) for x, side in ends) / sp.sqrt(2 * sp.pi)
+            return (known[-1] * field(b) + earlier + field(edge)) / field(2 * a)
+        base, power = weight.as_base_exp()
+        if base == Z and where[1:] == (0, sp.oo) and power.is_positive:
+            return field(2 ** ((power + j) / 2 - 1) * sp.expand_func(sp.gamma((power + j + 1) / 2)) / sp.sqrt(sp.pi))
+        if isinstance(weight, sp.erf) and where == LINE and not (slope := weight.args[0].diff(Z)).has(Z):
+            if j == 0:
+                return field(sp.erf(weight.args[0].xreplace({Z: 0}) / sp.sqrt(1 + 2 * slope**2)))
+            return earlier + self._moment(sp.exp(-(weight.args[0] ** 2)), j - 1, where) * field(
+                2 * slope / sp.sqrt(sp.pi)
+            )
+        return field(_unevaluated((weight * Z**j).xreplace({Z: T}), where))
+
+
+def _exponent(weight: sp.Expr) -> tuple[sp.Expr, sp.Expr, sp.Expr] | None:
+    """(c, b, a) if weight * exp(-z^2/2) = exp(c + b z - a z^2) with a > 0."""
+    factors = [] if weight == 1 else sp.Mul.make_args(weight)
+    if not all(isinstance(factor, sp.exp) and factor.args[0].is_polynomial(Z) for factor in factors):
+        return None
+    a, *lower = sp.Poly(sum(factor.args[0] for factor in factors) - Z**2 / 2, Z).all_coeffs()
+    return (lower[1], lower[0], -a) if len(lower) == 2 and (-a).is_positive else None
+
+
+def _unevaluated(integrand: sp.Expr, where: Range) -> sp.Expr:
+    if where == LINE and (part_degrees(((integrand, integrand),))[0] or 0) < 0:
+        return sp.S.Zero
+    for end, side in ((where.low, 1), (where.high, -1)):
+        if not end.is_infinite:
+            integrand = Switch(side * (T - end), sp.S.Zero, sp.S.Zero, integrand)
+    return NormalMean(integrand)

@@ -1,0 +1,87 @@
+"""A kernel in the limit: its spectrum in any regime, to any depth."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import sympy as sp
+
+from ..errors import TooLarge
+from ..kernels.kernel import Kernel
+from ..kernels.symbols import hard
+from .coefficients import Coefficients, positive_symbols
+from .drifting import Drift
+from .expansion import Expander
+from .gaussian import Gaussian
+from .regimes import NoLaw, Regime
+from .series import Series, Space, TooShallow
+from .sparse import SparseSpectrum
+from .spectrum import ExpandedSpectrum, LimitSpectrum, NotAProbability
+
+R = TypeVar("R")
+_DEPTHS = (2, 3, 5, 8, 13, 21)
+
+
+class Limit:
+    def __init__(self, kernel: Kernel, drift: Drift | None = None, raw: bool = False) -> None:
+        if kernel.values:
+            raise NoLaw("a number in the kernel is too large for exact algebra")
+        self.kernel, self.drift, self.raw = kernel, drift, raw
+        self.parameters = [x for x in kernel.parameters if drift is None or x != drift.symbol]
+        self.formula = self.with_signs(kernel.formula)
+        self.field = Coefficients(self.formula, drift and drift.symbol)
+        self.gaussian = Gaussian(self.field)
+        self._spectra: dict[tuple[object, ...], LimitSpectrum] = {}
+
+    def with_signs(self, formula: sp.Expr) -> sp.Expr:
+        return positive_symbols(formula, self.parameters)
+
+    def spectrum(self, regime: Regime, depth: int, pin: sp.Symbol | None = None) -> LimitSpectrum:
+        """Its series rank their terms in a regime of their own, whose floor the caller must take over."""
+        if (depth, pin, regime.size) in self._spectra:
+            return self._spectra[depth, pin, regime.size]
+        space = Space(self.field, Regime(regime.size), depth, pin)
+        try:
+            self._spectra[depth, pin, regime.size] = spectrum = self._new(space)
+        finally:
+            regime.floor = max(regime.floor, space.regime.floor)
+        return spectrum
+
+    def decide(self, regime: Regime, question: Callable[[LimitSpectrum], R], pin: sp.Symbol | None = None) -> R:
+        """Keep more terms until the question no longer raises `TooShallow`."""
+        for depth in _DEPTHS:
+            spectrum = None
+            try:
+                spectrum = self.spectrum(regime, depth, pin)
+                return question(spectrum)
+            except TooShallow:
+                continue
+            except TooLarge as error:
+                raise NoLaw("the expansion is too large") from error
+            finally:
+                if spectrum is not None:
+                    regime.floor = max(regime.floor, spectrum.space.regime.floor)
+        raise NoLaw("no leading term was found: the kernel is flat where T has its mass, or its degrees cancel")
+
+    def leading(self, formula: sp.Expr, regime: Regime) -> Series:
+        """A formula in n and d, with a first term unless it is zero."""
+        for depth in _DEPTHS:
+            try:
+                space = Space(self.field, regime, depth)
+                series = Expander(space, self.drift).expand(self.with_signs(formula)).settled()
+            except TooShallow:
+                continue
+            if series.terms or series.error is None:
+                return series
+        raise NoLaw(f"no leading term of {formula} was found")
+
+    def _new(self, space: Space) -> LimitSpectrum:
+        if isinstance(self.formula, hard):
+            p = Expander(space, self.drift).expand(self.formula.args[0]).settled()
+            for side, rare in ((1, p), (-1, (-p + 1).settled())):
+                if rare.size is None or self.field.sign_of(rare.lead.coefficient) < 0:
+                    raise NotAProbability("the edge density is not between 0 and 1")
+                if space.regime.compare(rare.lead.monomial) < 0:
+                    return SparseSpectrum(p, rare.lead, side)
+        return ExpandedSpectrum(self.formula, space, self.gaussian, self.drift, self.raw)

@@ -1,0 +1,81 @@
+"""Orders of growth, and the ranges of d over which they keep their ranking.
+
+d has the size (x, y) if it is of order n^x (log n)^y. Two monomials swap ranks at no more than one size. A `Regime`
+is the range just below a size. It remembers the next size down at which any comparison that it was asked for
+would change, so whatever was derived in it holds down to there, and a few regimes cover every d.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from gmpy2 import mpq
+
+Exponent = Any  # an mpq, or a `Drifting` one
+Size = tuple[Exponent, Exponent]
+BOUNDED: Size = (mpq(0), mpq(0))
+_MOST_REGIMES = 200
+
+
+class NoLaw(Exception):
+    """Its text says why none can be derived."""
+
+
+class Monomial(NamedTuple):
+    d: Exponent = mpq(0)
+    n: Exponent = mpq(0)
+    log: Exponent = mpq(0)
+
+    def times(self, other: Monomial) -> Monomial:
+        return Monomial(self.d + other.d, self.n + other.n, self.log + other.log)
+
+    def over(self, other: Monomial) -> Monomial:
+        return Monomial(self.d - other.d, self.n - other.n, self.log - other.log)
+
+    def power(self, exponent: Exponent) -> Monomial:
+        return Monomial(self.d * exponent, self.n * exponent, self.log * exponent)
+
+    def at(self, size: Size) -> Size:
+        """Its own size, when d has this one."""
+        return self.d * size[0] + self.n, self.d * size[1] + self.log
+
+
+UNIT = Monomial()
+
+
+class Regime:
+    def __init__(self, size: Size) -> None:
+        self.size, self.floor = size, BOUNDED
+
+    def compare(self, a: Monomial, b: Monomial = UNIT) -> int:
+        """1 if a grows faster than b, -1 if slower, and 0 if they are the same."""
+        d, rest = a.d - b.d, (a.n - b.n, a.log - b.log)
+        if d == 0:
+            return 0 if rest == BOUNDED else 1 if rest > BOUNDED else -1
+        side = 1 if d > 0 else -1
+        if rest == BOUNDED:
+            return side
+        tie = (-rest[0] / d, -rest[1] / d)
+        if not tie < self.size:
+            return -side
+        self.floor = max(self.floor, tie)
+        return side
+
+    def largest(self, *monomials: Monomial | None) -> Monomial | None:
+        best = None
+        for monomial in monomials:
+            if monomial is not None and (best is None or self.compare(monomial, best) > 0):
+                best = monomial
+        return best
+
+
+def descending(size: Size) -> Iterator[Regime]:
+    """Regimes from this size down to bounded d. Each must be used before the next is drawn."""
+    for _ in range(_MOST_REGIMES):
+        if not size > BOUNDED:
+            return
+        regime = Regime(size)
+        yield regime
+        size = regime.floor
+    raise NoLaw("the kernel has too many scales")

@@ -1,0 +1,155 @@
+"""p, eigenvalues and traces as asymptotic series, in one regime.
+
+With t = z/sqrt(d), the density of z is the normal one times a series in 1/d, and P_k is d^(-k/2) times a series that
+starts with a Hermite polynomial. So E K(T) P_k(T) is a series of Gaussian integrals. For a smooth kernel these come
+to Taylor coefficients, for f(sqrt(d) t) to Hermite coefficients, and for a kink to one-sided moments.
+"""
+
+from __future__ import annotations
+
+from functools import cached_property
+from itertools import islice
+
+import sympy as sp
+from gmpy2 import mpq
+
+from ..exact.gegenbauer import multiplicities, polynomials
+from ..kernels.symbols import T, hard
+from .drifting import Drift
+from .expansion import LINE, Expander, Range, expand_in_ranges
+from .gaussian import Gaussian
+from .regimes import UNIT, NoLaw
+from .series import Series, Space, Term
+
+_QUANTILE = sp.Dummy("quantile", real=True)
+
+
+class NotAProbability(NoLaw):
+    """In this regime K is no kernel."""
+
+
+class LimitSpectrum:
+    """What both kinds of limit offer. `raw` leaves the kernel unstandardised."""
+
+    space: Space
+    raw = False
+
+    @property
+    def density(self) -> Series:
+        raise NotImplementedError
+
+    def eigenvalue(self, k: int) -> Series:
+        raise NotImplementedError
+
+    def share(self, k: int, m: int) -> Series:
+        """N_k lambda_k^m."""
+        return next(islice(multiplicities(self.space.d()), k, None)) * self.eigenvalue(k) ** m
+
+    def tail(self, degree: int, m: int, spread: int) -> Series:
+        """The order of the sum of N_k |lambda_k|^m over k > degree if spread is m - 2; of its largest |lambda_k| if 1."""
+        raise NotImplementedError
+
+    def trace(self, m: int) -> Series:
+        """Degrees are added while the bound on the rest is the larger error."""
+        total, degree = self.density**m if self.raw else self.space.order(None), 0
+        while degree < self.space.depth:
+            degree += 1
+            total += self.share(degree, m)
+            tail = self.tail(degree, m, m - 2).size
+            if tail is None or total.error is not None and self.space.regime.compare(tail, total.error) <= 0:
+                break
+        return total + self.space.order(tail)
+
+
+class ExpandedSpectrum(LimitSpectrum):
+    def __init__(self, formula: sp.Expr, space: Space, gaussian: Gaussian, drift: Drift | None, raw: bool) -> None:
+        self.space, self.gaussian, self.raw, self.expander = space, gaussian, raw, Expander(space, drift)
+        self._shift = space.order(None)
+        self._weights: dict[int, Series] = {}
+        self._projections: dict[tuple[int, int], Series] = {}
+        ranges = self._step(formula.args[0]) if isinstance(formula, hard) else expand_in_ranges(formula, space, drift)
+        # A constant adds exactly nothing to later degrees, but would add to their truncation errors.
+        self._level = space.series(term for term in ranges[0][1].terms if not space.field.varies(term.coefficient))
+        self._ranges = [(where, series - self._level) for where, series in ranges]
+        self._fixed_density = self.expander.expand(formula.args[0]) if isinstance(formula, hard) else None
+
+    @cached_property
+    def density(self) -> Series:
+        return self._fixed_density or self._level + self._project(0)
+
+    def eigenvalue(self, k: int) -> Series:
+        return self._project(k) * self._standardiser if k else self.density * int(self.raw)
+
+    def variance(self) -> Series:
+        """tr kappa^2."""
+        spread = (self._project(0, 2) - self._project(0) ** 2) * self._standardiser**2
+        return spread + self.density**2 * int(self.raw)
+
+    def tail(self, degree: int, m: int, spread: int) -> Series:
+        """By Parseval: each N_k lambda_k^2 is at most the mean square of what is left of kappa."""
+        rest = self.space.regime.largest(*[self._beyond(series, degree + 1).size for _, series in self._ranges])
+        return (self.space.order(rest) * self._standardiser) ** m * self.space.d(mpq(-(degree + 1) * spread, 2))
+
+    @cached_property
+    def _standardiser(self) -> Series:
+        if self.raw:
+            return self.space.term(1)
+        p, q = self.density.settled(), (-self.density + 1).settled()
+        if any(x.size is None or self.space.field.sign_of(x.lead.coefficient) < 0 for x in (p, q)):
+            raise NotAProbability("the edge density is not between 0 and 1")
+        return self.expander.power(p * q, -1, 2)
+
+    def _beyond(self, series: Series, k: int) -> Series:
+        """Without the polynomials that P_k and all later degrees are orthogonal to."""
+        if len(self._ranges) > 1 or self._ranges[0][0] != LINE:
+            return series
+        return Series(
+            self.space, [x for x in series.terms if self.space.field.degree(x.coefficient) >= k], series.error
+        )
+
+    def _project(self, k: int, power: int = 1) -> Series:
+        """E f(T)^power P_k(T), where f is K less its constant terms."""
+        if (k, power) not in self._projections:
+            total = self.space.order(None)
+            for where, series in self._ranges:
+                part = self._beyond(series**power, k)
+                if part.terms:
+                    total += self._mean(part * self._weight(k), where) * where.side**k
+                else:
+                    total += part * self.space.d(mpq(-k, 2))
+            self._projections[k, power] = total
+        return self._projections[k, power]
+
+    def _mean(self, series: Series, where: Range) -> Series:
+        return series.mapped(lambda coefficient: self.gaussian.mean(coefficient, where))
+
+    def _weight(self, k: int) -> Series:
+        """P_k(t) times the density of z over the normal one."""
+        if not self._weights:
+            t = self.expander.expand(T) + self._shift * self.space.d(mpq(-1, 2))
+            half_square = self.space.series([Term(UNIT, self.space.field.z**2 / 2)])
+            logarithm = self.expander.apply("log", -(t * t) + 1) * (self.space.d() - 3) / 2 + half_square
+            ratio = self.expander.apply("exp", logarithm)
+            self._ratio, self._polynomials = ratio / self._mean(ratio, LINE), polynomials(t, self.space.d())
+        while k not in self._weights:
+            self._weights[len(self._weights)] = next(self._polynomials) * self._ratio
+        return self._weights[k]
+
+    def _step(self, density: sp.Expr) -> list[tuple[Range, Series]]:
+        """hard(p) is the step at sqrt(d) t = z + shift, with z the normal quantile. Each pass gains one order."""
+        field, p = self.space.field, self.expander.expand(density)
+        limit = field.plain(p.lead.coefficient)
+        field.stand_ins[_QUANTILE] = sp.sqrt(2) * sp.erfinv(1 - 2 * limit)
+        z = sp.S.Zero if limit == sp.S.Half else _QUANTILE
+        where, height = Range(1, z, sp.oo), field(sp.exp(-(z**2) / 2) / sp.sqrt(2 * sp.pi))
+        normal_mass = self.gaussian.mean(field(1), where)
+        for _ in range(self.space.depth):
+            miss = (
+                self._mean(self._weight(0), where) - p + self.space.series([(UNIT, p.lead.coefficient - normal_mass)])
+            )
+            self._weights = {}
+            if not miss.terms:
+                break
+            self._shift = self.space.series((self._shift + miss * height**-1).terms)
+        self._shift += self.space.order(miss.size)
+        return [(Range(-1, -z, sp.oo), self.space.order(None)), (where, self.space.term(1))]

@@ -1,0 +1,38 @@
+"""Run one command."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+
+import rggtheory
+
+from ..errors import InputError
+from .arguments import build_parser, read_settings
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Exit status 0 for an answer, 2 for a refusal, and 130 after Ctrl-C."""
+    try:
+        print(_answer(arguments), flush=True)
+    except InputError as refusal:
+        print(f"rggtheory: {refusal}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _answer(arguments: Sequence[str] | None) -> str:
+    parser = build_parser()
+    options = vars(parser.parse_args(arguments))
+    command, as_json = options.pop("command"), options.pop("json", False)
+    if command is None:
+        return parser.format_help().rstrip()
+    params = read_settings(options.pop("set", []))
+    result = getattr(rggtheory, command)(**options, params=params)
+    return json.dumps(result.to_dict(), indent=2) if as_json else str(result)

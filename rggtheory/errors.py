@@ -1,0 +1,13 @@
+"""How a request is refused."""
+
+
+class InputError(ValueError):
+    """Bad input, or input past a stated limit. The message names the cause and the cure."""
+
+
+class NotAKernel(InputError):
+    """The formula is not an edge probability at these values; a search over d passes such a place by."""
+
+
+class TooLarge(InputError):
+    """An exact number would be too long to write down."""

@@ -1,0 +1,195 @@
+"""Rational functions in whatever a formula holds: symbols, radicals, special functions.
+
+Each such atom is an indeterminate of a FLINT polynomial ring, where sums, cancellation and factoring are
+far quicker than on sympy's trees.
+"""
+
+from __future__ import annotations
+
+from functools import reduce
+from operator import add, mul
+
+import sympy as sp
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+
+from ..errors import TooLarge
+from ..kernels.kernel import typical_values
+
+_HIGHEST_ATOM_POWER = 64
+
+
+class Ratio:
+    """A quotient of two polynomials, in lowest terms."""
+
+    __slots__ = ("denominator", "numerator")
+
+    def __init__(self, numerator: fmpq_mpoly, denominator: fmpq_mpoly) -> None:
+        if not denominator.is_one():
+            common = numerator.gcd(denominator) * denominator.leading_coefficient()
+            numerator, denominator = numerator / common, denominator / common
+        self.numerator, self.denominator = numerator, denominator
+
+    def __add__(self, other: Ratio | int | fmpq) -> Ratio:
+        if not isinstance(other, Ratio):
+            return Ratio(self.numerator + self.denominator * other, self.denominator)
+        if self.denominator == other.denominator:
+            return Ratio(self.numerator + other.numerator, self.denominator)
+        common = self.denominator.gcd(other.denominator)
+        mine, theirs = self.denominator / common, other.denominator / common
+        return Ratio(self.numerator * theirs + other.numerator * mine, self.denominator * theirs)
+
+    def __mul__(self, other: Ratio | int | fmpq) -> Ratio:
+        if not isinstance(other, Ratio):
+            return Ratio(self.numerator * other, self.denominator)
+        return Ratio(self.numerator * other.numerator, self.denominator * other.denominator)
+
+    def __truediv__(self, other: Ratio | int | fmpq) -> Ratio:
+        return self * (other**-1 if isinstance(other, Ratio) else 1 / fmpq(other))
+
+    def __pow__(self, exponent: int) -> Ratio:
+        top, bottom = (self.numerator, self.denominator)[:: 1 if exponent >= 0 else -1]
+        if bottom.is_zero():
+            raise ZeroDivisionError
+        return Ratio(top ** abs(exponent), bottom ** abs(exponent))
+
+    def __neg__(self) -> Ratio:
+        return self * -1
+
+    def __sub__(self, other: Ratio | int | fmpq) -> Ratio:
+        return self + -other
+
+    def __rsub__(self, other: int | fmpq) -> Ratio:
+        return -self + other
+
+    def __bool__(self) -> bool:
+        return not self.numerator.is_zero()
+
+    __radd__, __rmul__ = __add__, __mul__
+
+
+class Field:
+    """Converts between sympy expressions and `Ratio`s, with room for `size` atoms."""
+
+    def __init__(self, size: int) -> None:
+        self.ring = fmpq_mpoly_ctx.get(("x", size), "lex")
+        self.atoms: dict[sp.Expr, int] = {}
+        self._one = self.ring.constant(1)
+
+    @classmethod
+    def around(cls, formula: sp.Expr, spare: int) -> Field:
+        nodes = {
+            node for node in sp.preorder_traversal(formula) if not (node.is_Rational or node.is_Add or node.is_Mul)
+        }
+        return cls(spare + sum(not (node.is_Pow and node.exp.is_Integer) for node in nodes))
+
+    def __call__(self, formula: sp.Expr | int) -> Ratio:
+        if isinstance(formula, int) or formula.is_Rational:
+            return self.polynomial(self.ring.constant(fmpq(formula.numerator, formula.denominator)))
+        if formula.is_Add or formula.is_Mul:
+            return reduce(add if formula.is_Add else mul, map(self, formula.args))
+        base, exponent = formula.as_base_exp()
+        if exponent.is_Add and base is sp.E:
+            return reduce(mul, (self(sp.exp(term)) for term in exponent.args))
+        scale, rest = exponent.as_coeff_Mul()
+        if rest == 1 and scale != 1 and base is not sp.E:
+            whole, part = divmod(scale.p, scale.q)
+            return self(base) ** whole * (self.atom(base ** sp.Rational(1, scale.q)) ** part if part else 1)
+        if base is sp.E and abs(scale.p) <= _HIGHEST_ATOM_POWER:
+            return self.atom(sp.exp(rest / scale.q)) ** scale.p
+        return self.atom(formula)
+
+    def polynomial(self, numerator: fmpq_mpoly) -> Ratio:
+        return Ratio(numerator, self._one)
+
+    def atom(self, formula: sp.Expr) -> Ratio:
+        if formula.is_Rational or formula.is_Mul:
+            return self(formula)
+        if formula not in self.atoms and len(self.atoms) == self.ring.nvars():
+            raise TooLarge("the formula is too large for exact algebra: fix some parameters")
+        return self.polynomial(self.ring.gen(self.atoms.setdefault(formula, len(self.atoms))))
+
+    def coefficients(self, ratio: Ratio, variable: sp.Symbol) -> list[Ratio]:
+        """Of the powers of a variable that the denominator does not hold."""
+        generator, rest, found = self.atom(variable).numerator, ratio.numerator, []
+        while not (found and rest.is_zero()):
+            rest, remainder = divmod(rest, generator)
+            found.append(Ratio(remainder, ratio.denominator))
+        return found
+
+    def atoms_of(self, polynomial: fmpq_mpoly) -> list[sp.Expr]:
+        if polynomial.is_constant():
+            return []
+        return [x for x, k in zip(self.atoms, polynomial.degrees(), strict=False) if k > 0]
+
+    def plain(self, ratio: Ratio) -> sp.Expr:
+        return self.expanded(ratio.numerator) / self.expanded(ratio.denominator)
+
+    def expanded(self, polynomial: fmpq_mpoly) -> sp.Expr:
+        return sp.Add(
+            *[
+                sp.Mul(_rational(value), *[x ** int(k) for x, k in zip(self.atoms, powers, strict=False) if k])
+                for powers, value in polynomial.terms()
+            ]
+        )
+
+    def reduced(self, ratio: Ratio) -> Ratio:
+        """Apply what sympy knows of the atoms, such as sqrt(2)^2 = 2."""
+        atoms = self.atoms_of(ratio.numerator) + self.atoms_of(ratio.denominator)
+        if not any(x.is_Pow or isinstance(x, sp.exp) for x in atoms):
+            return ratio
+        return self(self.expanded(ratio.numerator)) / self(self.expanded(ratio.denominator))
+
+    def factors(self, ratio: Ratio) -> tuple[sp.Rational, list[tuple[sp.Expr, int]]]:
+        """Irreducible factors, each turned to be positive at typical values: 1 - p, but d - 1."""
+        ratio, scale, factors = self.reduced(ratio), sp.S.One, []
+        for polynomial, direction in ((ratio.numerator, 1), (ratio.denominator, -1)):
+            content, parts = polynomial.factor()
+            scale *= _rational(content) ** direction
+            for part, power in parts:
+                factor = self.expanded(part)
+                if min(part.coeffs()) < 0 and _is_typically_negative(factor):
+                    factor, scale = -factor, scale * (-1) ** int(power)
+                factors.append((factor, direction * int(power)))
+        return scale, factors
+
+    def expression(self, ratio: Ratio) -> sp.Expr:
+        """Factored, as one would print it.
+
+        >>> field, d = Field(1), sp.Symbol("d")
+        >>> field.expression(field(1 / d - 1 / (d + 2)))
+        2/(d*(d + 2))
+        """
+        scale, factors = self.factors(ratio)
+        return product(scale, [factor**power for factor, power in factors])
+
+    def square_root(self, ratio: Ratio) -> tuple[Ratio, sp.Expr]:
+        """(a, b) with sqrt(ratio) = a*sqrt(b). Only factors that are positive for every d >= 1 leave the root."""
+        scale, factors = self.factors(ratio)
+        outside, inside = self(1), []
+        for factor, power in factors:
+            whole = int(power / 2) if _is_surely_positive(factor) else 0
+            outside *= self(factor) ** whole
+            inside.append(factor ** (power - 2 * whole))
+        return outside, product(scale, inside)
+
+
+def product(scale: sp.Rational, factors: list[sp.Expr]) -> sp.Expr:
+    """sympy would multiply a number into a lone sum."""
+    rest = sp.Mul(*factors)
+    return sp.Mul(scale, rest, evaluate=False) if rest.is_Add and scale not in (0, 1, -1) else scale * rest
+
+
+def _rational(x: fmpq) -> sp.Rational:
+    return sp.Rational(int(x.p), int(x.q))
+
+
+def _is_typically_negative(factor: sp.Expr) -> bool:
+    if factor.has(sp.gamma, sp.besseli, sp.betainc_regularized):
+        return all(term.could_extract_minus_sign() or not term.is_Rational for term in factor.args[:1])
+    values = {x: sp.Float(value, 30) for x, value in typical_values(factor.free_symbols).items()}
+    return factor.xreplace(values).evalf(5).is_negative is True
+
+
+def _is_surely_positive(factor: sp.Expr) -> bool:
+    positive = {x: sp.Dummy(positive=True) for x in factor.free_symbols if x.name in ("d", "n")}
+    return factor.xreplace(positive).is_positive is True

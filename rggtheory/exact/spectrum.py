@@ -1,0 +1,122 @@
+"""The spectrum of a kernel in closed form, in a symbolic or a numeric dimension."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from itertools import islice
+
+import sympy as sp
+
+from ..kernels.balls import sign
+from ..kernels.cuts import Cut
+from ..kernels.guarded import substitute
+from ..kernels.kernel import Kernel
+from ..kernels.profile import Jump
+from ..kernels.symbols import D, Switch, T, elementary
+from .field import Field, Ratio, product
+from .gegenbauer import multiplicities
+from .projections import NoClosedForm, Projections, cap_mass
+
+CUTOFF = sp.Symbol("tau")
+_LARGEST_D = 1000  # past this, sympy takes too long over the factorials in Gamma(d/2)
+_LARGEST_TRACE = 600  # power times degree; the formula then fills some hundred kilobytes
+
+
+class ExactSpectrum:
+    """Methods raise `NoClosedForm` where there is none. `raw` leaves the kernel unstandardised."""
+
+    def __init__(self, kernel: Kernel, d: sp.Expr, raw: bool, degree: int) -> None:
+        if kernel.values or kernel.density is not None:
+            raise NoClosedForm("no closed form is known for this kernel")
+        self.kernel, self.d, self.raw, self.degree = kernel, d, raw, degree
+        self.polynomial_degree: int | None = None
+        if (p := kernel.hard_density) is not None:
+            self.centre, self.jumps = sp.S.Zero, [Jump(Cut(CUTOFF, {}), 1, sp.S.Zero, sp.S.One)]
+        else:
+            self.centre, self.jumps = kernel.typical.folds[0].left, kernel.typical.jumps
+            self.polynomial_degree = None if self.jumps else kernel.typical.degree
+        exponentials = len(kernel.formula.atoms(sp.exp, sp.sinh, sp.cosh, sp.Pow)) * (self.polynomial_degree is None)
+        self.field = Field.around(kernel.formula, 12 + 8 * len(self.jumps) + (degree + 30) * exponentials)
+        self.projections = Projections(self.field, d, cap_mass if p is None else lambda cutoff: p)
+
+    @cached_property
+    def _values(self) -> list[Ratio]:
+        return self.projections.of(self.centre, self.jumps, range(self.degree + 1))
+
+    def vanishes(self, k: int) -> bool:
+        return not self.field.reduced(self._values[k])
+
+    def density(self) -> sp.Expr:
+        return self._finished(self.field.expression(self._values[0]))
+
+    def eigenvalue(self, k: int) -> sp.Expr:
+        return sp.S.Zero if k == 0 and not self.raw else self._standardised(self._values[k], 1)
+
+    def trace(self, m: int) -> sp.Expr:
+        if m == 2:
+            squares = [jump._replace(inner=jump.inner**2, outer=jump.outer**2) for jump in self.jumps]
+            (mean_square,) = self.projections.of(self.centre**2, squares, range(1))
+            return self._standardised(mean_square - (0 if self.raw else self._values[0] ** 2), 2)
+        total = self._sum_over_degrees(m) if self.polynomial_degree is not None else self._hemisphere_trace(m)
+        return self._standardised(total + (self._values[0] ** m if self.raw else 0), m)
+
+    def _sum_over_degrees(self, m: int) -> Ratio:
+        last = self.polynomial_degree or 0
+        if m * last > _LARGEST_TRACE * (1 if self.kernel.symbols or self.d == D else 4):
+            raise NoClosedForm("the formula is too long to write out")
+        values = self.projections.of(self.centre, [], range(1, last + 1))
+        counts = islice(multiplicities(self.field(self.d)), 1, None)
+        return sum((count * x**m for x, count in zip(values, counts, strict=False) if x), self.field(0))
+
+    def _hemisphere_trace(self, m: int) -> Ratio:
+        """For a step of height h at zero, the sum of N_k lambda_k^4 over k >= 1 is h^4 psi'(d/2)/(8 pi^2)."""
+        if m != 4 or len(self.jumps) != 1 or self.jumps[0].cut.exact != 0 or (self.centre + self.jumps[0].outer).has(T):
+            raise NoClosedForm("no closed form is known for this kernel")
+        return self.field((self.jumps[0].outer - self.centre) ** 4 * sp.polygamma(1, D / 2) / (8 * sp.pi**2))
+
+    @cached_property
+    def _variance(self) -> Ratio:
+        return self._values[0] * (1 - self._values[0])
+
+    @cached_property
+    def _deviation(self) -> tuple[Ratio, sp.Expr]:
+        return self.field.square_root(self._variance)
+
+    def _standardised(self, value: Ratio, power: int) -> sp.Expr:
+        """value / (p (1 - p))^(power/2)."""
+        if self.raw or not value or power % 2 == 0:
+            return self._finished(self.field.expression(value if self.raw else value / self._variance ** (power // 2)))
+        outside, inside = self._deviation
+        scale, factors = self.field.factors(value / outside**power)
+        more, root = (inside ** sp.Rational(-power, 2)).as_coeff_Mul()
+        return self._finished(product(scale * more, [root, *[factor**k for factor, k in factors]]))
+
+    def _finished(self, formula: sp.Expr) -> sp.Expr:
+        if self.d != D and formula.has(D):
+            if self.d > _LARGEST_D:
+                raise NoClosedForm(f"special functions are written out only up to d = {_LARGEST_D}")
+            formula = formula.xreplace({D: self.d})
+        return elementary(formula)
+
+
+def exact_multiplicities(d: sp.Expr, degree: int) -> list[sp.Expr]:
+    """
+    >>> exact_multiplicities(D, 2), exact_multiplicities(sp.Integer(3), 3)
+    ([1, d, (d - 1)*(d + 2)/2], [1, 3, 5, 7])
+    """
+    if d != D:
+        return list(islice(multiplicities(d), degree + 1))
+    shifts = [D + (i - 1) for i in range(degree)]
+    later = [product(1 / sp.factorial(k), [D + (2 * k - 2), *shifts[: k - 1]]) for k in range(1, degree + 1)]
+    return [sp.S.One, *later]
+
+
+def two_point_values(kernel: Kernel) -> tuple[sp.Expr, sp.Expr]:
+    """K(1) and K(-1): all that matters at d = 1, where T = 1 or -1."""
+    values = kernel.typical.values
+
+    def at(t: int) -> sp.Expr:
+        formula = substitute(kernel.formula, {T: sp.Integer(t)})
+        return formula.replace(Switch, lambda x, *cases: cases[(sign(x, values) or 0) + 1])
+
+    return at(1), at(-1)

@@ -1,0 +1,31 @@
+"""Keep a computation apart from the caller's precision settings and from other threads."""
+
+from __future__ import annotations
+
+import functools
+import threading
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+
+import flint
+import mpmath
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+mp = mpmath.MPContext()
+"""The package's own mpmath context. The caller's `mpmath.mp` is never read."""
+
+# flint's precision is process-wide, and neither sympy's evalf nor mpmath's caches are thread-safe.
+_LOCK = threading.RLock()
+
+
+def isolated(function: Callable[P, R]) -> Callable[P, R]:
+    """Run an entry point under the one lock, starting from a fixed precision."""
+
+    @functools.wraps(function)
+    def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
+        with _LOCK, flint.ctx.workprec(64), mp.workprec(64):
+            return function(*args, **kwargs)
+
+    return wrapper

@@ -1,0 +1,1 @@
+"""One module a public function: it reads the arguments, asks the layers below, and returns a frozen result."""

@@ -1,0 +1,23 @@
+"""`parse`: read a formula back from text."""
+
+from __future__ import annotations
+
+import sympy as sp
+
+from ..errors import InputError
+from ..isolation import isolated
+from ..kernels.grammar import read_formula
+from ..kernels.symbols import elementary
+from ..kernels.vocabulary import ANSWER_FUNCTIONS
+
+
+@isolated
+def parse(text: str) -> sp.Expr:
+    """A sympy expression from a kernel's text or an answer's JSON. The text is never run, and decimals are exact.
+
+    >>> parse("sqrt(2)*n**(3/4)/4").subs("n", 16)
+    2*sqrt(2)
+    """
+    if not isinstance(text, str):
+        raise InputError(f"parse reads text, not {type(text).__name__}")
+    return elementary(read_formula(text, ANSWER_FUNCTIONS))

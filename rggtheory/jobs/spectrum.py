@@ -1,0 +1,138 @@
+"""`spectrum`: the edge density, eigenvalues, multiplicities and traces of a kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+import sympy as sp
+
+from .. import limits
+from ..errors import InputError
+from ..isolation import isolated
+from ..kernels.kernel import KernelSource, Parameters, read_kernel
+from ..kernels.quantities import Quantity, read_digits, read_dimension, read_integer, read_vertices
+from ..kernels.symbols import D, N
+from ..results import FrozenMap, Report
+from ..series_in_d import SeriesOperator
+from ..spectra import Answer, Operator
+from .notes import gather
+
+
+class Traces(Mapping[int, sp.Expr | None]):
+    """m -> tr kappa^m for any m >= 2, each computed when it is first read. It lists 2, 3 and 4."""
+
+    def __init__(self, operator: Operator | SeriesOperator) -> None:
+        self._operator = operator
+        self._answers: dict[int, Answer] = {}
+
+    @isolated
+    def __getitem__(self, m: int) -> sp.Expr | None:
+        m = read_integer(m, "the power of a trace", 2, limits.TRACE_POWER)
+        if m not in self._answers:
+            self._answers[m] = self._operator.trace(m)
+        return self._answers[m].value
+
+    def __contains__(self, m: object) -> bool:
+        return m in range(2, limits.TRACE_POWER + 1)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter((2, 3, 4))
+
+    def __len__(self) -> int:
+        return 3
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    @isolated
+    def notes(self) -> list[tuple[str, Answer]]:
+        return [(f"tr kappa^{m}", self._answers[m]) for m in sorted({*dict(self), *self._answers})]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Spectrum(Report):
+    """A value is exact where that is known, a Float of its right digits otherwise, or None with a note."""
+
+    kernel: str
+    d: sp.Expr
+    raw: bool
+    series: int | None
+    digits: int
+    solved: FrozenMap
+    p: sp.Expr | None
+    eigenvalues: tuple[sp.Expr | None, ...]
+    multiplicities: tuple[sp.Expr, ...]
+    traces: Traces
+    _notes: tuple[tuple[str, ...], tuple[tuple[str, Answer], ...]] = field(repr=False)
+
+    def _keys(self) -> list[str]:
+        return [*super()._keys(), "notes"]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """They cover every trace that has been read."""
+        general, answers = self._notes
+        return (*general, *gather([*answers, *self.traces.notes()]))
+
+
+def read_operator(
+    kernel: KernelSource,
+    d: Quantity | None,
+    n: Quantity | None,
+    params: Parameters,
+    density: Quantity | None,
+    raw: bool,
+    digits: Quantity,
+    degree: Quantity,
+) -> Operator:
+    dimension, digits = D if d is None else read_dimension(d), read_digits(digits)
+    degree = read_integer(degree, "the degree", 0, limits.SYMBOLIC_DEGREE if d is None else limits.DEGREE)
+    read = read_kernel(kernel, params, density)
+    return Operator(read if n is None else read.at(N, read_vertices(n)), dimension, raw, digits, degree)
+
+
+@isolated
+def spectrum(
+    kernel: KernelSource,
+    d: Quantity | None = None,
+    *,
+    degree: Quantity = 6,
+    digits: Quantity = 15,
+    raw: bool = False,
+    series: Quantity | None = None,
+    n: Quantity | None = None,
+    params: Parameters = None,
+    density: Quantity | None = None,
+) -> Spectrum:
+    """The spectrum of kappa = (K - p)/sqrt(p(1 - p)) on the sphere in dimension d, or formulas in d without it.
+
+    lambda_k = E kappa(T) P_k(T) has multiplicity N_k, and tr kappa^m is the sum of N_k lambda_k^m. With `raw` these
+    are of K itself, degree 0 included, and K need not lie in [0, 1]. `series` asks for that many non-zero terms in 1/d. `n` is for kernels that hold it, `params`
+    fixes parameters, and `density` solves for the one that is left.
+
+    >>> spectrum("1/2 + t/4").traces[3]
+    1/(8*d**2)
+    >>> spectrum("logistic(t)", d=100, digits=20).eigenvalues[1:4]
+    (0.0049878036254159371994, 0, -2.3346951253140563093e-7)
+    """
+    if series is not None and d is not None:
+        raise InputError("a series is in 1/d: leave out d, or the series")
+    operator: Operator | SeriesOperator = read_operator(kernel, d, n, params, density, bool(raw), digits, degree)
+    if series is not None:
+        operator = SeriesOperator(operator, read_integer(series, "the number of terms", 1, limits.SERIES_TERMS))
+    eigenvalues, p = operator.eigenvalues(), operator.density()
+    answers = [*operator.solved.items(), ("p", p), *[(f"lambda_{k}", x) for k, x in enumerate(eigenvalues)]]
+    return Spectrum(
+        kernel=operator.kernel.text,
+        d=operator.d,
+        raw=operator.raw,
+        series=operator.count if isinstance(operator, SeriesOperator) else None,
+        digits=operator.digits,
+        solved=FrozenMap({name: answer.value for name, answer in operator.solved.items()}),
+        p=p.value,
+        eigenvalues=tuple(answer.value for answer in eigenvalues),
+        multiplicities=tuple(operator.multiplicities()),
+        traces=Traces(operator),
+        _notes=(tuple(operator.notes), tuple(pair for pair in answers if pair[1].remark)),
+    )

@@ -1,0 +1,165 @@
+"""`threshold`: up to which dimension a kernel's geometry can be detected, or recovered."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import sympy as sp
+
+from ..errors import InputError
+from ..isolation import isolated
+from ..kernels.kernel import KernelSource, Parameters, read_kernel
+from ..kernels.quantities import Quantity, read_digits, read_vertices
+from ..kernels.symbols import elementary
+from ..results import FrozenMap, Report, Result, deferred
+from ..thresholds.analysis import Analysis
+from ..thresholds.criteria import CRITERIA, TEST, Criterion
+from ..thresholds.evidence import TheoremCheck
+from ..thresholds.phases import Phase
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Threshold(Result):
+    """The largest d at which one criterion holds."""
+
+    criterion: str
+    _criterion: Criterion = field(repr=False)
+    _analysis: Analysis = field(repr=False)
+
+    @deferred
+    def law(self) -> sp.Expr | None:
+        """Its leading term as n grows, constant included."""
+        return self._analysis.outcome(self._criterion).law
+
+    @deferred
+    def value(self) -> sp.Expr | None:
+        """The root at the given n."""
+        return self._analysis.value(self._criterion).answer.value
+
+    @deferred
+    def degree(self) -> int | None:
+        """The degree with the largest term: in the limit if that is known, and else at n."""
+        return self._analysis.outcome(self._criterion).degree or self.degree_at_n
+
+    @deferred
+    def degree_at_n(self) -> int | None:
+        root = self._analysis.value(self._criterion).root
+        return None if root is None else root.degree
+
+    @deferred
+    def status(self) -> str:
+        """`proved` if theorems give the law's order of growth on both sides. It never speaks of the constant."""
+        return self._analysis.evidence(self._criterion).status
+
+    @deferred
+    def proved_lower(self) -> sp.Expr | None:
+        """The critical dimension is proved to be at least of this order."""
+        return self._analysis.evidence(self._criterion).lower
+
+    @deferred
+    def proved_upper(self) -> sp.Expr | None:
+        """And at most of this order. The symbol `polylog` stands for some power of log n."""
+        return self._analysis.evidence(self._criterion).upper
+
+    @deferred
+    def reason(self) -> str | None:
+        """Why there is no law."""
+        return self._analysis.outcome(self._criterion).reason
+
+    @deferred
+    def local_exponent_estimate(self) -> sp.Expr | None:
+        """Where no law was derived: d log d / d log n from the numeric roots, at n or else at 10^6."""
+        return self._analysis.local_exponent(self._criterion)
+
+    @deferred
+    def phases(self) -> tuple[Phase, ...]:
+        """The law piece by piece, for a kernel with a symbolic exponent."""
+        return self._analysis.phases(self._criterion)
+
+    @deferred
+    def theorems(self) -> tuple[TheoremCheck, ...]:
+        return self._analysis.evidence(self._criterion).checks
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Thresholds(Report):
+    kernel: str
+    n: sp.Expr | None
+    digits: int
+    exponent_symbol: sp.Symbol | None
+    d_test: Threshold
+    d_est: Threshold
+    four_cycle: Threshold
+    _analysis: Analysis = field(repr=False)
+
+    @deferred
+    def four_cycles_reach_further(self) -> bool | None:
+        return self._analysis.four_cycles_reach_further()
+
+    @deferred
+    def p(self) -> sp.Expr | None:
+        """The edge density at n and d_test."""
+        return self._analysis.at_the_root.get("p")
+
+    @deferred
+    def p_limit(self) -> sp.Expr | None:
+        """Its leading term as n grows."""
+        return self._analysis.limiting_density()
+
+    @deferred
+    def solved(self) -> FrozenMap:
+        """The parameter that a density fixed: a formula, or else its value at d_test."""
+        numbers = {name[1:-1]: x for name, x in self._analysis.at_the_root.items() if name.startswith("[")}
+        return FrozenMap(numbers | {name: elementary(x) for name, x in self._analysis.solved.items()})
+
+    @deferred
+    def b(self) -> tuple[sp.Expr | None, ...]:
+        """The leading term of b_k = d^k lambda_k at d_test, by degree."""
+        return self._analysis.scaled_eigenvalues()
+
+    @deferred
+    def b_values(self) -> tuple[sp.Expr | None, ...]:
+        """b_k at n and d_test."""
+        return tuple(x for name, x in self._analysis.at_the_root.items() if name.startswith("b"))
+
+    @deferred
+    def simplified(self) -> FrozenMap:
+        """The laws that equations (5), (6) and (7) of Mao, Wu and Xu give, as `eq5`, `eq6` and `eq7`."""
+        return FrozenMap(self._analysis.scaling.simplified() if self._analysis.outcome(TEST).size else {})
+
+    @deferred
+    def assumptions(self) -> tuple[str, ...]:
+        """What the laws assume of free parameters."""
+        return self._analysis.assumptions()
+
+    @deferred
+    def notes(self) -> tuple[str, ...]:
+        return tuple(self._analysis.notes())
+
+
+@isolated
+def threshold(
+    kernel: KernelSource,
+    n: Quantity | None = None,
+    *,
+    digits: Quantity = 15,
+    params: Parameters = None,
+    density: Quantity | None = None,
+) -> Thresholds:
+    """The critical dimensions of a kernel: as laws in n, and as numbers if n is given.
+
+    d_test is the largest d with n^3 tr(kappa^3)^2 = 1, d_est with n max lambda_k^2 = 1, and four_cycle with
+    n^4 tr(kappa^4)^2 = 1. `params` fixes parameters, and `density` solves for the one that is left.
+
+    >>> found = threshold("logistic(t)", n=10_000).d_test
+    >>> found.law, found.value, found.status
+    (sqrt(2)*n**(3/4)/4, 353.180695723683, 'proved')
+    """
+    vertices, digits = None if n is None else read_vertices(n), read_digits(digits)
+    read = read_kernel(kernel, params, density)
+    if params and "n" in map(str, params):
+        raise InputError("n is no parameter here: it has an argument of its own")
+    analysis = Analysis(read, vertices and vertices.p, digits)
+    analysis.refuse_early()
+    d_test, d_est, four_cycle = (Threshold(criterion.equation, criterion, analysis) for criterion in CRITERIA)
+    return Thresholds(read.text, vertices, digits, analysis.symbol, d_test, d_est, four_cycle, analysis)

@@ -1,0 +1,1 @@
+"""From text, a sympy expression or a callable to a `Kernel`, and everything about its shape."""

@@ -1,0 +1,143 @@
+"""Rigorous enclosures of a formula with Arb: at a real point, and over a region of the complex plane."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy as sp
+from flint import acb, arb, ctx, fmpq
+
+from .evaluation import PRIMITIVES, Function, Values, constant
+
+SIGN_PRECISIONS = (64, 256, 1024, 4096, 16384)
+
+
+class RealBalls:
+    """Undefined values come out as NaN."""
+
+    def rational(self, p: int, q: int) -> Any:
+        return arb(p) if q == 1 else arb(fmpq(p, q))
+
+    def pi(self) -> Any:
+        return arb.pi()
+
+    def power(self, x: Any, p: int, q: int) -> Any:
+        if q == 1:
+            return x if p == 1 else x * x if p == 2 else x**p
+        return x if p > 0 and x.is_zero() else x ** arb(fmpq(p, q))
+
+    def apply(self, name: str, x: Any) -> Any:
+        if name == "logistic":
+            return 1 / (1 + (-x).exp()) if x.real.mid() > 0 else (growth := x.exp()) / (1 + growth)
+        if name == "probit":
+            return (-x / arb(2).sqrt()).erfc() / 2
+        return getattr(x, name)()
+
+
+class ComplexBalls(RealBalls):
+    """A finite result proves that the formula is analytic on the whole box."""
+
+    # Each inverse function has its cut where this is a negative number.
+    CUTS: dict[str, Function] = {
+        **dict.fromkeys(("asin", "acos", "atanh"), lambda z: 1 - z * z),
+        **dict.fromkeys(("atan", "asinh"), lambda z: 1 + z * z),
+        "acosh": lambda z: z - 1,
+        "log": lambda z: z,
+    }
+
+    def rational(self, p: int, q: int) -> Any:
+        return acb(super().rational(p, q))
+
+    def pi(self) -> Any:
+        return acb.pi()
+
+    def power(self, x: Any, p: int, q: int) -> Any:
+        if q == 1:
+            return super().power(x if p > 0 else 1 / x, abs(p), 1)
+        return x.pow(self.rational(p, q), analytic=True)
+
+    def apply(self, name: str, x: Any) -> Any:
+        if not x.is_finite() or name in self.CUTS and not self.CUTS[name](x).sqrt(analytic=True).is_finite():
+            return acb(arb.nan())
+        if name == "tanh":
+            return 2 * self.apply("logistic", 2 * x) - 1
+        value = super().apply(name, x)
+        if name == "logistic" and not abs(value) < 8 and abs(x.imag) < 3.01:
+            # A wide box hides that |1 + exp(-z)| >= sin(3.01) > 1/8 on this strip.
+            return acb(arb(0, 8), arb(0, 8))
+        return value
+
+
+REAL, COMPLEX = RealBalls(), ComplexBalls()
+
+
+def is_plain_number(node: sp.Basic) -> bool:
+    """Whether `ball` can evaluate it with no values."""
+    if not node.args:
+        return node.is_Rational or node is sp.pi or node is sp.E
+    known = node.is_Add or node.is_Mul or node.is_Pow or type(node).__name__ in PRIMITIVES
+    return known and all(map(is_plain_number, node.args))
+
+
+def ball(number: sp.Expr, values: Values) -> arb:
+    """An enclosure of a formula that is free of t, at the current precision."""
+    return constant(number, REAL, values)
+
+
+def decide_sign(enclose: Callable[[], arb], precisions: tuple[int, ...] = SIGN_PRECISIONS) -> int | None:
+    """The sign of a number, by raising the precision: 0 if it never parts from zero, None if it is undefined."""
+    for precision in precisions:
+        with ctx.workprec(precision):
+            value = enclose()
+        if value > 0 or value < 0:
+            return 1 if value > 0 else -1
+        if value.is_zero():
+            break
+    return 0 if value.is_finite() else None
+
+
+def sign(number: sp.Expr, values: Values) -> int | None:
+    if number.is_Rational:
+        return (number.p > 0) - (number.p < 0)
+    return decide_sign(lambda: ball(number, values))
+
+
+def as_fraction(x: arb) -> sp.Rational:
+    mantissa, exponent = map(int, x.mid().man_exp())
+    return sp.Rational(mantissa << max(exponent, 0), 1 << max(-exponent, 0))
+
+
+def magnitude(x: arb | acb) -> float:
+    """An integer e with |x| <= 2^e, or an infinity."""
+    if not x.is_finite():
+        return float("inf")
+    mantissa, exponent = x.abs_upper().man_exp()
+    if not mantissa:
+        return -float("inf")
+    # Past 2^(2^1000) only the side matters, and floats must be able to hold the result.
+    return max(-(2**1000), min(2**1000, int(exponent) + mantissa.bit_length()))
+
+
+def analytic_bound(function: Function, centre: arb, a: arb, b: arb, depth: int) -> float:
+    """log2 of a bound on |function| over the ellipse with a real centre and semi-axes a and b.
+
+    Infinite unless the function is proved analytic there. The upper half is enough, as it is real on the axis.
+    """
+    bound = -float("inf")
+    boxes = [(0.0, 0.5, 1.0, 0.5, 0)]  # centre and half-sides, in units of the semi-axes
+    aspect = float(a / b)
+    while boxes:
+        x, y, u, v, level = boxes.pop()
+        if max(abs(x) - u, 0) ** 2 + (y - v) ** 2 > 1:
+            continue
+        size = magnitude(function(acb(centre + a * arb(x, u), b * arb(y, v))))
+        if size < float("inf"):
+            bound = max(bound, size)
+        elif level == depth:
+            return size
+        elif u * aspect > v:
+            boxes += [(x - u / 2, y, u / 2, v, level + 1), (x + u / 2, y, u / 2, v, level + 1)]
+        else:
+            boxes += [(x, y - v / 2, u, v / 2, level + 1), (x, y + v / 2, u, v / 2, level + 1)]
+    return bound

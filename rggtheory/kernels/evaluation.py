@@ -1,0 +1,93 @@
+"""Turn a formula into a function of t, over any kind of number.
+
+Balls, intervals, power series, residues and mpmath's floats each supply an `Algebra`; this is the one
+walk over the formula that they share. No code is generated.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import reduce
+from operator import add, mul
+from typing import Any, Protocol
+
+import sympy as sp
+
+from .symbols import T
+
+Values = Mapping[sp.Symbol, sp.Rational]
+Function = Callable[[Any], Any]
+
+PRIMITIVES = frozenset(
+    {"exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "erfc", "logistic", "probit"}
+    | {"asin", "acos", "atan", "asinh", "acosh", "atanh"}
+)
+
+
+class Algebra(Protocol):
+    """Numbers with + and *, and these further operations."""
+
+    def rational(self, p: int, q: int) -> Any: ...
+
+    def pi(self) -> Any: ...
+
+    def power(self, x: Any, p: int, q: int) -> Any: ...
+
+    def apply(self, name: str, x: Any) -> Any: ...
+
+
+def as_function(formula: sp.Expr, algebra: Algebra, values: Values) -> Function:
+    """t -> formula. What does not depend on t is computed once, now."""
+    varies, built = _build(formula, algebra, values)
+    return built if varies else lambda t: built
+
+
+def constant(formula: sp.Expr, algebra: Algebra, values: Values) -> Any:
+    """The value of a formula that is free of t."""
+    return _build(formula, algebra, values)[1]
+
+
+def longest_number(formula: sp.Expr, values: Values) -> int:
+    """Its length in bits, up to 1000: a guide to how fine the formula's features can be."""
+    numbers = [*formula.atoms(sp.Rational), *values.values()]
+    return min(max(((abs(x.p) * x.q).bit_length() for x in numbers), default=0), 1000)
+
+
+def _build(node: sp.Expr, algebra: Algebra, values: Values) -> tuple[bool, Any]:
+    """(True, a function of t) or (False, a value)."""
+    if node.is_Rational:
+        return False, algebra.rational(node.p, node.q)
+    if node.is_Symbol:
+        return (True, lambda t: t) if node == T else _build(values[node], algebra, values)
+    if node is sp.pi:
+        return False, algebra.pi()
+    if node is sp.E:
+        return False, algebra.apply("exp", algebra.rational(1, 1))
+    if node.is_Pow and node.exp.is_Rational:
+        p, q = node.exp.p, node.exp.q
+        return _compose(lambda x: algebra.power(x, p, q), _build(node.base, algebra, values))
+    parts = [_build(argument, algebra, values) for argument in node.args]
+    if node.is_Add or node.is_Mul:
+        return _combine(add if node.is_Add else mul, parts)
+    if node.is_Pow:
+        logarithm = _compose(lambda x: algebra.apply("log", x), parts[0])
+        return _compose(lambda x: algebra.apply("exp", x), _combine(mul, [logarithm, parts[1]]))
+    name = type(node).__name__
+    return _compose(lambda x: algebra.apply(name, x), parts[0])
+
+
+def _compose(outer: Function, part: tuple[bool, Any]) -> tuple[bool, Any]:
+    varies, inner = part
+    return (True, lambda t: outer(inner(t))) if varies else (False, outer(inner))
+
+
+def _combine(operation: Callable[[Any, Any], Any], parts: list[tuple[bool, Any]]) -> tuple[bool, Any]:
+    functions = [built for varies, built in parts if varies]
+    fixed = [built for varies, built in parts if not varies]
+    fixed = [reduce(operation, fixed)] if fixed else []
+    if not functions:
+        return False, fixed[0]
+    if len(functions) == len(fixed) == 1:
+        (function,), (value,) = functions, fixed
+        return True, lambda t: operation(function(t), value)
+    return True, lambda t: reduce(operation, [function(t) for function in functions] + fixed)

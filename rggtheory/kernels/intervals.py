@@ -1,0 +1,108 @@
+"""Interval arithmetic on end points.
+
+A ball around [0, 1] pokes out at both ends, and one around [1e-30, 1] loses the sign. End points keep both,
+which is what a proof of 0 <= K <= 1 needs. Arguments are clipped to each function's domain: that the formula
+is defined on a piece is settled when the pieces are found.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from flint import arb
+
+from .balls import REAL, magnitude
+
+ZERO, ONE, INFINITY = arb(0), arb(1), arb.pos_inf()
+
+
+class Interval(NamedTuple):
+    low: arb
+    high: arb
+
+    def __add__(self, other: Interval) -> Interval:  # type: ignore[override]
+        return hull(self.low + other.low, self.high + other.high)
+
+    def __mul__(self, other: Interval) -> Interval:  # type: ignore[override]
+        return hull(*[ZERO if x.is_zero() or y.is_zero() else x * y for x in self for y in other])
+
+    def clipped(self, bounds: Interval) -> Interval:
+        return Interval(*(min(max(end, bounds.low), bounds.high) for end in self))
+
+    def excludes_zero(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+    def magnitude(self) -> float:
+        return max(magnitude(self.low), magnitude(self.high))
+
+
+EVERYTHING, POSITIVE, UNIT = Interval(-INFINITY, INFINITY), Interval(ZERO, INFINITY), Interval(-ONE, ONE)
+
+
+def hull(*balls: arb) -> Interval:
+    if any(x.is_nan() for x in balls):
+        return EVERYTHING
+    return Interval(min(x.lower() for x in balls), max(x.upper() for x in balls))
+
+
+def _absolute(x: Interval) -> Interval:
+    ends = sorted((abs(x.low), abs(x.high)))
+    return Interval(ZERO if x.low < 0 < x.high else ends[0], ends[1])
+
+
+class Intervals:
+    DOMAINS = {"log": POSITIVE, "acosh": Interval(ONE, INFINITY), **dict.fromkeys(("asin", "acos", "atanh"), UNIT)}
+    RANGES = {
+        **dict.fromkeys(("exp", "acos", "acosh"), POSITIVE),
+        **dict.fromkeys(("sin", "cos", "tanh", "erf"), UNIT),
+        **dict.fromkeys(("logistic", "probit"), Interval(ZERO, ONE)),
+        "erfc": Interval(ZERO, arb(2)),
+        "cosh": Interval(ONE, INFINITY),
+    }
+
+    def rational(self, p: int, q: int) -> Interval:
+        return hull(REAL.rational(p, q))
+
+    def pi(self) -> Interval:
+        return hull(arb.pi())
+
+    def power(self, x: Interval, p: int, q: int) -> Interval:
+        x = x.clipped(POSITIVE) if q > 1 else x if p % 2 else _absolute(x)
+        y = hull(*[REAL.power(end, abs(p), q) if end.is_finite() else end for end in x])
+        y = y.clipped(POSITIVE) if x.low >= 0 else y
+        if p > 0:
+            return y
+        if y.low < 0 < y.high:
+            return EVERYTHING
+        pole = INFINITY if y.high > 0 else -INFINITY
+        return hull(*[pole if end.is_zero() else 1 / end if end.is_finite() else ZERO for end in y])
+
+    def apply(self, name: str, x: Interval) -> Interval:
+        if name in ("sin", "cos", "tan"):
+            return self._periodic(name, x)
+        x = _absolute(x) if name == "cosh" else x.clipped(self.DOMAINS[name]) if name in self.DOMAINS else x
+        y = hull(self._at(name, x.low), self._at(name, x.high))
+        return y.clipped(self.RANGES[name]) if name in self.RANGES else y
+
+    def _at(self, name: str, x: arb) -> arb:
+        """The value of a monotone function, or its limit."""
+        if name == "log" and x.is_zero():
+            return -INFINITY
+        if x.is_finite():
+            value = REAL.apply(name, x)
+            return INFINITY if name in ("exp", "cosh") and not value.is_finite() else value
+        if name == "atan":
+            return x.sgn() * arb.pi() / 2
+        return self.RANGES.get(name, EVERYTHING)[(x > 0) != (name == "erfc")]
+
+    def _periodic(self, name: str, x: Interval) -> Interval:
+        shift = 0 if name == "cos" else 0.5
+        first, last = (x.low / arb.pi() - shift).lower(), (x.high / arb.pi() - shift).upper()
+        if not last - first < 2:
+            return EVERYTHING if name == "tan" else UNIT
+        turns = range(int(first.ceil().mid().unique_fmpz()), int(last.floor().mid().unique_fmpz()) + 1)
+        y = hull(REAL.apply(name, x.low), REAL.apply(name, x.high), *[arb(1 - 2 * (k % 2)) for k in turns])
+        return y.clipped(UNIT) if name != "tan" else EVERYTHING if turns else y
+
+
+INTERVALS = Intervals()

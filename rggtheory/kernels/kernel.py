@@ -1,0 +1,198 @@
+"""The `Kernel`: what the user gave, read once into a formula."""
+
+from __future__ import annotations
+
+import inspect
+import zlib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import sympy as sp
+
+from .. import limits
+from ..errors import InputError, NotAKernel, TooLarge
+from .balls import sign
+from .evaluation import Values
+from .grammar import read_formula
+from .guarded import substitute
+from .normal_form import normal_form
+from .pieces import find_pieces
+from .polynomials import degree
+from .profile import Profile
+from .quantities import Quantity, read_constant
+from .symbols import UNDEFINED, D, N, Switch, T, hard
+from .tokens import tokenize
+from .vocabulary import KERNEL_FUNCTIONS, suggestion
+
+KernelSource = str | sp.Basic | Callable[..., object]
+Parameters = Mapping[str, Quantity] | None
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A formula in t, and perhaps in d, n and parameters.
+
+    With a `density`, the one parameter takes whatever value gives that edge density in each dimension.
+    `values` holds the symbols that were fixed but are too large to write into the formula.
+    """
+
+    text: str
+    formula: sp.Expr
+    density: sp.Expr | None = None
+    values: tuple[tuple[sp.Symbol, sp.Rational], ...] = ()
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Kernel, (self.text, self.formula, self.density, self.values)  # not the cached balls
+
+    @cached_property
+    def symbols(self) -> frozenset[sp.Symbol]:
+        """All that are still free, apart from t."""
+        held = self.formula.free_symbols | (self.density.free_symbols if self.density is not None else set())
+        return frozenset(held - {T, UNDEFINED} - dict(self.values).keys())
+
+    @property
+    def parameters(self) -> list[sp.Symbol]:
+        return sorted(self.symbols - {D, N}, key=lambda symbol: symbol.name)
+
+    @property
+    def hard_density(self) -> sp.Expr | None:
+        """The p of hard(p)."""
+        return self.formula.args[0] if isinstance(self.formula, hard) else None
+
+    def at(self, symbol: sp.Symbol, value: sp.Rational) -> Kernel:
+        if symbol not in self.symbols:
+            return self
+        try:
+            formula = substitute(self.formula, {symbol: value})
+            density = None if self.density is None else substitute(self.density, {symbol: value})
+            if formula.has(sp.nan, sp.zoo, sp.I):
+                raise NotAKernel(f"the kernel is not a finite real number at {symbol} = {value}")
+            return _checked(replace(self, formula=normal_form(formula), density=density))
+        except TooLarge:
+            return _checked(replace(self, values=(*self.values, (symbol, value))))
+
+    def profile(self, values: Values | None = None) -> Profile:
+        return Profile(self.formula, {**dict(self.values), **(values or {})})
+
+    @cached_property
+    def typical(self) -> Profile:
+        """The kernel with each free symbol at a typical value, which settles its shape for formulas."""
+        return self.profile(typical_values(self.symbols))
+
+
+def typical_values(symbols: Iterable[sp.Symbol]) -> Values:
+    """Large n and d, and parameters that are small, positive and unrelated."""
+    sizes = {N: sp.Integer(1_000_003), D: sp.Integer(10**12 + 39)}
+    return {x: sizes.get(x, sp.Rational(50_000 + zlib.crc32(x.name.encode()) % 99_991, 1_000_003)) for x in symbols}
+
+
+def read_kernel(source: KernelSource, params: Parameters = None, density: Quantity | None = None) -> Kernel:
+    """
+    >>> read_kernel("1/(1 + e^(-beta*t))", {"beta": 2}).formula
+    logistic(2*t)
+    """
+    written = _written(source)
+    formula = normal_form(written)
+    text = " ".join(source.split()) if isinstance(source, str) else str(written)
+    _require_variable(formula)
+    if params:
+        fixed = _fixed_values(params, formula)
+        formula = normal_form(substitute(formula, fixed))
+        text += " with " + ", ".join(f"{symbol} = {value}" for symbol, value in fixed.items())
+    kernel = Kernel(text, formula)
+    return _checked(kernel if density is None else _with_density(kernel, read_constant(density, "the density")))
+
+
+def probability(p: sp.Expr, values: Values, name: str) -> sp.Expr:
+    """The number p with its cases resolved, if it lies strictly between 0 and 1."""
+    p = find_pieces(p, values)[0].formula if p.has(Switch) else p
+    if sign(p, values) != 1 or sign(1 - p, values) != 1:
+        raise NotAKernel(f"{name} must lie strictly between 0 and 1, and {p} does not")
+    return p
+
+
+def _written(source: KernelSource) -> sp.Basic:
+    if isinstance(source, str):
+        return read_formula(source)
+    if isinstance(source, sp.Basic) and not isinstance(source, sp.Lambda):
+        return source
+    if not callable(source):
+        raise InputError(f"a kernel is text, a sympy expression or a callable, not {type(source).__name__}")
+    cure = "build it from sympy functions, or pass the formula as text"
+    try:
+        result = source(T, *_further_arguments(source))
+    except Exception as error:
+        raise InputError(f"the callable fails on a sympy symbol, as code on floats does ({error}): {cure}") from error
+    if not isinstance(result, sp.Basic):
+        raise InputError(f"the callable returns {type(result).__name__}, not a formula that depends on t: {cure}")
+    for number in result.atoms(sp.Float):
+        # Nobody types 15 digits, but math.sqrt(2) and 1/3 leave them.
+        if number._prec == 53 and float(f"{float(number):.14g}") != float(number):
+            raise InputError(f"the callable computes {number} in floats, which loses digits: {cure}")
+    return result
+
+
+def _further_arguments(function: Callable[..., object]) -> list[sp.Symbol]:
+    """`lambda t, d, beta: ...` gets a symbol of each name."""
+    if not inspect.isfunction(function):
+        return []
+    wanted = list(inspect.signature(function).parameters.values())[1:]
+    return [sp.Symbol(x.name) for x in wanted if x.default is x.empty and x.kind == x.POSITIONAL_OR_KEYWORD]
+
+
+def _require_variable(formula: sp.Expr) -> None:
+    if formula.has(T, hard):
+        return
+    names = sorted(symbol.name for symbol in formula.free_symbols - {D, N, UNDEFINED})
+    if not names:
+        raise constant_kernel()
+    cure = suggestion(names[0], KERNEL_FUNCTIONS) or "call the inner product t, and write products as r*t"
+    raise InputError(f"the kernel holds {', '.join(names)} but does not depend on t: {cure}")
+
+
+def constant_kernel() -> NotAKernel:
+    return NotAKernel("the kernel is constant, so the graph is G(n, p) with no geometry: make it depend on t")
+
+
+def _fixed_values(params: Mapping[str, Quantity], formula: sp.Expr) -> dict[sp.Symbol, sp.Expr]:
+    if not isinstance(params, Mapping):
+        raise InputError('params must map names to values, as in {"beta": 2}')
+    names = sorted(symbol.name for symbol in formula.free_symbols - {T, D, UNDEFINED})
+    fixed = {}
+    for key, value in params.items():
+        name = tokenize(str(key))[0].text
+        if name in ("t", "d"):
+            raise InputError(f"{name} is no parameter: t is the inner product, and d has an argument of its own")
+        if name not in names:
+            cure = f"its parameters are {', '.join(names)}" if names else "it has none"
+            raise InputError(f"the kernel has no parameter {key}: {cure}")
+        fixed[sp.Symbol(name)] = read_constant(value, name)
+    return fixed
+
+
+def _with_density(kernel: Kernel, density: sp.Expr) -> Kernel:
+    if len(kernel.parameters) != 1:
+        found = ", ".join(map(str, kernel.parameters)) or "none"
+        raise InputError(f"a density needs exactly one free parameter, as in logistic(t + b); this kernel has {found}")
+    if density.free_symbols - {N, D}:
+        raise InputError("the density must be a number, or a formula in n and d")
+    (free,) = kernel.parameters
+    text = f"{kernel.text} with {free} such that p = {density}"
+    if kernel.hard_density is not None or kernel.formula.args[:2] + kernel.formula.args[3:] == (T - free, 0, 1):
+        return Kernel(text, hard(density))
+    return Kernel(text, kernel.formula, density)
+
+
+def _checked(kernel: Kernel) -> Kernel:
+    p = kernel.hard_density
+    if (kernel.formula if p is None else p).has(hard) or p is not None and p.has(T):
+        raise InputError("hard(p) is a whole kernel and p is its density: for other steps write, say, 1/4 + (t >= 0)/2")
+    for number, name in ((p, "the p of hard(p)"), (kernel.density, "the density")):
+        if number is not None and not number.free_symbols & kernel.symbols:
+            probability(number, dict(kernel.values), name)
+    if p == sp.S.Half:
+        return replace(kernel, formula=Switch(T, sp.S.Zero, sp.S.One, sp.S.One))
+    if any((degree(x) or 0) > limits.POLYNOMIAL_DEGREE for x in [kernel.formula, *kernel.formula.atoms(sp.Pow)]):
+        raise TooLarge(f"a power of t is too large: the limit is degree {limits.POLYNOMIAL_DEGREE}")
+    return kernel

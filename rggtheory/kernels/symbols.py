@@ -1,0 +1,78 @@
+"""The symbols of a kernel, and the few functions that sympy lacks."""
+
+from __future__ import annotations
+
+import sympy as sp
+
+T, D, N = sp.symbols("t d n")
+UNDEFINED = sp.Dummy("undefined")
+"""The value of a Piecewise where none of its conditions holds."""
+
+
+class Sigmoid(sp.Function):
+    """An increasing function onto (0, 1) with f(-x) = 1 - f(x). It is kept whole, so that both tails stay accurate."""
+
+    nargs = 1
+
+    @staticmethod
+    def elementary(x: sp.Expr) -> sp.Expr:
+        raise NotImplementedError
+
+    def _eval_is_positive(self) -> bool | None:
+        return self.args[0].is_real or None
+
+    @classmethod
+    def eval(cls, x: sp.Expr) -> sp.Expr | None:
+        return cls.elementary(x) if x.is_number else None
+
+
+class logistic(Sigmoid):
+    @staticmethod
+    def elementary(x: sp.Expr) -> sp.Expr:
+        return 1 / (1 + sp.exp(-x))
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        return self * logistic(-self.args[0])
+
+
+class probit(Sigmoid):
+    @staticmethod
+    def elementary(x: sp.Expr) -> sp.Expr:
+        return sp.erfc(-x / sp.sqrt(2)) / 2
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        return sp.exp(-(self.args[0] ** 2) / 2) / sp.sqrt(2 * sp.pi)
+
+
+class hard(sp.Function):
+    """hard(p): the step kernel whose cutoff gives edge density p in every dimension."""
+
+    nargs = 1
+
+
+class Switch(sp.Function):
+    """Switch(x, below, at, above) picks by the sign of x. Every jump and kink is written with it."""
+
+    nargs = 4
+
+    @classmethod
+    def eval(cls, x: sp.Expr, below: sp.Expr, at: sp.Expr, above: sp.Expr) -> sp.Expr | None:
+        if x.is_Rational:
+            return (below, at, above)[(x.p > 0) + (x.p >= 0)]
+        return None
+
+
+def as_sigmoid(node: sp.Expr) -> tuple[int, int, Sigmoid]:
+    """A `Sigmoid`, tanh, erf or erfc as low + (high - low)*sigmoid."""
+    x = node.args[0]
+    if isinstance(node, Sigmoid):
+        return 0, 1, node
+    if isinstance(node, sp.tanh):
+        return -1, 1, logistic(2 * x)
+    low, high = (-1, 1) if isinstance(node, sp.erf) else (2, 0)
+    return low, high, probit(sp.sqrt(2) * x)
+
+
+def elementary(formula: sp.Expr) -> sp.Expr:
+    """The formula in sympy's own functions, as users get it back."""
+    return formula.replace(lambda node: isinstance(node, Sigmoid), lambda node: node.elementary(*node.args))

@@ -1,0 +1,72 @@
+"""Split a formula, as typed or pasted, into numbers, names and operators."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from fractions import Fraction
+from typing import NamedTuple
+
+import sympy as sp
+from gmpy2 import mpz
+
+from .. import limits
+from ..errors import InputError
+from .guarded import too_large
+
+_SIGNS = str.maketrans(
+    {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "∗": "*", "÷": "/", "⁄": "/", "≥": ">=", "≤": "<="}
+    | {"⩾": ">=", "⩽": "<=", "≠": "!=", "[": "(", "]": ")", "{": "(", "}": ")"}
+)
+_SUPERSCRIPT = re.compile("[⁺⁻]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_VULGAR_FRACTION = re.compile("[¼-¾⅐-⅞]")
+_GREEK = re.compile("([Α-Ωα-ω])(_?[0-9]*)")
+_TOKEN = re.compile(
+    r"""\s*(?:(?P<number>(?:\d+(?:_\d+)*\.?(?:\d+(?:_\d+)*)?|\.\d+(?:_\d+)*)(?:[eE][-+]?\d+)?)
+      |(?P<name>[A-Za-z][A-Za-z0-9_]*)|(?P<sign>\*\*|[<>=!]=|[-+*/^()<>=,|&~√])|(?P<stray>\S))""",
+    re.VERBOSE | re.ASCII,
+)
+
+
+class Token(NamedTuple):
+    kind: str
+    text: str
+
+
+END = Token("end", "")
+
+
+def tokenize(text: str) -> list[Token]:
+    if len(text) > limits.FORMULA_LENGTH:
+        raise InputError(f"the formula is too long: the limit is {limits.FORMULA_LENGTH} characters")
+    tokens = []
+    for match in _TOKEN.finditer(_plain(text).strip()):
+        kind = str(match.lastgroup)
+        if kind == "stray":
+            cure = "write plain text such as (1 + t)/2, not LaTeX" if match[kind] in "\\$" else "remove it"
+            raise InputError(f"{match[kind]!r} has no meaning in a formula: {cure}")
+        tokens.append(Token(kind, "^" if match[kind] == "**" else match[kind]))
+    return [*tokens, END]
+
+
+def decimal(text: str) -> sp.Rational:
+    """The exact value of a number token: 0.1 is 1/10."""
+    mantissa, _, exponent = text.replace("_", "").lower().partition("e")
+    whole, _, places = mantissa.partition(".")
+    if len(exponent) > 9 or len(mantissa) + abs(int(exponent or 0)) > limits.NUMBER_DIGITS + 1:
+        raise too_large()
+    value = int(mpz(whole + places)) * Fraction(10) ** (int(exponent or 0) - len(places))
+    return sp.Rational(value.numerator, value.denominator)
+
+
+def _plain(text: str) -> str:
+    if not text.isascii():
+        text = _VULGAR_FRACTION.sub(lambda match: f"({match[0]})", _SUPERSCRIPT.sub(r"^(\g<0>)", text))
+        text = _GREEK.sub(_spell, unicodedata.normalize("NFKC", text))
+    return text.translate(_SIGNS)
+
+
+def _spell(match: re.Match[str]) -> str:
+    words = unicodedata.name(match[1], "?").split()
+    name = words[-1].lower().replace("lamda", "lambda")
+    return f" {name.title() if 'CAPITAL' in words else name}{match[2]} "

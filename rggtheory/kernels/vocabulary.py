@@ -1,0 +1,77 @@
+"""The functions that a formula may name."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import NamedTuple
+
+import sympy as sp
+
+from ..errors import InputError
+from .symbols import hard, logistic, probit
+
+
+class Named(NamedTuple):
+    build: Callable[..., sp.Expr]
+    fewest: int = 1
+    most: int = 1
+
+
+def _inert(function: type) -> Callable[..., sp.Expr]:
+    """Left unevaluated: sympy would take t to be complex, and is slow to compare."""
+    return partial(function, evaluate=False)
+
+
+def _step(x: sp.Expr, at_zero: sp.Expr = sp.S.Half) -> sp.Expr:
+    return sp.Heaviside(x, at_zero)
+
+
+_CIRCULAR = [name + suffix for name in ("sin", "cos", "tan", "cot", "sec", "csc") for suffix in ("", "h")]
+
+KERNEL_FUNCTIONS: dict[str, Named] = {
+    **{name: Named(getattr(sp, name)) for name in ("exp", "sqrt", "erf", "erfc", *_CIRCULAR)},
+    **{prefix + name: Named(getattr(sp, "a" + name)) for name in _CIRCULAR for prefix in ("a", "arc")},
+    **{"ar" + name: Named(getattr(sp, "a" + name)) for name in _CIRCULAR if name.endswith("h")},
+    **dict.fromkeys(("logistic", "sigmoid", "expit"), Named(logistic)),
+    **dict.fromkeys(("probit", "phi"), Named(probit)),
+    **dict.fromkeys(("step", "heaviside"), Named(_step, 1, 2)),
+    **dict.fromkeys(("sign", "sgn"), Named(_inert(sp.sign))),
+    "log": Named(sp.log, 1, 2),
+    "ln": Named(sp.log),
+    "abs": Named(_inert(sp.Abs)),
+    "min": Named(_inert(sp.Min), 2, 100),
+    "max": Named(_inert(sp.Max), 2, 100),
+    "relu": Named(partial(_inert(sp.Max), sp.S.Zero)),
+    "hard": Named(hard),
+}
+
+
+def _special(function: type) -> Callable[..., sp.Expr]:
+    """Left unevaluated at numbers, where sympy would write out any factorial."""
+    return lambda *arguments: function(*arguments, evaluate=not all(x.is_number for x in arguments))
+
+
+ANSWER_FUNCTIONS: dict[str, Named] = {
+    **KERNEL_FUNCTIONS,
+    "gamma": Named(_special(sp.gamma)),
+    **{name: Named(_special(getattr(sp, name)), 2, 2) for name in ("besseli", "besselj", "polygamma")},
+    **{name: Named(_special(getattr(sp, name))) for name in ("erfinv", "erfcinv", "zeta")},
+    "betainc_regularized": Named(sp.betainc_regularized, 4, 4),
+}
+"""`parse` reads answers back, which hold special functions that a kernel may not."""
+
+
+def suggestion(name: str, known: Mapping[str, object] | list[str]) -> str:
+    close = difflib.get_close_matches(name.lower(), [word for word in known if word != "phi"], 1, 0.7)
+    return f"did you mean {close[0]}?" if close else ""
+
+
+def look_up(name: str, functions: Mapping[str, Named]) -> Named:
+    if name == "phi":
+        raise InputError("phi(t) may mean the normal density: write Phi(t) or probit(t) for the distribution function")
+    if name.lower() not in functions:
+        cure = suggestion(name, {**functions, "piecewise": None}) or f"for a product, write {name}*(...)"
+        raise InputError(f"unknown function {name}: {cure}")
+    return functions[name.lower()]

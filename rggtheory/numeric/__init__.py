@@ -1,0 +1,1 @@
+"""Numbers at any precision, on mpmath. Arb supplies only the bounds behind the error estimates, and Gauss nodes."""

@@ -1,0 +1,191 @@
+"""p, eigenvalues and traces in one dimension. Precision and degree are raised until the errors are small enough.
+
+A value that cannot get there within the budget comes back with the error that it has.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from ..errors import NotAKernel
+from ..isolation import mp
+from ..kernels.evaluation import Values
+from ..kernels.kernel import Kernel
+from .calibration import CalibratedRoute
+from .estimate import EXACT, ONE, ZERO, Estimate, Exhausted, log_size, size, total
+from .projection import Request, power_sum
+from .routes import FormulaRoute, HardRoute, Reading, Route
+from .sphere import Sphere
+
+_GUARD = 28
+_MOST_EXTRA_BITS = 40_000
+UNKNOWN = Estimate(mp.zero, math.inf)
+
+
+def route_for(kernel: Kernel, values: Values, hint: list | None = None) -> Route:
+    if kernel.hard_density is not None:
+        return HardRoute(kernel.hard_density, {**dict(kernel.values), **values})
+    if kernel.density is not None:
+        return CalibratedRoute(kernel, values, [] if hint is None else hint)
+    return FormulaRoute(kernel.profile(values) if values or kernel.symbols else kernel.typical)
+
+
+class Peak(NamedTuple):
+    """The largest eigenvalue in absolute value, and its degree."""
+
+    value: Estimate
+    degree: int
+
+
+class NumericSpectrum:
+    """`raw` leaves the kernel unstandardised. `patience` scales the budget, which is 1 for a few seconds' work."""
+
+    def __init__(self, route: Route, sphere: Sphere, raw: bool = False, patience: float = 1) -> None:
+        self.route, self.sphere, self.raw, self.patience = route, sphere, raw, patience
+        self._request = Request(sphere, 0, -1, 0, 0)
+        self._reading: Reading | None = None
+
+    def request(self, bits: int, degree: int = 0, depth: int = 0) -> Request:
+        """A first request for `bits` right bits. Its budget grows with what the user asked for."""
+        budget = self.patience * 3e6 * (1 + (bits / 700) ** 2 + depth / 50)
+        return Request(self.sphere, bits + _GUARD, degree, depth, budget)
+
+    def density(self, bits: int) -> Estimate:
+        return self._pursue(lambda reading: [reading.p], self.request(bits), bits)[0]
+
+    def eigenvalues(self, degrees: list[int], bits: int) -> list[Estimate]:
+        def values(reading: Reading) -> list[Estimate]:
+            factor = self._standardiser(reading, 1)
+            return [self._values(reading)[k] if self.raw else reading.projection.values[k] * factor for k in degrees]
+
+        return self._pursue(values, self.request(bits, max(degrees), max(degrees)), bits, len(degrees))
+
+    def is_clear(self, k: int, degree: int, bits: int) -> bool:
+        """Whether a first reading up to this degree tells lambda_k from zero."""
+        request = self.request(bits + 4, degree, degree)
+        with mp.workprec(request.bits + 16), suppress(Exhausted):
+            return self._read(request).projection.values[k].accuracy > 0
+        return True
+
+    def trace(self, m: int, bits: int, enough: float = EXACT, degree: int = 3) -> Estimate:
+        """tr kappa^m, to `bits` right bits or an error under 2^enough.
+
+        What the degrees after K leave out is at most rest^(m/2) / N_{K+1}^(m/2 - 1), since each N_k lambda_k^2 <= rest.
+        """
+
+        def parts(reading: Reading) -> tuple[Estimate, float]:
+            head, rest = power_sum(self._values(reading), m, self.sphere), reading.projection.rest
+            factor = self._standardiser(reading, m)
+            if m == 2 and rest.accuracy > 0:
+                return (head + rest) * factor, EXACT
+            return head * factor, self._tail(reading, m, m - 2) + factor.upper
+
+        return self._extend(parts, self.request(bits + max(4, m.bit_length()), degree, 1), bits, enough)
+
+    def peak(self, bits: int, enough: float = EXACT, degree: int = 3) -> Peak:
+        found = [0]
+
+        def parts(reading: Reading) -> tuple[Estimate, float]:
+            values, factor = self._values(reading), self._standardiser(reading, 1)
+            found[0] = max(range(1, len(values)), key=lambda k: abs(values[k].value))
+            best, tail = values[found[0]], self._tail(reading, 1, 1)
+            rivals = [x.error for x in values if x.upper >= size(best.value) - 1]
+            value = Estimate(abs(best.value), max(rivals, default=best.error))
+            return value * factor, EXACT if tail < size(best.value) - 2 else tail + factor.upper
+
+        return Peak(self._extend(parts, self.request(bits, degree, 1), bits, enough), found[0])
+
+    def shares(self, m: int) -> list[float]:
+        """log2 of N_k |lambda_k|^m for each degree of the latest reading, to guide a search."""
+        assert self._reading is not None
+        scale = log_size(self._standardiser(self._reading, m).value)
+        logs = [m * log_size(x.value) + scale if x.accuracy > 1 else EXACT for x in self._values(self._reading)]
+        return [self.sphere.log_multiplicity(k) + x for k, x in enumerate(logs)]
+
+    @property
+    def degree(self) -> int:
+        return self._request.degree
+
+    def _values(self, reading: Reading) -> list[Estimate]:
+        return [reading.p if self.raw else ZERO, *reading.projection.values[1:]]
+
+    def _standardiser(self, reading: Reading, m: int) -> Estimate:
+        if self.raw:
+            return ONE
+        variance = reading.p * reading.q
+        if variance.value <= 0 < variance.accuracy:
+            raise NotAKernel("the kernel's mean is not strictly between 0 and 1: it must stay in [0, 1] and vary")
+        return variance.power(-m, 2)
+
+    def _tail(self, reading: Reading, m: int, spread: int) -> float:
+        """log2 of rest^(m/2) / N^(spread/2), with the multiplicity N of the next degree that can count."""
+        rest, k = reading.projection.rest.upper, len(reading.projection.values)
+        if rest == EXACT:
+            return rest
+        return -(-rest * m // 2) - math.floor(spread * self.sphere.log_multiplicity(k + self.route.vanishes(k)) / 2)
+
+    def _read(self, request: Request) -> Reading:
+        last = self._request
+        if self._reading is None or any(x > y for x, y in zip(request[1:4], last[1:4], strict=True)):
+            self._reading, self._request = self.route.read(request), request
+        return self._reading
+
+    def _pursue(
+        self, quantities: Callable[[Reading], list[Estimate]], request: Request, bits: int, count: int = 1
+    ) -> list[Estimate]:
+        """Raise the precision until each quantity has `bits` right bits."""
+        best = [UNKNOWN] * count
+        while request.bits < bits + _MOST_EXTRA_BITS:
+            with mp.workprec(request.bits + 16):
+                try:
+                    reading = self._read(request)
+                except Exhausted:
+                    break
+                try:
+                    best = [min(pair, key=lambda x: x.error) for pair in zip(quantities(reading), best, strict=True)]
+                except Exhausted:  # p or 1 - p is lost in its error
+                    pass
+            worst = min(x.accuracy for x in best)
+            if worst >= bits:
+                break
+            request = request._replace(bits=_raised(request.bits, bits, worst))
+        return best
+
+    def _extend(
+        self, parts: Callable[[Reading], tuple[Estimate, float]], request: Request, bits: int, enough: float
+    ) -> Estimate:
+        """Raise the degree while the tail is the larger error, and else the precision."""
+        best, request = (
+            UNKNOWN,
+            request._replace(degree=max(request.degree, self.degree if self._request.depth < 64 else 0)),
+        )
+        while request.bits < bits + _MOST_EXTRA_BITS:
+            with mp.workprec(request.bits + 16):
+                try:
+                    reading = self._read(request)
+                except Exhausted:
+                    break
+                try:
+                    head, tail = parts(reading)
+                except Exhausted:
+                    head, tail = UNKNOWN, EXACT
+                best = min(
+                    total([head, Estimate(mp.zero, tail)]) if tail > EXACT else head, best, key=lambda x: x.error
+                )
+            if best.accuracy >= bits or best.error <= enough:
+                break
+            rest = reading.projection.rest
+            # A rest that is all rounding error shrinks with the precision and not with the degree.
+            if tail > head.error and (rest.accuracy > 0 or not rest.value):
+                request = request._replace(degree=2 * self.degree + 1)
+            else:
+                request = request._replace(bits=_raised(request.bits, bits, best.accuracy))
+        return best
+
+
+def _raised(working: int, wanted: int, reached: float) -> int:
+    """By what is missing; or doubled, while not even the size of the value is known."""
+    return working + wanted - int(reached) + 12 if reached > 0 else 2 * working + 32

@@ -1,0 +1,14 @@
+"""Results as short reports for people: plain text, the answer first."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .spectrum import expansion_report, spectrum_report
+from .threshold import threshold_report
+
+_REPORTS = {"Thresholds": threshold_report, "Spectrum": spectrum_report, "Expansion": expansion_report}
+
+
+def render(result: Any) -> str:
+    return "\n\n".join("\n".join(block) for block in _REPORTS[type(result).__name__](result) if block)

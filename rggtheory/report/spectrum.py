@@ -1,0 +1,53 @@
+"""The reports of `spectrum` and `expand`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from ..kernels.symbols import D
+from .text import Block, formula, notes, number, solved, table
+
+if TYPE_CHECKING:
+    from ..jobs.expand import Expansion
+    from ..jobs.spectrum import Spectrum
+
+
+def _heading(result: Spectrum | Expansion) -> Block:
+    place = "" if result.d == D else f" in dimension d = {formula(result.d)}"
+    return [f"Kernel {result.kernel}{place}", *solved(result.solved, result.digits)]
+
+
+def _series(value: sp.Expr | None) -> str:
+    """From the largest term down."""
+    if value is None or not value.has(D):
+        return formula(value)
+    terms = sorted(sp.Add.make_args(value), key=lambda term: -term.as_coeff_exponent(D)[1])
+    return " + ".join(map(formula, terms)).replace("+ -", "- ")
+
+
+def spectrum_report(result: Spectrum) -> list[Block]:
+    def show(value: sp.Expr | None) -> str:
+        return _series(value) if result.series else number(value, result.digits)
+
+    name, first = ("K", 0) if result.raw else ("kappa", 1)
+    subject = "K itself" if result.raw else "kappa = (K - p)/sqrt(p(1 - p))"
+    extent = f", to {result.series} terms in 1/d" if result.series else ""
+    rows = [[str(k), formula(result.multiplicities[k]), show(x)] for k, x in enumerate(result.eigenvalues)][first:]
+    return [
+        [*_heading(result), f"{'Mean' if result.raw else 'Edge density'} p = {show(result.p)}"],
+        [f"Spectrum of {subject}{extent}", *table([["k", "multiplicity", "eigenvalue"], *rows])],
+        [f"tr {name}^{m} = {show(value)}" for m, value in result.traces.items()],
+        notes(result.notes),
+    ]
+
+
+def expansion_report(result: Expansion) -> list[Block]:
+    pairs = enumerate(zip(result.coefficients, result.gegenbauer, strict=True))
+    rows = [[str(k), number(c, result.digits), number(g, result.digits)] for k, (c, g) in pairs]
+    return [
+        [*_heading(result), "K(t) = sum of c_k P_k(t) with P_k(1) = 1, or sum of g_k C_k^((d-2)/2)(t)"],
+        table([["k", "c_k", "g_k"], *rows]),
+        notes(result.notes),
+    ]

@@ -1,0 +1,53 @@
+"""Lay out numbers, tables and notes."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+
+import sympy as sp
+
+from ..results import decimal_of, text_of
+
+Block = list[str]
+WIDTH = 100
+_LONGEST_EXACT_NUMBER = 40
+_WIDEST_COLUMN = 48
+
+
+def formula(value: sp.Expr | None) -> str:
+    """As a kernel would be typed."""
+    return "-" if value is None else text_of(value).replace("**", "^")
+
+
+def number(value: sp.Expr | None, digits: int) -> str:
+    """An exact number gets its decimal beside it, or in its place if it is long."""
+    text = formula(value)
+    if value is None or value.free_symbols or value.is_Float or value.is_Integer:
+        return text
+    decimal = formula(decimal_of(value, digits))
+    if value.is_Rational and 10**digits % value.q == 0 and abs(value) < 1:
+        decimal = decimal.rstrip("0") if "e" not in decimal else decimal
+    return decimal if len(text) > _LONGEST_EXACT_NUMBER else f"{text} = {decimal}"
+
+
+def table(rows: Sequence[Sequence[str]]) -> Block:
+    """A very long cell overflows its row, and does not widen the column."""
+    widths = [
+        max(len(cell) for cell in (*column, "") if len(cell) <= _WIDEST_COLUMN) for column in zip(*rows, strict=True)
+    ]
+    return ["  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
+
+
+def wrapped(text: str, first: str = "", later: str = "  ") -> Block:
+    return textwrap.wrap(
+        text, WIDTH, initial_indent=first, subsequent_indent=later, break_long_words=False, break_on_hyphens=False
+    )
+
+
+def notes(texts: Iterable[str]) -> Block:
+    return [line for text in texts for line in wrapped(f"Note: {text}.")]
+
+
+def solved(values: Mapping[str, sp.Expr | None], digits: int) -> Block:
+    return [f"Solved: {name} = {number(value, digits)}" for name, value in values.items()]

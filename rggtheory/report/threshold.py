@@ -1,0 +1,125 @@
+"""The report of `threshold`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..thresholds.analysis import DEFAULT_N
+from ..thresholds.evidence import PROVED, TheoremCheck
+from ..thresholds.phases import Phase
+from ..thresholds.theorems import SIDES
+from .text import Block, formula, notes, number, solved, table, wrapped
+
+if TYPE_CHECKING:
+    from ..jobs.threshold import Threshold, Thresholds
+
+_MEANINGS = {"d_test": "detection", "d_est": "recovery", "four_cycle": "signed 4-cycles"}
+
+
+def threshold_report(result: Thresholds) -> list[Block]:
+    parts = {name: getattr(result, name) for name in _MEANINGS}
+    if result.exponent_symbol is None:
+        answer = [_summary(result, parts), _further(result), _missing(result, parts)]
+        detail = [_proofs(parts), _scaled_eigenvalues(result)]
+    else:
+        answer, detail = [_phase_table(name, part, str(result.exponent_symbol)) for name, part in parts.items()], []
+        detail.append(["A status is that of the order of growth as n -> oo, not of the constant."])
+    assumed = wrapped(f"Assumed: {', '.join(result.assumptions)}.") if result.assumptions else []
+    return [_model(result), *answer, *detail, assumed + notes(result.notes)]
+
+
+def _model(result: Thresholds) -> Block:
+    vertices = "" if result.n is None else f", n = {result.n} vertices"
+    densities = [] if result.p is None else [f"{number(result.p, result.digits)} at d_test"]
+    if result.p_limit is not None:
+        limit = f"{number(result.p_limit, 6)} to leading order"
+        densities = [number(result.p, result.digits)] if result.p == result.p_limit else [*densities, limit]
+    density = [f"Edge density p = {', and '.join(densities)}"] if densities else []
+    return [
+        f"Kernel {result.kernel} on the unit sphere in R^d{vertices}",
+        *solved(result.solved, result.digits),
+        *density,
+    ]
+
+
+def _summary(result: Thresholds, parts: dict[str, Threshold]) -> Block:
+    rows = [["", f"at n = {result.n}", "law as n -> oo", "degree", "status"]]
+    for name, part in parts.items():
+        later = f" ({part.degree_at_n} at this n)" if part.degree_at_n not in (None, part.degree) else ""
+        value, law = ("none" if x is None else formula(x) for x in (part.value, part.law))
+        status = part.status if name in SIDES and (part.law is not None or part.status == PROVED) else ""
+        rows.append([f"{name} ({_MEANINGS[name]})", value, law, f"{part.degree or '-'}{later}", status])
+    return table([row if result.n is not None else [row[0], *row[2:]] for row in rows])
+
+
+def _further(result: Thresholds) -> Block:
+    cycles, triangles = result.four_cycle.value, result.d_test.value
+    if result.four_cycles_reach_further:
+        return ["SIGNED 4-CYCLES REACH FURTHER THAN TRIANGLES, so d_test may understate what can be detected."]
+    if cycles is not None and (triangles is None or cycles > triangles):
+        return ["AT THIS n, SIGNED 4-CYCLES REACH FURTHER THAN TRIANGLES, though not in the limit."]
+    return []
+
+
+def _missing(result: Thresholds, parts: dict[str, Threshold]) -> Block:
+    lines = []
+    for name, part in parts.items():
+        if part.law is None:
+            slope = part.local_exponent_estimate
+            estimate = (
+                "" if slope is None else f" Estimate, not a law: local exponent {slope} at n = {result.n or DEFAULT_N}."
+            )
+            lines += wrapped(f"No law for {name}: {part.reason}.{estimate}")
+    return lines
+
+
+def _proofs(parts: dict[str, Threshold]) -> Block:
+    lines = ["What is proved (of the order of growth as n -> oo, never of the constant or of one n):"]
+    for name, sides in SIDES.items():
+        part = parts[name]
+        claims = [
+            _claim(part, side, order, sign)
+            for side, order, sign in zip(sides, (part.proved_lower, part.proved_upper), ("<<", ">>"), strict=True)
+        ]
+        lines += wrapped(f"{name}: {'; '.join(claims)}.", "  ", "    ")
+        for check in part.theorems if part.status != PROVED else ():
+            if _is_near_miss(check):
+                lines += wrapped(f"{check.reason}, so {check.source} does not apply.", "    - ", "      ")
+    return [*lines, "  MWX is Mao, Wu and Xu, arXiv:2602.14998."]
+
+
+def _claim(part: Threshold, side: str, order: object, sign: str) -> str:
+    if order is None:
+        return f"not shown {side} anywhere"
+    source = next(check.source for check in part.theorems if side in check.sides and check.order == order)
+    return f"{side} for d {sign} {formula(order)} ({source})"
+
+
+def _is_near_miss(check: TheoremCheck) -> bool:
+    """A theorem about this kind of kernel whose later hypotheses fail."""
+    return not check.applies and check.failed != check.hypotheses[0]
+
+
+def _scaled_eigenvalues(result: Thresholds) -> Block:
+    b = [f"b_{k} ~ {formula(x)}" if x else f"b_{k} = 0" for k, x in enumerate(result.b) if k and x is not None]
+    forms = [f"({name[2:]}) gives {formula(x)}" for name, x in result.simplified.items() if x is not None]
+    lines = wrapped(f"With b_k = d^k lambda_k: {', '.join(b)}.") if b else []
+    return lines + (wrapped(f"MWX's one-degree forms: {'; '.join(forms)}.") if forms else [])
+
+
+def _phase_table(name: str, part: Threshold, symbol: str) -> Block:
+    if not part.phases:
+        return wrapped(f"No law for {name}: {part.reason}.")
+    rows = [["range", "exponent", "status", "law"]]
+    for phase in part.phases:
+        law = formula(phase.law) if phase.law is not None else str(phase.reason)
+        rows.append([_range(phase, symbol), formula(phase.exponent), name in SIDES and phase.status or "-", law])
+    return [f"{name} ({_MEANINGS[name]})", *[f"  {line}" for line in table(rows)]]
+
+
+def _range(phase: Phase, symbol: str) -> str:
+    if phase.low == phase.high:
+        return f"{symbol} = {phase.low}"
+    low = f"{phase.low} {'<=' if phase.includes_low else '<'} " if phase.low.is_finite else ""
+    high = f" {'<=' if phase.includes_high else '<'} {phase.high}" if phase.high.is_finite else ""
+    return f"{low}{symbol}{high}" if low or high else f"all {symbol}"

@@ -1,0 +1,112 @@
+"""What all results share: plain data for JSON, and a report for people."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Generic, TypeVar
+
+import sympy as sp
+from gmpy2 import mpz
+from sympy.printing.str import StrPrinter
+
+from .isolation import isolated
+from .kernels.balls import is_plain_number
+from .numeric.estimate import rounded
+
+R = TypeVar("R")
+
+
+class _Printer(StrPrinter):
+    """sympy's str, less Python's limit on the length of an integer."""
+
+    def _print_Integer(self, number: sp.Integer) -> str:
+        return str(mpz(number.p))
+
+    def _print_Rational(self, number: sp.Rational) -> str:
+        return f"{mpz(number.p)}/{mpz(number.q)}"
+
+
+def text_of(formula: sp.Basic) -> str:
+    return _Printer().doprint(formula)
+
+
+def decimal_of(number: sp.Expr, digits: int) -> sp.Expr:
+    """An exact number to this many digits. Floats, zero and formulas are left as they are."""
+    if number.free_symbols or number.is_Float:
+        return number
+    return rounded(number, digits) if is_plain_number(number) else number.evalf(digits)
+
+
+class deferred(Generic[R]):
+    """An attribute that is worked out when it is first read, so that one number does not cost them all."""
+
+    def __init__(self, compute: Callable[[Any], R]) -> None:
+        self.compute, self.name, self.__doc__ = isolated(compute), compute.__name__, compute.__doc__
+
+    def __get__(self, result: object, owner: type | None = None) -> R:
+        return self if result is None else vars(result).setdefault(self.name, self.compute(result))  # type: ignore[return-value]
+
+
+class Result:
+    """Frozen. Its public fields, and its `deferred` attributes, are the keys of the command's JSON."""
+
+    def _keys(self) -> list[str]:
+        fields = [field.name for field in dataclasses.fields(self) if field.repr]  # type: ignore[arg-type]
+        return fields + [name for name, member in vars(type(self)).items() if isinstance(member, deferred)]
+
+    @isolated
+    def to_dict(self, floats: bool = False) -> dict[str, Any]:
+        """Numbers and formulas as strings that lose no digit, or numbers as plain floats."""
+        return {key: _plain(getattr(self, key), floats) for key in self._keys()}
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{key}={getattr(self, key)!r}' for key in self._keys())})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self.to_dict() == other.to_dict()
+
+    def __hash__(self) -> int:
+        return hash(repr(self.to_dict()))
+
+
+class Report(Result):
+    """The result of a whole job, which prints as the command does."""
+
+    @isolated
+    def __str__(self) -> str:
+        from .report import render
+
+        return render(self)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+
+class FrozenMap(Mapping[str, Any]):
+    def __init__(self, items: Mapping[str, Any]) -> None:
+        self._items = dict(items)
+
+    def __getitem__(self, key: str) -> Any:
+        return self._items[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __repr__(self) -> str:
+        return repr(self._items)
+
+
+def _plain(value: object, floats: bool) -> Any:
+    if isinstance(value, Result):
+        return value.to_dict(floats)
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item, floats) for key, item in value.items()}
+    if isinstance(value, (tuple, list)):
+        return [_plain(item, floats) for item in value]
+    if floats and isinstance(value, sp.Expr) and value.is_number:
+        return float(decimal_of(value, 20))
+    return text_of(value) if isinstance(value, sp.Basic) else value

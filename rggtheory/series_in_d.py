@@ -1,0 +1,107 @@
+"""The spectrum as series in 1/d, with n and the parameters held fixed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+
+import sympy as sp
+from gmpy2 import mpq
+
+from .asymptotics.coefficients import plain_symbols
+from .asymptotics.drifting import as_formula
+from .asymptotics.expansion import Expander
+from .asymptotics.gaussian import MOST_DIGITS, NormalMean
+from .asymptotics.limit import Limit
+from .asymptotics.regimes import NoLaw, Regime
+from .asymptotics.series import Series, Space, TooShallow
+from .asymptotics.spectrum import ExpandedSpectrum
+from .errors import TooLarge
+from .kernels.symbols import D, N, elementary
+from .spectra import Answer, Operator
+
+_FIXED_N = sp.Symbol("[n]")
+_LARGE = (mpq(1), mpq(0))  # any size serves, as n is no longer a scale
+_HIGHEST_EXACT_DEGREE = 12
+
+
+class SeriesOperator:
+    """Like the `Operator` in symbolic d that it wraps, but each value is its first `count` non-zero terms."""
+
+    def __init__(self, operator: Operator, count: int) -> None:
+        self.closed, self.count = operator, count
+        self.kernel, self.d, self.raw, self.digits = operator.kernel, operator.d, operator.raw, operator.digits
+        self.solved, self.notes = operator.solved, [x for x in operator.notes if operator.profile is not None]
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return SeriesOperator, (self.closed, self.count)
+
+    def multiplicities(self) -> list[sp.Expr]:
+        return self.closed.multiplicities()
+
+    def density(self) -> Answer:
+        known = self.closed.known_density()
+        return self._series(lambda spectrum: spectrum.density, known or self._if_polynomial(self.closed.density))
+
+    def eigenvalues(self) -> list[Answer]:
+        return [self._eigenvalue(k) for k in range(self.closed.degree + 1)]
+
+    def trace(self, m: int) -> Answer:
+        if m == 2 and self.closed.is_indicator:
+            return self.density() if self.raw else Answer(sp.S.One)
+        closed = self._if_polynomial(lambda: self.closed.trace(m))
+        return self._series(lambda spectrum: spectrum.variance() if m == 2 else spectrum.trace(m), closed)
+
+    def _eigenvalue(self, k: int) -> Answer:
+        if k == 0 and self.raw:
+            return self.density()
+        if k == 0 or self.closed.profile is not None and self.closed.profile.vanishes(k):
+            return Answer(sp.S.Zero)
+        closed = self._if_polynomial(lambda: self.closed.closed_eigenvalue(k) or Answer(None))
+        return self._series(lambda spectrum: spectrum.eigenvalue(k), closed, k)
+
+    def _if_polynomial(self, closed: Callable[[], Answer]) -> sp.Expr | None:
+        """Only a closed form shows that a series ends."""
+        return closed().value if (self.closed.polynomial_degree or 99) <= _HIGHEST_EXACT_DEGREE else None
+
+    @cached_property
+    def _limit(self) -> Limit:
+        if self.kernel.density is not None:
+            raise NoLaw("the solved parameter has no closed form")
+        return Limit(replace(self.kernel, formula=self.kernel.formula.xreplace({N: _FIXED_N})), raw=self.raw)
+
+    def _series(self, quantity: Callable[[ExpandedSpectrum], Series], closed: sp.Expr | None, k: int = 0) -> Answer:
+        """Depths double from one that serves smooth kernels, whose terms in z come in steps of 1/sqrt(d)."""
+        best = None
+        for depth in (2 * self.count + 2, 3 * self.count + 8 + k):
+            try:
+                series = self._at_depth(quantity, closed, depth).settled()
+            except TooShallow:
+                continue
+            except (NoLaw, TooLarge) as reason:
+                return Answer(None, f"no series was found: {reason}")
+            best = series
+            if len(series.terms) >= self.count or series.error is None:
+                return Answer(self._formula(series))
+        if best is None or not best.terms:
+            return Answer(None, "no term of a series in 1/d was found: it may be zero, or exponentially small")
+        return Answer(self._formula(best), f"fewer terms were found; the rest is O({D ** as_formula(best.error.d)})")
+
+    def _at_depth(self, quantity: Callable[[ExpandedSpectrum], Series], closed: sp.Expr | None, depth: int) -> Series:
+        if closed is not None:
+            formula = self._limit.with_signs(closed.xreplace({N: _FIXED_N}))
+            return Expander(Space(self._limit.field, Regime(_LARGE), depth)).expand(formula)
+        spectrum = self._limit.spectrum(Regime(_LARGE), depth)
+        if not isinstance(spectrum, ExpandedSpectrum):
+            raise NoLaw("log d enters when the density of hard(p) falls with d")
+        return quantity(spectrum)
+
+    def _formula(self, series: Series) -> sp.Expr:
+        field, terms = self._limit.field, []
+        for monomial, ratio in series.terms[: self.count]:
+            coefficient = plain_symbols(field.expression(ratio).xreplace(field.stand_ins)).xreplace({_FIXED_N: N})
+            if coefficient.has(NormalMean):
+                coefficient = coefficient.evalf(min(self.digits, MOST_DIGITS))
+            terms.append(elementary(coefficient) * D ** as_formula(monomial.d))
+        return sp.Add(*terms)

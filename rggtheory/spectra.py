@@ -1,0 +1,220 @@
+"""The one door to the exact and the numeric layer: each value by the best route that there is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+import sympy as sp
+
+from .errors import InputError, NotAKernel, TooLarge
+from .exact.density import settle_density
+from .exact.projections import NoClosedForm
+from .exact.spectrum import CUTOFF, ExactSpectrum, exact_multiplicities, two_point_values
+from .isolation import mp
+from .kernels.balls import sign
+from .kernels.kernel import Kernel, constant_kernel
+from .kernels.profile import Profile
+from .kernels.symbols import D, N, Switch, elementary
+from .numeric.calibration import CalibratedRoute
+from .numeric.estimate import Estimate, as_float, bits_for, from_formula, right_digits
+from .numeric.spectrum import NumericSpectrum, route_for
+from .numeric.sphere import Sphere
+
+_LONGEST_EXACT = 3300  # bits: an exact number with an integer of over 1000 digits in it is rounded instead
+_MOST_EXACT_TERMS = 50_000
+UNPROVED_RANGE = "0 <= K <= 1 held wherever it was tested, but interval arithmetic could not prove it everywhere"
+
+
+class Answer(NamedTuple):
+    """A value, or None; and what the user must know about it."""
+
+    value: sp.Expr | None
+    remark: str = ""
+
+
+def shown(estimate: Estimate, digits: int) -> Answer:
+    """Only the digits that are right."""
+    right = right_digits(estimate, digits)
+    if right == digits:
+        return Answer(as_float(estimate, digits))
+    if right:
+        return Answer(as_float(estimate, right), f"only {right} of the {digits} digits could be reached")
+    if abs(estimate.upper) < 2**60:
+        return Answer(None, f"no digit could be reached; the size is under 1e{int(estimate.upper * 0.30103) + 2}")
+    return Answer(None, "no digit could be reached")
+
+
+def check_kernel(kernel: Kernel, raw: bool = False) -> list[str]:
+    """Refuse what is no kernel, as far as that can be told before its symbols have values. Returns notes."""
+    if kernel.parameters or kernel.hard_density is not None and not kernel.symbols:
+        return []
+    if kernel.symbols:
+        return _check_somewhere(kernel, raw)
+    profile = kernel.typical
+    if raw:
+        return [] if profile.spread < float("inf") else [UNPROVED_RANGE]
+    notes = [] if profile.validity else [UNPROVED_RANGE]
+    if profile.is_constant:
+        raise constant_kernel()
+    return notes
+
+
+def _check_somewhere(kernel: Kernel, raw: bool) -> list[str]:
+    """A formula in n or d is of use if it is a kernel for some of them."""
+    refusals = []
+    for n, d in ((10**6, 1000), (10**30, 10**6), (100, 10**30), (10**30, 10**60), (10**30, 3), (3, 3)):
+        try:
+            there = kernel.at(N, sp.Integer(n)).at(D, sp.Integer(d))
+            return check_kernel(there, raw)
+        except NotAKernel as refusal:
+            where = " and ".join(f"{x} = {value:g}" for x, value in ((N, n), (D, d)) if x in kernel.symbols)
+            refusals.append(f"at {where}, and wherever else it was tried, {refusal}")
+    raise NotAKernel(refusals[0])
+
+
+class Operator:
+    """A kernel as an operator on the sphere of dimension d, which may be the symbol. `raw` leaves it unstandardised."""
+
+    def __init__(self, kernel: Kernel, d: sp.Expr, raw: bool, digits: int, degree: int) -> None:
+        kernel, solved = settle_density(kernel)
+        self.kernel = kernel if d == D else kernel.at(D, d)
+        self.d, self.raw, self.digits, self.degree = d, raw, digits, degree
+        self.solved = {name: Answer(elementary(value.xreplace({D: d}))) for name, value in solved.items()}
+        self.notes = check_kernel(self.kernel, raw)
+        open_symbols = self.kernel.symbols - set(self.kernel.parameters if self.kernel.density is not None else [])
+        self.is_symbolic = d == D or bool(open_symbols)
+        if self.is_symbolic:
+            self.notes += self._conventions()
+        elif self.kernel.density is not None and d != 1:
+            self.solved[self.kernel.parameters[0].name] = shown(self._solution(), digits)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {key: value for key, value in vars(self).items() if not hasattr(Operator, key)}  # not the caches
+
+    @cached_property
+    def profile(self) -> Profile | None:
+        """None for hard(p), whose cutoff is found by the numeric layer."""
+        return None if self.kernel.hard_density is not None else self.kernel.typical
+
+    @property
+    def polynomial_degree(self) -> int | None:
+        return None if self.profile is None or self.profile.jumps else self.profile.degree
+
+    def multiplicities(self) -> list[sp.Expr]:
+        return exact_multiplicities(self.d, self.degree)
+
+    @property
+    def is_indicator(self) -> bool:
+        return self.profile is None or self.profile.is_indicator
+
+    def known_density(self) -> sp.Expr | None:
+        """p, where it was asked for or follows from symmetry."""
+        known = self.kernel.hard_density if self.profile is None else self.kernel.density or self.profile.symmetric_mean
+        return None if known is None or self.kernel.values or known.has(Switch) else elementary(known)
+
+    def density(self) -> Answer:
+        if self.d == 1:
+            return Answer(self._two_points[0])
+        if (known := self.known_density()) is not None:
+            return Answer(known)
+        return self._exactly(lambda exact: exact.density()) or self._shown(self._numeric.density(self._bits))
+
+    def eigenvalues(self, factors: list[sp.Expr] | None = None) -> list[Answer]:
+        """For each degree; times the factors, if any, before rounding."""
+        factors = factors or [sp.S.One] * (self.degree + 1)
+        closed = {k: self.closed_eigenvalue(k) for k in range(self.degree + 1)}
+        answers = {k: x._replace(value=x.value and x.value * factors[k]) for k, x in closed.items() if x is not None}
+        if pending := [k for k in closed if k not in answers]:
+            for k, estimate in zip(pending, self._numeric.eigenvalues(pending, self._bits + 4), strict=True):
+                with mp.workprec(self._bits + 16):
+                    answers[k] = self._shown(estimate if factors[k] == 1 else estimate * from_formula(factors[k], {}))
+        return [answers[k] for k in closed]
+
+    def trace(self, m: int) -> Answer:
+        if self.d == 1:
+            return Answer(self._two_points[1] ** m + (self._two_points[0] ** m if self.raw else 0))
+        if m == 2 and self.is_indicator:
+            return self.density() if self.raw else Answer(sp.S.One)
+        return self._exactly(lambda exact: exact.trace(m)) or self._shown(self._numeric.trace(m, self._bits))
+
+    def closed_eigenvalue(self, k: int) -> Answer | None:
+        if k == 0:
+            return self.density() if self.raw else Answer(sp.S.Zero)
+        if self.d == 1:
+            return Answer(self._two_points[1] if k == 1 else sp.S.Zero)
+        if self.profile is not None and self.profile.vanishes(k) or self._vanishes_here(k):
+            return Answer(sp.S.Zero)
+        return self._exactly(lambda exact: exact.eigenvalue(k))
+
+    def _vanishes_here(self, k: int) -> bool:
+        """Zeros that come from a cutoff meeting a root of a Gegenbauer polynomial, in this dimension only."""
+        if self.is_symbolic or self.kernel.values:
+            return False
+        if self.profile is None:
+            return self.d == 2 and (k * self.kernel.hard_density).is_Integer  # lambda_k is sin(k pi p)/(k pi)
+        if not self.profile.jumps or self.profile.degree is None or self._numeric.is_clear(k, self.degree, self._bits):
+            return False
+        with suppress(NoClosedForm, TooLarge):
+            return self._exact.vanishes(k)
+        return False
+
+    def _exactly(self, compute: Callable[[ExactSpectrum], sp.Expr]) -> Answer | None:
+        """A closed form, or why there is none if a formula is wanted. None leaves the value to the numeric layer."""
+        if not self.is_symbolic and not self._is_small_polynomial:
+            return None
+        try:
+            value = compute(self._exact)
+        except (NoClosedForm, TooLarge) as reason:
+            missing = ["d"] * (self.d == D) + sorted(symbol.name for symbol in self.kernel.symbols - {D})
+            cure = f"give {' and '.join(missing[:1] if self.kernel.density else missing)} for a number"
+            return Answer(None, f"{reason}: {cure}") if self.is_symbolic else None
+        is_short = all(max(abs(x.p), x.q).bit_length() <= _LONGEST_EXACT for x in value.atoms(sp.Rational))
+        return Answer(value) if self.is_symbolic or is_short else None
+
+    @cached_property
+    def _is_small_polynomial(self) -> bool:
+        highest = self.polynomial_degree
+        return highest is not None and highest * min(highest, self.degree + 1) <= _MOST_EXACT_TERMS
+
+    @cached_property
+    def _exact(self) -> ExactSpectrum:
+        return ExactSpectrum(self.kernel, self.d, self.raw, self.degree)
+
+    @cached_property
+    def _numeric(self) -> NumericSpectrum:
+        return NumericSpectrum(route_for(self.kernel, {}), Sphere(self.d), self.raw)
+
+    @property
+    def _bits(self) -> int:
+        return bits_for(self.digits)
+
+    def _shown(self, estimate: Estimate) -> Answer:
+        return shown(estimate, self.digits)
+
+    def _solution(self) -> Estimate:
+        assert isinstance(self._numeric.route, CalibratedRoute)
+        return self._numeric.route.parameter(self._numeric.request(self._bits))
+
+    @cached_property
+    def _two_points(self) -> tuple[sp.Expr, sp.Expr]:
+        """p and lambda_1 at d = 1."""
+        if self.profile is None or self.kernel.density is not None or self.kernel.values:
+            raise InputError("at d = 1 the inner product is 1 or -1, so this density cannot be set: take d >= 2")
+        top, bottom = map(elementary, two_point_values(self.kernel))
+        p, first = (top + bottom) / 2, (top - bottom) / 2
+        p = elementary(self.profile.symmetric_mean) if p.atoms(sp.Function) and self.profile.symmetric_mean else p
+        if p.has(sp.nan, sp.zoo) or not (self.raw or p.free_symbols or sign(p * (1 - p), {}) == 1):
+            raise NotAKernel("at d = 1 only K(1) and K(-1) count, and they give no edge density between 0 and 1")
+        return p, first if self.raw else first / sp.sqrt(p * (1 - p))
+
+    def _conventions(self) -> list[str]:
+        """What a reader of the formulas must know."""
+        if self.profile is None:
+            return [f"{CUTOFF} is the cutoff at which P(T >= {CUTOFF}) = {self.kernel.hard_density}"]
+        if not any(node.args[0].free_symbols & self.kernel.symbols for node in self.kernel.formula.atoms(Switch)):
+            return []
+        pieces = ", ".join(f"{formula} on ({low}, {high})" for low, high, formula in self.profile.pieces)
+        return [f"formulas hold while K is {pieces}, as it is for large d and small positive parameters"]

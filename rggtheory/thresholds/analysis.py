@@ -1,0 +1,200 @@
+"""Everything that `threshold` can say of a kernel, each part worked out once, when it is first asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property, wraps
+from typing import TypeVar
+
+import sympy as sp
+
+from ..asymptotics.regimes import NoLaw
+from ..errors import InputError, NotAKernel
+from ..exact.density import settle_density
+from ..isolation import mp
+from ..kernels.kernel import Kernel
+from ..kernels.symbols import N, elementary
+from ..numeric.estimate import as_rational
+from ..spectra import Answer, Operator, check_kernel
+from .criteria import CRITERIA, FOUR_CYCLE, TEST, Criterion
+from .evidence import CONJECTURED, PROVED, Evidence
+from .laws import growth
+from .phases import NO_KERNEL, Diagram, Phase, exponent_symbol
+from .scaling import Outcome, Scaling
+from .values import Value, Values, far_constant, local_exponent
+
+R = TypeVar("R")
+DEFAULT_N = 10**6  # where a local exponent is estimated if no n is given
+_SHOWN_DEGREES = 3
+
+
+def _once(method: Callable[[Analysis, Criterion], R]) -> Callable[[Analysis, Criterion], R]:
+    @wraps(method)
+    def remembered(self: Analysis, criterion: Criterion) -> R:
+        if (method, criterion) not in self.memory:
+            self.memory[method, criterion] = method(self, criterion)
+        return self.memory[method, criterion]
+
+    return remembered
+
+
+class Analysis:
+    def __init__(self, kernel: Kernel, n: int | None, digits: int) -> None:
+        self.given, self.n, self.digits = kernel, n, digits
+        self.kernel, self.solved = settle_density(kernel)
+        self.free = self.kernel.parameters if self.kernel.density is None else []
+        self.symbol = exponent_symbol(self.kernel)
+        self.memory: dict = {}
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Analysis, (self.given, self.n, self.digits)
+
+    def refuse_early(self) -> None:
+        """Do the part of the work that can end in a refusal."""
+        if self.n is not None and self.free:
+            return
+        if self.n is not None:
+            self.value(TEST)
+            return
+        check_kernel(self.kernel)
+        if self.kernel.symbols and self.outcome(TEST).is_void:
+            raise NotAKernel(self.outcome(TEST).reason)
+
+    @cached_property
+    def _values(self) -> Values | None:
+        return None if self.n is None or self.free else Values(self.kernel, self.n, self.digits)
+
+    @cached_property
+    def scaling(self) -> Scaling:
+        return Scaling(self.kernel, self.digits)
+
+    @cached_property
+    def _diagram(self) -> Diagram | None:
+        return self.symbol and Diagram(self.kernel, self.symbol, self.digits)
+
+    @_once
+    def value(self, criterion: Criterion) -> Value:
+        return Value(Answer(None)) if self._values is None else self._values.value(criterion)
+
+    @_once
+    def phases(self, criterion: Criterion) -> tuple[Phase, ...]:
+        with suppress(NoLaw):
+            return () if self._diagram is None else self._diagram.phases(criterion)
+        return ()
+
+    @_once
+    def outcome(self, criterion: Criterion) -> Outcome:
+        if self.symbol is not None:
+            return self._piecewise(criterion)
+        outcome = self.scaling.outcome(criterion)
+        if outcome.law is None and outcome.size is not None and outcome.size[1] == 0 and not self.kernel.parameters:
+            constant = far_constant(self.kernel, criterion, outcome.size, self.digits).value
+            return outcome if constant is None else outcome._replace(law=constant * growth(outcome.size), reason=None)
+        return outcome
+
+    def _piecewise(self, criterion: Criterion) -> Outcome:
+        phases = [phase for phase in self.phases(criterion) if phase.reason != NO_KERNEL]
+        cases = [(phase.law, phase.condition(self.symbol)) for phase in phases if phase.law is not None]
+        if not cases:
+            reason = phases[0].reason if phases else f"no value of {self.symbol} gives a kernel with a law"
+            return Outcome(reason=reason)
+        degrees = {phase.degree for phase in phases if phase.law is not None}
+        return Outcome(sp.Piecewise(*cases, evaluate=False), None, degrees.pop() if len(degrees) == 1 else None)
+
+    @_once
+    def evidence(self, criterion: Criterion) -> Evidence:
+        if self.symbol is None:
+            return self.scaling.evidence(criterion)
+        statuses = {phase.status for phase in self.phases(criterion) if phase.reason != NO_KERNEL}
+        return Evidence(PROVED if statuses == {PROVED} else CONJECTURED)
+
+    @_once
+    def local_exponent(self, criterion: Criterion) -> sp.Expr | None:
+        outcome = self.outcome(criterion)
+        if outcome.law is not None or outcome.is_bounded or self.free:
+            return None
+        return local_exponent(self.kernel, criterion, self.n or DEFAULT_N)
+
+    def assumptions(self) -> tuple[str, ...]:
+        if not self.free:
+            return ()
+        for criterion in CRITERIA:
+            self.evidence(criterion)
+        return self.scaling.assumptions() if self._diagram is None else tuple(self._diagram.assumptions)
+
+    def limiting_density(self) -> sp.Expr | None:
+        known = self.kernel.hard_density or self.kernel.density
+        size = self.outcome(TEST).size
+        return elementary(known) if known is not None else size and self.scaling.limiting_density(size)
+
+    def scaled_eigenvalues(self) -> tuple[sp.Expr | None, ...]:
+        """The leading terms of b_k = d^k lambda_k at d_test."""
+        outcome = self.outcome(TEST)
+        if outcome.size is None or outcome.size[0] == 0 and outcome.size[1] <= 3 and self.kernel.hard_density:
+            return ()
+        degrees = range(1, max(_SHOWN_DEGREES, outcome.degree or 0) + 1)
+        return (sp.S.Zero, *[self.scaling.scaled_eigenvalue(k, outcome.size) for k in degrees])
+
+    @cached_property
+    def at_the_root(self) -> dict[str, sp.Expr | None]:
+        """p, each b_k and any solved parameter at d_test, to the digits that the root's own error leaves."""
+        root = self.value(TEST).root
+        if root is None or self.n is None:
+            return {}
+        degree, gap = max(_SHOWN_DEGREES, root.degree if root.degree <= 12 else 0), mp.ldexp(1, int(root.d.error))
+        with suppress(InputError), mp.workprec(int(root.d.accuracy) + 32):
+            ends = [as_rational(max(root.d.value + x, mp.mpf(2))) for x in (-gap, gap)]
+            low, high = (self._readings(d, degree) for d in ends)
+            return {name: _shared_digits(low[name], high[name], self.digits) for name in low}
+        return {}
+
+    def _readings(self, d: sp.Rational, degree: int) -> dict[str, sp.Expr | None]:
+        operator = Operator(self.given.at(N, sp.Integer(self.n)), d, False, self.digits + 2, degree)
+        b = operator.eigenvalues([d**k for k in range(degree + 1)])
+        answers = {**{f"[{x}]": y for x, y in operator.solved.items()}, "p": operator.density()}
+        return {name: x.value for name, x in (answers | {f"b{k}": x for k, x in enumerate(b)}).items()}
+
+    def four_cycles_reach_further(self) -> bool | None:
+        """By order of growth where both laws are known, and else by the values at n."""
+        sizes = [self.outcome(criterion).size for criterion in (FOUR_CYCLE, TEST)]
+        if sizes[0] is not None and (sizes[1] is not None and sizes[0] != sizes[1] or self.outcome(TEST).is_bounded):
+            return sizes[1] is None or sizes[0] > sizes[1]
+        cycles, triangles = (self.value(criterion).answer.value for criterion in (FOUR_CYCLE, TEST))
+        if cycles is None and sizes[0] is not None:
+            cycles, triangles = (
+                self.outcome(x).law and self.outcome(x).law / growth(sizes[0]) for x in (FOUR_CYCLE, TEST)
+            )
+            return bool(cycles > triangles) if cycles and triangles and (cycles / triangles).is_number else None
+        return None if cycles is None else triangles is None or bool(cycles > triangles)
+
+    def notes(self) -> list[str]:
+        notes = check_kernel(self.kernel) if self._values is None else list(self._values.notes)
+        if self.n is not None and self.free:
+            notes.append(f"values need a number for {', '.join(map(str, self.free))}: set each, or give a density")
+        for criterion in CRITERIA:
+            notes += self._remarks(criterion)
+        if (p := self.kernel.hard_density) is not None and p.has(N) and self.evidence(TEST).status != PROVED:
+            notes.append("a preprint, arXiv:2610.08517, claims the sharp law for hard(p) with p >= n^(-1 + delta)")
+        return notes
+
+    def _remarks(self, criterion: Criterion) -> list[str]:
+        (value, remark), law = self.value(criterion).answer, self.outcome(criterion).law
+        notes = [f"{criterion.name}: {remark}"] if remark else []
+        if value is not None and law is not None and not 0.5 <= (ratio := value / law.subs(N, self.n).evalf(8)) <= 2:
+            notes.append(f"{criterion.name} is {ratio.evalf(2)} times its law here: the limit has not set in at this n")
+        if law is not None and law.has(sp.Float):
+            notes.append(
+                f"{criterion.name}: the law's constant has no closed form, and shows the digits that are known"
+            )
+        return notes
+
+
+def _shared_digits(low: sp.Expr | None, high: sp.Expr | None, digits: int) -> sp.Expr | None:
+    if low is None or high is None or low == high and not low.is_Float:
+        return low and high
+    known = min([digits + 2, *[int(x._prec * 0.30103) - 1 for x in (low, high) if x.is_Float]])
+    low, high = (x.evalf(digits + 4) for x in (low, high))
+    change = abs(high / low - 1) + sp.Float(10) ** -known if low else sp.S.One
+    right = min(digits, int(-sp.log(4 * change, 10).evalf(4)))
+    return sp.Float(low, right) if right > 0 else None

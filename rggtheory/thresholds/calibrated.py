@@ -1,0 +1,52 @@
+"""The limit of a kernel whose parameter is solved, in each dimension, for a given edge density."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import sympy as sp
+from sympy.solvers.solveset import invert_real
+
+from ..asymptotics.coefficients import plain_symbols
+from ..asymptotics.limit import Limit
+from ..asymptotics.regimes import UNIT, NoLaw, Regime
+from ..kernels.kernel import Kernel
+from ..kernels.symbols import D, N
+from ..numeric.calibration import CalibratedRoute
+from ..numeric.estimate import as_rational, bits_for
+from ..numeric.projection import Request
+from ..numeric.sphere import Sphere
+from .hypotheses import HUGE
+
+_MOST_DIGITS = 30
+
+
+def limiting_kernel(kernel: Kernel, digits: int) -> tuple[Kernel, int | None]:
+    """The kernel at the parameter's limit as d grows; and the digits that it supports, if it is not exact."""
+    if N in kernel.symbols or kernel.density is None or kernel.density.has(D):
+        raise NoLaw("a solved parameter is followed to its limit only if neither it nor the density holds n")
+    free, (parameter,) = replace(kernel, density=None), kernel.parameters
+    limit = Limit(free)
+    monomial, coefficient = limit.decide(Regime(HUGE), lambda spectrum: spectrum.density.lead)
+    mean = plain_symbols(limit.field.expression(coefficient))
+    if monomial != UNIT or not mean.has(parameter):
+        raise NoLaw(f"{parameter} has no limit as d grows, as it must change with d to keep the density")
+    far, digits = sp.Integer(10**100), min(digits, _MOST_DIGITS)
+    request = Request(Sphere(far), bits_for(digits + 15), 0, 0, 1e7)
+    value = as_rational(CalibratedRoute(kernel, {D: far}, []).parameter(request).value)
+    for candidate in _solutions(mean, parameter, kernel.density):
+        if candidate.is_number and abs((candidate / value - 1).evalf(30)) < 1e-12:
+            return replace(free, formula=free.formula.xreplace({parameter: candidate})), None
+    return replace(free, formula=free.formula.xreplace({parameter: value})), digits
+
+
+def _solutions(mean: sp.Expr, parameter: sp.Symbol, density: sp.Expr) -> list[sp.Expr]:
+    """Those found by undoing one operation at a time."""
+    unknown = sp.Dummy(real=True)
+    equation = sp.expand_mul(sp.numer(sp.together(mean.xreplace({parameter: unknown}) - density)))
+    for node in equation.atoms(sp.erf):
+        if (inner := sp.solve(equation, node)) and not inner[0].has(unknown):
+            equation = node.args[0] - sp.erfinv(inner[0])
+    left, values = invert_real(equation, 0, unknown)
+    values = values.args[-1] if isinstance(values, sp.Intersection) else values
+    return list(values) if left == unknown and isinstance(values, sp.FiniteSet) else []

@@ -1,0 +1,177 @@
+"""Solve a criterion by dominant balance.
+
+The regimes are walked from the largest d down, until n^power times the quantity no longer tends to zero. That is
+the size of the root. If one term leads there, it gives the constant. If several tie, d is pinned to C times that
+size, the kernel is expanded again, and the equation in C is solved.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import sympy as sp
+from gmpy2 import mpq
+
+from ..asymptotics.drifting import as_formula
+from ..asymptotics.gaussian import NormalMean
+from ..asymptotics.limit import Limit
+from ..asymptotics.regimes import BOUNDED, Monomial, NoLaw, Regime, Size, descending
+from ..asymptotics.series import Series, TooShallow
+from ..asymptotics.sparse import GROWTH
+from ..asymptotics.spectrum import LimitSpectrum, NotAProbability
+from ..isolation import mp
+from ..kernels.symbols import N
+from .criteria import Criterion
+
+_PIN = sp.Dummy("C", positive=True)
+Rivals = Callable[[LimitSpectrum], list[Series]]
+
+
+class Bounded(NoLaw):
+    """The root does not grow with n."""
+
+
+class Law(NamedTuple):
+    """d ~ constant * n^size[0] * (log n)^size[1]. The constant is None if its equation could not be solved."""
+
+    constant: sp.Expr | None
+    size: Size
+    degree: int | None
+
+
+class LargestRoot(sp.Function):
+    """The largest positive root of the polynomial with these coefficients, highest first."""
+
+    def _eval_evalf(self, prec: int) -> sp.Float:
+        with mp.workprec(prec + 32):
+            coefficients = [mp.mpf(x.evalf(mp.dps + 5)) for x in self.args]
+            roots = mp.polyroots(coefficients, maxsteps=400 + prec, extraprec=2 * prec + 100)
+            return sp.Float(max(x for x in roots if not mp.im(x)).real, precision=prec)
+
+
+def growth(size: Size) -> sp.Expr:
+    return N ** as_formula(size[0]) * sp.log(N) ** as_formula(size[1])
+
+
+def derive(limit: Limit, criterion: Criterion) -> Law:
+    if (m := criterion.trace) is None:
+        return balance(limit, criterion, _eigenvalues)
+    law = balance(limit, criterion, lambda spectrum: [spectrum.trace(m)])
+    if law.degree is not None:
+        return law._replace(degree=limit.decide(Regime(law.size), partial(_dominant, m=m)))
+    if law.constant is None:
+        return law
+    limit.field.stand_ins[_PIN] = law.constant
+    try:
+        return law._replace(degree=limit.decide(Regime(law.size), partial(_dominant, m=m), _PIN))
+    finally:
+        del limit.field.stand_ins[_PIN]
+
+
+def balance(limit: Limit, criterion: Criterion, rivals: Rivals) -> Law:
+    """The largest d at which n^power times the largest of the rivals is 1.
+
+    The law's degree counts from 1 to the rival that gives it. It is None if a lone rival needed the pin.
+    """
+
+    def measure(spectrum: LimitSpectrum) -> list[Series]:
+        """The rivals times n^power, unless it is open whether they all tend to zero."""
+        found = [x.settled().shifted(Monomial(n=mpq(criterion.power))) for x in rivals(spectrum)]
+        large = [x for x in found if _is_large(x)]
+        if large and not (all if spectrum.space.pin else any)(x.terms for x in large):
+            raise TooShallow
+        return found
+
+    passed = False  # whether the regime above was one where the criterion is small
+    for regime in descending((criterion.ceiling + mpq(1, 8), mpq(0))):
+        try:
+            found = limit.decide(regime, measure)
+        except NotAProbability:
+            passed = False
+            continue
+        if not any(map(_is_large, found)):
+            passed = True
+        elif passed:
+            return _by_one_term(limit, found, regime.size) or _by_pinning(limit, measure, regime.size)
+    if not passed:
+        raise NotAProbability(f"{criterion.name} would lie where K is no kernel")
+    raise Bounded(f"{criterion.name} does not grow with n")
+
+
+def _is_large(series: Series) -> bool:
+    return series.size is not None and series.space.regime.compare(series.size) >= 0
+
+
+def _by_one_term(limit: Limit, found: list[Series], size: Size) -> Law | None:
+    constants = {}
+    for k, series in enumerate(found, 1):
+        if series.size is not None and not series.size.at(size) < BOUNDED:
+            if not series.leads_at(size) or series.size.d == 0 or series.size.at(size) != BOUNDED:
+                return None
+            constants[k] = limit.field.magnitude_power(series.lead.coefficient, as_formula(-1 / series.size.d))
+    return _largest(limit, constants, size)
+
+
+def _by_pinning(limit: Limit, measure: Rivals, size: Size) -> Law:
+    found = limit.decide(Regime(size), measure, _PIN)
+    large = {k: series for k, series in enumerate(found, 1) if _is_large(series)}
+    if not large or any(series.size != Monomial() for series in large.values()):
+        raise NoLaw("the criterion jumps past 1 between two scales of d")
+    constants = {k: _largest_solution(limit, series) for k, series in large.items()}
+    if None in constants.values():
+        return Law(None, size, None)
+    law = _largest(limit, constants, size)
+    return law if len(found) > 1 else law._replace(degree=None)
+
+
+def _largest(limit: Limit, constants: dict[int, sp.Expr], size: Size) -> Law:
+    best, *others = constants
+    for k in others:
+        best = k if limit.field.sign(constants[k] - constants[best]) > 0 else best
+    return Law(constants[best].xreplace(limit.field.stand_ins).xreplace({GROWTH: as_formula(size[0])}), size, best)
+
+
+def _largest_solution(limit: Limit, pinned: Series) -> sp.Expr | None:
+    """Of coefficient(C)^2 = 1, if that is a polynomial equation in a root of C."""
+    square = limit.field.expression(pinned.lead.coefficient**2)
+    if square.has(NormalMean):
+        return None
+    order = sp.ilcm(1, 1, *[x.exp.q for x in square.atoms(sp.Pow) if x.base == _PIN and x.exp.is_Rational])
+    top, bottom = sp.fraction(sp.together(square.xreplace({_PIN: _PIN**order})))
+    if not (top - bottom).is_polynomial(_PIN):
+        return None
+    equation = sp.Poly(top - bottom, _PIN).terms_gcd()[1]
+    if equation.length() == 2:
+        return sp.factor(-equation.TC() / equation.LC()) ** sp.Rational(order, equation.degree())
+    if equation.free_symbols != {_PIN} or not 0 < equation.degree() <= 60:
+        return None
+    return LargestRoot(*equation.all_coeffs()) ** order
+
+
+def _eigenvalues(spectrum: LimitSpectrum) -> list[Series]:
+    """The first few, and a bound on all the others."""
+    last = spectrum.space.depth - 1
+    return [*map(spectrum.eigenvalue, range(1, last + 1)), spectrum.tail(last, 1, 1)]
+
+
+def _dominant(spectrum: LimitSpectrum, m: int) -> int:
+    """The k with the largest |N_k lambda_k^m|. The lowest, in a tie."""
+    space, best, leader = spectrum.space, None, 0
+    doubts: list[Monomial | None] = []
+    for k in range(1, space.depth + 1):
+        share = spectrum.share(k, m).settled()
+        if not share.terms:
+            doubts.append(share.error)
+        elif best is None or _exceeds(share, best):
+            best, leader = share, k
+        doubt = space.regime.largest(*doubts, spectrum.tail(k, m, m - 2).size)
+        if best is not None and (doubt is None or space.regime.compare(doubt, best.lead.monomial) < 0):
+            return leader
+    raise TooShallow
+
+
+def _exceeds(a: Series, b: Series) -> bool:
+    order = a.space.regime.compare(a.lead.monomial, b.lead.monomial)
+    return order > 0 or order == 0 and a.space.field.sign_of(a.lead.coefficient**2 - b.lead.coefficient**2) > 0

@@ -1,0 +1,71 @@
+"""Laws that are powers of log n, where every degree counts and no finite expansion serves."""
+
+from __future__ import annotations
+
+import sympy as sp
+from gmpy2 import mpq
+
+from ..asymptotics.coefficients import plain_symbols
+from ..asymptotics.limit import Limit
+from ..asymptotics.regimes import BOUNDED, Monomial, NoLaw, Regime
+from ..kernels.symbols import D, T
+from .criteria import Criterion
+from .laws import Bounded, Law
+
+
+def logarithmic_law(limit: Limit, criterion: Criterion) -> Law | None:
+    """None if the kernel is of neither kind."""
+    p = limit.kernel.hard_density
+    if p is None:
+        return None if limit.kernel.symbols else _far_cap(limit, criterion)
+    for side, rare in ((1, p), (-1, 1 - p)) if not p.has(D) else ():
+        series = limit.leading(rare, Regime(BOUNDED))
+        if series.size == Monomial(n=mpq(-1)):
+            return _constant_degree(limit, limit.field.expression(series.lead.coefficient), side, criterion)
+    return None
+
+
+def _constant_degree(limit: Limit, c: sp.Expr, side: int, criterion: Criterion) -> Law:
+    """hard(c/n), or hard(1 - c/n) if the side is -1.
+
+    With z^2 = 2 log n, the degrees sum to tr kappa^m = p^(m/2) (exp(y) - 1), where y = z^m / d^(m/2 - 1); for the
+    complement the signs of tr kappa^3 alternate. And n lambda_1^2 = c tau^2, at the cutoff with (1 - tau^2)^(d/2) = p.
+    """
+    m = criterion.trace
+    if m is None or m == 3 and side < 0:
+        if c.free_symbols:
+            limit.field.assumed.add(c - 1)
+        elif limit.field.sign(c - 1) <= 0:
+            failure = Bounded if m is None else NoLaw
+            raise failure(f"{criterion.name} does not grow like a power of log n unless the mean degree passes 1")
+    if m is None:
+        return Law(2 / sp.log(c / (c - 1)), (mpq(0), mpq(1)), 1)
+    turn = side**m
+    y = turn * sp.log(1 + turn * c ** sp.Rational(-m, 2))
+    degree = None if plain_symbols(y).free_symbols else max(1, int(sp.ceiling(y)) - 1)  # of the largest y^k/k!
+    return Law(2 ** sp.Rational(m, m - 2) / y ** sp.Rational(2, m - 2), (mpq(0), mpq(m, m - 2)), degree)
+
+
+def _far_cap(limit: Limit, criterion: Criterion) -> Law | None:
+    """A fixed kernel that is constant up to a cutoff tau > 0, on one side or evenly on both.
+
+    Each quantity falls like R^(d/2), where R is the largest determinant of a Gram matrix whose edges reach tau.
+    """
+    profile = limit.kernel.typical
+    level, sides = profile.folds[0].left, {jump.side for jump in profile.jumps}
+    if level.has(T) or profile.degree is None or len(sides) == 2 and profile.part_degrees[1] > 0:
+        return None
+    side = max(sides)
+    first = [jump for jump in profile.jumps if jump.side == side][0 if side > 0 else -1]
+    if first.cut.exact is None or first.cut.exact == 0:
+        return None
+    tau, m = abs(first.cut.exact), criterion.trace
+    edge = 1 - tau**2
+    diagonal = (sp.sqrt(1 + 8 * tau**2) - 1) / 2  # the likeliest inner product across a 4-cycle
+    triangle = (1 - tau) ** 2 * (1 + 2 * tau) if side > 0 else edge**3
+    rate = {None: edge, 3: triangle, 4: ((1 + diagonal) ** 2 - 4 * tau**2) * (1 - diagonal) ** 2}[m]
+    if level in (0, 1):  # p(1 - p) falls like edge^(d/2) too
+        rate /= edge ** sp.Rational(m or 1, 2)
+    return Law(
+        2 * sp.Rational(*criterion.power.as_integer_ratio()) / sp.log(1 / rate), (mpq(0), mpq(1)), None if m else 1
+    )

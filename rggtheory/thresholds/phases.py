@@ -1,0 +1,133 @@
+"""The phase diagram of a kernel with a symbolic exponent a, as in probit(n^a t).
+
+One derivation with a drifting exponent gives the law as a formula in a, and the range on which it holds. The
+ranges are walked upwards, the points between them are derived on their own, and like neighbours are merged.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import sympy as sp
+from gmpy2 import mpq
+
+from ..asymptotics.drifting import Drift, as_exponent, as_formula
+from ..asymptotics.regimes import NoLaw, Regime, Size
+from ..errors import NotAKernel
+from ..kernels.kernel import Kernel
+from ..kernels.symbols import D, N, T
+from ..results import Result
+from .criteria import Criterion
+from .scaling import Outcome, Scaling, check_in_the_limit
+
+_EDGE = mpq(1000)  # stands for infinity
+_MOST_RANGES = 200
+NO_KERNEL = "K is no kernel"
+
+
+@dataclass(frozen=True)
+class Phase(Result):
+    """On this range of the exponent, the threshold is `law`, of order n^exponent (log n)^log_exponent."""
+
+    low: sp.Expr
+    high: sp.Expr
+    includes_low: bool
+    includes_high: bool
+    exponent: sp.Expr | None
+    log_exponent: sp.Expr | None
+    law: sp.Expr | None
+    degree: int | None
+    status: str | None
+    reason: str | None
+
+    def condition(self, symbol: sp.Symbol) -> sp.Basic:
+        if self.low == self.high:
+            return sp.Eq(symbol, self.low)
+        above = (sp.Ge if self.includes_low else sp.Gt)(symbol, self.low) if self.low.is_finite else True
+        below = (sp.Le if self.includes_high else sp.Lt)(symbol, self.high) if self.high.is_finite else True
+        return sp.And(above, below)
+
+
+def exponent_symbol(kernel: Kernel) -> sp.Symbol | None:
+    """The parameter in an exponent of n or d, if there is just one."""
+    powers = [x for x in kernel.formula.atoms(sp.Pow) if x.base.has(N, D) and not x.has(T)]
+    symbols = {symbol for x in powers for symbol in x.exp.free_symbols} - {N, D}
+    return symbols.pop() if len(symbols) == 1 and kernel.density is None else None
+
+
+class Diagram:
+    def __init__(self, kernel: Kernel, symbol: sp.Symbol, digits: int) -> None:
+        self.kernel, self.symbol, self.digits = kernel, symbol, digits
+        self.assumptions: dict[str, None] = {}
+
+    def phases(self, criterion: Criterion) -> tuple[Phase, ...]:
+        merged: list[Phase] = []
+        for phase in self._walk(criterion):
+            joined = self._joined(merged[-1], phase) if merged else None
+            merged[len(merged) - (joined is not None) :] = [joined or phase]
+        return tuple(merged)
+
+    def _walk(self, criterion: Criterion) -> Iterator[Phase]:
+        start = -_EDGE
+        for _ in range(_MOST_RANGES):
+            drift = Drift(self.symbol, start, _EDGE)
+            yield self._range(criterion, drift)
+            if (start := drift.limit) == _EDGE:
+                return
+            yield self._point(criterion, as_formula(start))
+        raise NoLaw(f"the law changes too often with {self.symbol}")
+
+    def _range(self, criterion: Criterion, drift: Drift) -> Phase:
+        scaling = Scaling(self.kernel, self.digits, drift)
+        outcome, status = scaling.outcome(criterion), scaling.evidence(criterion).status
+        if self.kernel.hard_density is None:
+            # Whether K stays in [0, 1] can change only where the ranking of its terms at a fixed t does.
+            with suppress(NoLaw):
+                size = outcome.size or (mpq(1), mpq(0))
+                scaling.limit.leading(self.kernel.formula.xreplace({T: sp.Rational(3, 7)}), Regime(size))
+        low, high = (as_formula(x) if abs(x) < _EDGE else as_formula(x) * sp.oo for x in (drift.start, drift.limit))
+        inside = high - 1 if low.is_infinite else low + 1 if high.is_infinite else (low + high) / 2
+        if not outcome.is_void and not self._is_kernel(inside if inside.is_finite else sp.S.Zero, outcome.size):
+            outcome = Outcome(is_void=True)
+        return self._phase(low, high, outcome, status, scaling)
+
+    def _is_kernel(self, value: sp.Rational, size: Size | None) -> bool:
+        there = [as_exponent(as_formula(x).xreplace({self.symbol: value}), None) for x in size or (mpq(1, 10), mpq(0))]
+        try:
+            check_in_the_limit(self.kernel.at(self.symbol, value), (there[0], there[1]), None)
+        except NotAKernel:
+            return False
+        return True
+
+    def _point(self, criterion: Criterion, value: sp.Rational) -> Phase:
+        try:
+            scaling = Scaling(self.kernel.at(self.symbol, value), self.digits)
+            if not scaling.kernel.symbols and scaling.kernel.hard_density is None:
+                _ = scaling.kernel.typical.validity
+        except NotAKernel:
+            return self._phase(value, value, Outcome(is_void=True), "", None)
+        return self._phase(value, value, scaling.outcome(criterion), scaling.evidence(criterion).status, scaling)
+
+    def _phase(self, low: sp.Expr, high: sp.Expr, outcome: Outcome, status: str, scaling: Scaling | None) -> Phase:
+        ends = (low, high, low == high, low == high)
+        if outcome.size is None or scaling is None:
+            zero = sp.S.Zero if outcome.is_bounded else None
+            return Phase(*ends, zero, zero, None, None, None, NO_KERNEL if outcome.is_void else outcome.reason)
+        self.assumptions.update(dict.fromkeys(scaling.assumptions()))
+        exponent, log_exponent = map(as_formula, outcome.size)
+        return Phase(*ends, exponent, log_exponent, outcome.law, outcome.degree, status, outcome.reason)
+
+    def _joined(self, first: Phase, second: Phase) -> Phase | None:
+        """One phase for both, if one's formula gives the other's."""
+        point, whole = (first, second) if first.low == first.high else (second, first)
+        there = {self.symbol: point.low} if point.low == point.high else {}
+        law = whole.law and whole.law.xreplace(there)
+        if (first.status, first.reason, first.degree) != (second.status, second.reason, second.degree):
+            return None
+        if law != point.law and (law is None or point.law is None or sp.powsimp(sp.expand(law / point.law)) != 1):
+            return None
+        return replace(
+            whole, low=first.low, includes_low=first.includes_low, high=second.high, includes_high=second.includes_high
+        )

@@ -1,0 +1,179 @@
+"""A kernel's laws as users get them: checked in the limit, with their assumptions and what is proved of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import sympy as sp
+
+from ..asymptotics.coefficients import plain_symbols
+from ..asymptotics.drifting import Drift, as_formula
+from ..asymptotics.gaussian import MOST_DIGITS, NormalMean
+from ..asymptotics.limit import Limit
+from ..asymptotics.regimes import Monomial, NoLaw, Regime, Size
+from ..asymptotics.series import Series, TooShallow
+from ..asymptotics.sparse import GROWTH
+from ..asymptotics.spectrum import LimitSpectrum, NotAProbability
+from ..errors import NotAKernel
+from ..isolation import mp
+from ..kernels.kernel import Kernel, probability
+from ..kernels.symbols import D, N, elementary
+from ..numeric.estimate import as_rational
+from .calibrated import limiting_kernel
+from .criteria import ESTIMATION, TEST, Criterion
+from .evidence import Evidence, weigh
+from .hypotheses import Facts
+from .laws import Bounded, LargestRoot, Law, balance, derive, growth
+from .logarithmic import logarithmic_law
+
+_FAR = 10**300  # the n that stands for the limit when 0 <= K <= 1 is checked
+
+
+class Outcome(NamedTuple):
+    """A law, or why there is none. `size` may be known even so."""
+
+    law: sp.Expr | None = None
+    size: Size | None = None
+    degree: int | None = None
+    reason: str | None = None
+    is_bounded: bool = False
+    is_void: bool = False  # K is no kernel in the limit
+
+
+class Scaling:
+    def __init__(self, kernel: Kernel, digits: int, drift: Drift | None = None) -> None:
+        self.kernel, self.digits, self.drift = kernel, digits, drift
+        self._outcomes: dict[Criterion, Outcome] = {}
+
+    @cached_property
+    def _limiting(self) -> tuple[Kernel, int | None]:
+        """The kernel whose laws are derived; and to how many digits it is known, unless exactly."""
+        return (self.kernel, None) if self.kernel.density is None else limiting_kernel(self.kernel, self.digits)
+
+    @cached_property
+    def limit(self) -> Limit:
+        return Limit(self._limiting[0], self.drift)
+
+    def outcome(self, criterion: Criterion) -> Outcome:
+        if criterion not in self._outcomes:
+            try:
+                self._outcomes[criterion] = self._finish(self._derive(criterion))
+            except (NoLaw, NotAKernel) as reason:
+                is_void = isinstance(reason, (NotAProbability, NotAKernel))
+                self._outcomes[criterion] = Outcome(None, None, None, str(reason), isinstance(reason, Bounded), is_void)
+        return self._outcomes[criterion]
+
+    def evidence(self, criterion: Criterion) -> Evidence:
+        outcome = self.outcome(criterion)
+        with suppress(NoLaw):
+            if not outcome.is_void:
+                return weigh(Facts(self.limit, outcome.size, self.kernel.density is not None), criterion.name)
+        return Evidence()
+
+    def assumptions(self) -> tuple[str, ...]:
+        """The signs that the derivations so far rest on."""
+        with suppress(NoLaw, NotAKernel):
+            positive = [*self.limit.parameters, *sorted(self.limit.field.assumed, key=sp.default_sort_key)]
+            return tuple(dict.fromkeys(f"{elementary(plain_symbols(x))} > 0" for x in positive))
+        return ()
+
+    def limiting_density(self, size: Size) -> sp.Expr | None:
+        return self._leading(lambda spectrum: spectrum.density, size)
+
+    def scaled_eigenvalue(self, k: int, size: Size) -> sp.Expr | None:
+        """The leading term of b_k = d^k lambda_k."""
+        if self.vanishes(k):
+            return sp.S.Zero
+        return self._leading(lambda spectrum: spectrum.eigenvalue(k) * spectrum.space.d(k), size)
+
+    def _leading(self, quantity: Callable[[LimitSpectrum], Series], size: Size) -> sp.Expr | None:
+        def term(spectrum: LimitSpectrum) -> Series:
+            series = quantity(spectrum).settled()
+            if not series.terms and series.error is not None and spectrum.space.depth < 5:
+                raise TooShallow
+            return series
+
+        with suppress(NoLaw):
+            series = self.limit.decide(Regime(size), term)
+            if series.size is None:
+                return sp.S.Zero
+            if series.leads_at(size):
+                coefficient = self.limit.field.expression(series.lead.coefficient).xreplace(self.limit.field.stand_ins)
+                return self._number(coefficient.xreplace({GROWTH: as_formula(size[0])})) * _formula(
+                    series.lead.monomial
+                )
+        return None
+
+    def simplified(self) -> dict[str, sp.Expr | None]:
+        """MWX (5), (6) and (7), each solved for d: they keep one degree, with d^k for its multiplicity."""
+        k = self.outcome(TEST).degree or 1
+        forms = {
+            "eq5": (TEST, lambda spectrum: [spectrum.eigenvalue(1) ** 3 * spectrum.space.d()]),
+            "eq6": (ESTIMATION, lambda spectrum: [spectrum.eigenvalue(1)]),
+            "eq7": (TEST, lambda spectrum: [spectrum.eigenvalue(k) ** 3 * spectrum.space.d(k)]),
+        }
+        found: dict[str, sp.Expr | None] = dict.fromkeys(forms)
+        for name, (criterion, rivals) in forms.items():
+            with suppress(NoLaw):
+                if self.outcome(criterion).law is not None and (
+                    name == "eq7" or self.scaled_eigenvalue(1, self.outcome(criterion).size)
+                ):
+                    law = balance(self.limit, criterion, rivals)
+                    found[name] = law.constant and self._number(law.constant) * growth(law.size)
+        return found
+
+    def vanishes(self, k: int) -> bool:
+        with suppress(NotAKernel):
+            return self.kernel.hard_density is None and self.limit.kernel.typical.vanishes(k)
+        return False
+
+    def _derive(self, criterion: Criterion) -> Law:
+        law = logarithmic_law(self.limit, criterion) or derive(self.limit, criterion)
+        if (
+            self.kernel.density is not None
+            and law.size != derive(Limit(replace(self.kernel, density=None)), criterion).size
+        ):
+            raise NoLaw("the leading term vanishes at the limit of the solved parameter")
+        return law
+
+    def _finish(self, law: Law) -> Outcome:
+        if self.drift is None:
+            check_in_the_limit(self.limit.kernel, law.size, law.constant)
+        if law.constant is None:
+            reason = f"it is of order {growth(law.size)}, but the equation for its constant has no closed solution"
+            return Outcome(None, law.size, law.degree, reason)
+        return Outcome(self._number(law.constant) * growth(law.size), law.size, law.degree)
+
+    def _number(self, constant: sp.Expr) -> sp.Expr:
+        """Exact, unless it holds an integral or a root that has no closed form."""
+        constant = plain_symbols(constant)
+        if constant.has(NormalMean) and constant.free_symbols:
+            raise NoLaw("its constant is an integral with no closed form: set the parameters")
+        if constant.has(NormalMean, LargestRoot) or self._limiting[1]:
+            most = MOST_DIGITS if constant.has(NormalMean) else self._limiting[1] or self.digits
+            return constant.evalf(min(self.digits, most))
+        return elementary(constant)
+
+
+def _formula(monomial: Monomial) -> sp.Expr:
+    return D ** as_formula(monomial.d) * growth(monomial[1:])
+
+
+def check_in_the_limit(kernel: Kernel, size: Size, constant: sp.Expr | None) -> None:
+    """Refuse a kernel that leaves [0, 1] along the law, far out."""
+    if kernel.parameters or not kernel.symbols:
+        return
+    scale = mp.mpf(1 if constant is None else constant.evalf(8))
+    d = scale * mp.mpf(_FAR) ** float(size[0]) * mp.log(_FAR) ** float(size[1])
+    values = {N: sp.Integer(_FAR), D: as_rational(max(d, mp.mpf(2)))}
+    try:
+        if kernel.hard_density is not None:
+            probability(kernel.hard_density, values, "the p of hard(p)")
+        else:
+            _ = kernel.profile(values).validity
+    except NotAKernel as refusal:
+        raise NotAKernel(f"as n grows, with d at the threshold, {refusal}") from None

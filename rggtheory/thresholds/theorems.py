@@ -1,0 +1,170 @@
+"""What is proved, as data. MWX is Mao, Wu and Xu, arXiv:2602.14998. As there, d is taken to grow with n."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from ..asymptotics.regimes import BOUNDED, Size
+from .hypotheses import CUBE, Facts, bounded_away, smooth
+
+DETECTABLE, UNDETECTABLE = "detectable", "undetectable"
+RECOVERABLE, NOT_RECOVERABLE = "recoverable", "not recoverable"
+SIDES = {"d_test": (DETECTABLE, UNDETECTABLE), "d_est": (RECOVERABLE, NOT_RECOVERABLE)}
+
+
+class Hypothesis(NamedTuple):
+    statement: str
+    failure: Callable[[Facts], str]  # why it fails, or ""
+
+
+class Reach(NamedTuple):
+    """The order of d up to which, or from which, a claim holds.
+
+    It is not sharp if it holds only up to powers of log n, or only for d not too far below it.
+    """
+
+    size: Size
+    sharp: bool = True
+
+
+class Theorem(NamedTuple):
+    """The first hypothesis says which kernels it is about."""
+
+    source: str
+    claim: str
+    sides: tuple[str, ...]
+    hypotheses: tuple[Hypothesis, ...]
+    reach: Callable[[Facts], Reach]
+
+
+def _requires(statement: str, holds: Callable[[Facts], object], failure: str) -> Hypothesis:
+    return Hypothesis(statement, lambda facts: "" if holds(facts) else failure)
+
+
+def _power(exponent: mpq) -> Callable[[Facts], Reach]:
+    return lambda facts: Reach((exponent, mpq(0)))
+
+
+def _scaled_law(facts: Facts) -> Reach:
+    return Reach((mpq(3, 4) + facts.scale[0] * mpq(3, 2), facts.scale[1] * mpq(3, 2)))
+
+
+def _sparse_triangles(facts: Facts) -> Reach:
+    n, log = facts.sparsity or BOUNDED
+    return Reach((3 + 3 * n, 3 + 3 * log))
+
+
+def _sparse_converse(facts: Facts) -> Reach:
+    n = (facts.sparsity or BOUNDED)[0]
+    return Reach((mpq(0) if facts.sparsity == (-1, 0) else 3 + 2 * n, mpq(0)), sharp=False)
+
+
+_BOTH = (DETECTABLE, UNDETECTABLE)
+_FIXED_SMOOTH = (
+    Hypothesis("K is fixed", lambda facts: "K is a step" if facts.kernel.hard_density is not None else facts.fixed()),
+    Hypothesis("K is infinitely differentiable", lambda facts: smooth(facts.kernel)),
+    Hypothesis("K stays away from 0 and 1", lambda facts: bounded_away(facts.kernel)),
+    Hypothesis("K'(0) is not 0", lambda facts: facts.sloped(facts.kernel)),
+)
+_HARD_FIXED = (Hypothesis("K is hard(p) with p fixed", Facts.hard_fixed),)
+_HARD_SPARSE = (
+    _requires(
+        "K is hard(p) with p tending to 0", lambda f: f.sparsity and f.sparsity < BOUNDED, "K is not of that form"
+    ),
+    _requires("p is a power of n, at least c/n", lambda f: (-1, 0) <= f.sparsity and f.sparsity[0] < 0, "p is not"),
+)
+_LMSY = "Liu, Mohanty, Schramm and Yang, arXiv:2111.11316"
+
+THEOREMS = (
+    Theorem("MWX Theorem 1", "d* is of order n^(3/4)", _BOTH, _FIXED_SMOOTH, _power(mpq(3, 4))),
+    Theorem(
+        "MWX Theorem 2",
+        "d* is of order n^(3/4) r^(3/2)",
+        _BOTH,
+        (
+            _requires("the kernel is K(r t) with r -> 0", lambda f: f.scaled and f.scale < BOUNDED, "it is not"),
+            _requires("r >> n^(-1/2 + eps)", lambda f: f.scale[0] > mpq(-1, 2), "r is too small"),
+            Hypothesis("K is infinitely differentiable", lambda facts: smooth(facts.near_zero)),
+            Hypothesis("K stays away from 0 and 1", lambda facts: bounded_away(facts.near_zero)),
+            Hypothesis("K'(0) is not 0", lambda facts: facts.sloped(facts.near_zero)),
+        ),
+        _scaled_law,
+    ),
+    Theorem(
+        "MWX Theorem 3",
+        "d* is of order (n r^2/p)^(3/4)",
+        _BOTH,
+        (
+            Hypothesis("K is p + r t", Facts.linear),
+            Hypothesis("0 < r <= p < 1/2", Facts.ordered_line),
+            _requires("r >~ sqrt(p/n) log n", lambda facts: facts.line_signal >= (0, 2), "r is too small"),
+        ),
+        lambda facts: Reach((facts.line_signal[0] * mpq(3, 4), facts.line_signal[1] * mpq(3, 4))),
+    ),
+    Theorem(
+        "MWX Theorem 4",
+        "d* is of order n^(3/4) r^(3/2)",
+        _BOTH,
+        (
+            _requires("the kernel is K(r t) with r -> oo", lambda f: f.scaled and f.scale > BOUNDED, "it is not"),
+            Hypothesis("K is a CDF with Gaussian-like tails and characteristic function", Facts.gaussian_mixture),
+            _requires("r <= d^(1/12 - eps)", lambda f: 12 * f.scale[0] < _scaled_law(f).size[0], "r passes d^(1/12)"),
+        ),
+        _scaled_law,
+    ),
+    Theorem("Bubeck, Ding, Eldan and Racz, arXiv:1411.5713", "d* is of order n^3", _BOTH, _HARD_FIXED, _power(mpq(3))),
+    Theorem(_LMSY, "triangles detect for d << (n p log(1/p))^3", (DETECTABLE,), _HARD_SPARSE, _sparse_triangles),
+    Theorem(
+        _LMSY,
+        "nothing detects above n^3 p^2 polylog n, or above polylog n if p = c/n",
+        (UNDETECTABLE,),
+        _HARD_SPARSE,
+        _sparse_converse,
+    ),
+    Theorem(
+        "MWX Theorem 7",
+        "by Chebyshev's inequality, signed triangles detect while their squared mean outgrows their variance",
+        (DETECTABLE,),
+        (
+            _requires("d_test grows with n by a known law", lambda facts: facts.size, "it does not"),
+            _requires(
+                "the squared mean outgrows the variance", lambda f: f.triangle_reach, "the variance is too large"
+            ),
+        ),
+        lambda facts: Reach(*facts.triangle_reach or (BOUNDED, False)),
+    ),
+    Theorem(
+        "MWX Theorem 8",
+        "nothing detects for d >> n^(3/4) r^(3/2), where |b_l| <= B r^l/sqrt(l!) with B constant",
+        (UNDETECTABLE,),
+        (
+            Hypothesis("kappa is a polynomial of fixed degree L, so that L <= d^(1/6 - eps)", Facts.polynomial),
+            _requires("r <= d^(1/3 - eps)", lambda facts: facts.polynomial_reach[1], "the coefficients are too large"),
+            Hypothesis("r >= n^(-1/2 + eps), or b_1 >~ n^(-1/2) log n for a line", Facts.strong_enough),
+        ),
+        lambda facts: Reach(facts.polynomial_reach[0]),
+    ),
+    Theorem(
+        "MWX (31)",
+        "nothing detects for d >> n^3",
+        (UNDETECTABLE,),
+        (Hypothesis("p stays away from 0 and 1", Facts.density_is_fixed),),
+        lambda facts: Reach(CUBE),
+    ),
+    Theorem(
+        "MWX Theorem 5", "d_est is of order n^(1/2)", (RECOVERABLE, NOT_RECOVERABLE), _FIXED_SMOOTH, _power(mpq(1, 2))
+    ),
+    Theorem(
+        "Mao and Zhang (MWX section 2.3)", "recovery fails for d >~ n", (NOT_RECOVERABLE,), _HARD_FIXED, _power(mpq(1))
+    ),
+    Theorem(
+        "Li and Schramm (MWX section 2.3)",
+        "recovery succeeds for d <= n/polylog n",
+        (RECOVERABLE,),
+        (*_HARD_FIXED, Hypothesis("the latent points are Gaussian", lambda facts: "the points are spherical")),
+        lambda facts: Reach((mpq(1), mpq(0)), sharp=False),
+    ),
+)

@@ -1,0 +1,73 @@
+"""A kernel's thresholds at one n, as users get them."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import NamedTuple
+
+import sympy as sp
+
+from ..asymptotics.regimes import Size
+from ..errors import NotAKernel
+from ..isolation import mp
+from ..kernels.kernel import Kernel
+from ..kernels.symbols import N
+from ..numeric.estimate import Estimate, Exhausted, bits_for, size
+from ..spectra import Answer, check_kernel, shown
+from .criteria import TEST, Criterion
+from .search import Family, Root, Search
+
+
+class Value(NamedTuple):
+    answer: Answer
+    root: Root | None = None
+
+
+class Values:
+    def __init__(self, kernel: Kernel, n: int, digits: int) -> None:
+        kernel = kernel.at(N, sp.Integer(n))
+        self.notes = check_kernel(kernel)
+        self.n, self.digits, self.family = n, digits, Family(kernel, bits_for(digits))
+
+    def value(self, criterion: Criterion) -> Value:
+        """Only d_test is refused for lying where K is no kernel; the others then have no value."""
+        try:
+            root = Search(self.family, criterion, self.n, bits_for(self.digits)).largest_root()
+        except Exhausted:
+            return Value(Answer(None, "the spectrum could not be computed near the root in reasonable time"))
+        except NotAKernel as refusal:
+            if criterion == TEST:
+                raise
+            return Value(Answer(None, str(refusal)))
+        if root is None:
+            return Value(Answer(None, f"there is no root: {criterion.equation[:-4]} stays below 1 for every d >= 2"))
+        return Value(shown(root.d, self.digits), root)
+
+
+def _roots(kernel: Kernel, criterion: Criterion, sizes: tuple[int, int], digits: int) -> list[Estimate]:
+    with suppress(NotAKernel):
+        roots = [Values(kernel, n, digits).value(criterion).root for n in sizes]
+        return [root.d for root in roots if root is not None] if None not in roots else []
+    return []
+
+
+def local_exponent(kernel: Kernel, criterion: Criterion, n: int) -> sp.Expr | None:
+    """d log d / d log n, by a central difference over about 3% of n."""
+    sizes = (max(3, n - 1 - n // 64), n + 1 + n // 64)
+    roots = _roots(kernel, criterion, sizes, 8)
+    if not roots or min(root.accuracy for root in roots) < 20:
+        return None
+    return sp.Float(mp.log(roots[1].value / roots[0].value) / mp.log(mp.mpf(sizes[1]) / sizes[0]), 2)
+
+
+def far_constant(kernel: Kernel, criterion: Criterion, order: Size, digits: int) -> Answer:
+    """The constant of a law whose order n^x is derived: the digits on which root/n^x agrees at two huge n."""
+    top = min(30, int(90 / order[0]))
+    sizes, digits = (10 ** (top * 2 // 3), 10**top), min(digits, 30)
+    roots = _roots(kernel, criterion, sizes, digits + 2)
+    if not roots:
+        return Answer(None)
+    with mp.workprec(bits_for(digits + 5)):
+        exponent = mp.mpf(int(order[0].numerator)) / int(order[0].denominator)
+        near, far = (root.value / mp.mpf(n) ** exponent for root, n in zip(roots, sizes, strict=True))
+        return shown(Estimate(far, max(size(far - near), size(far) - roots[1].accuracy) + 1), digits)
