@@ -14,6 +14,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from ..errors import TooLarge
 from ..kernels.kernel import typical_values
+from ..kernels.symbols import D
 
 _HIGHEST_ATOM_POWER = 64
 
@@ -184,9 +185,9 @@ def _rational(x: fmpq) -> sp.Rational:
 
 
 def _is_typically_negative(factor: sp.Expr) -> bool:
-    if factor.has(sp.gamma, sp.besseli, sp.betainc_regularized):
-        return all(term.could_extract_minus_sign() or not term.is_Rational for term in factor.args[:1])
     values = {x: sp.Float(value, 30) for x, value in typical_values(factor.free_symbols).items()}
+    if factor.has(sp.gamma, sp.besseli, sp.betainc_regularized):
+        values[D] = sp.Float(100.5)  # mpmath's series for these are slow at huge d
     return factor.xreplace(values).evalf(5).is_negative is True
 
 

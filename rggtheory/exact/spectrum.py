@@ -75,6 +75,10 @@ class ExactSpectrum:
         return self.field((self.jumps[0].outer - self.centre) ** 4 * sp.polygamma(1, D / 2) / (8 * sp.pi**2))
 
     @cached_property
+    def _density_is_special(self) -> bool:
+        return any(x.has(sp.gamma, sp.betainc_regularized) for x in self.field.atoms_of(self._values[0].numerator))
+
+    @cached_property
     def _variance(self) -> Ratio:
         return self._values[0] * (1 - self._values[0])
 
@@ -84,6 +88,9 @@ class ExactSpectrum:
 
     def _standardised(self, value: Ratio, power: int) -> sp.Expr:
         """value / (p (1 - p))^(power/2)."""
+        if not self.raw and value and self._density_is_special:
+            p = self.field.expression(self._values[0])  # left whole, it stays recognisable
+            return self._finished(self.field.expression(value) / (p * (1 - p)) ** sp.Rational(power, 2))
         if self.raw or not value or power % 2 == 0:
             return self._finished(self.field.expression(value if self.raw else value / self._variance ** (power // 2)))
         outside, inside = self._deviation

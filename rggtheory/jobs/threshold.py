@@ -13,7 +13,7 @@ from ..kernels.quantities import Quantity, read_digits, read_vertices
 from ..kernels.symbols import elementary
 from ..results import FrozenMap, Report, Result, deferred
 from ..thresholds.analysis import Analysis
-from ..thresholds.criteria import CRITERIA, TEST, Criterion
+from ..thresholds.criteria import CRITERIA, Criterion
 from ..thresholds.evidence import TheoremCheck
 from ..thresholds.phases import Phase
 
@@ -125,7 +125,7 @@ class Thresholds(Report):
     @deferred
     def simplified(self) -> FrozenMap:
         """The laws that equations (5), (6) and (7) of Mao, Wu and Xu give, as `eq5`, `eq6` and `eq7`."""
-        return FrozenMap(self._analysis.scaling.simplified() if self._analysis.outcome(TEST).size else {})
+        return FrozenMap(self._analysis.simplified())
 
     @deferred
     def assumptions(self) -> tuple[str, ...]:

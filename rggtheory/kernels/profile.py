@@ -131,6 +131,15 @@ class Profile:
         """log2 of a bound on |K - c| over [-1, 1]."""
         return max(self._spread(Piece(low, high, self.centred[1][formula])) for low, high, formula in self.pieces)
 
+    def spread_within(self, octave: int) -> float:
+        """The same for |t| <= 2^-octave, by one enclosure a piece."""
+        reach, sizes = arb(2) ** -octave, []
+        for low, high, formula in self.pieces:
+            box = Interval(max(low.ball().lower(), -reach), min(high.ball().upper(), reach))
+            if box.low <= box.high:
+                sizes.append(as_function(self.centred[1][formula], INTERVALS, self.values)(box).magnitude())
+        return min(self.spread, max(sizes))
+
     def _spread(self, piece: Piece) -> float:
         function = as_function(piece.formula, INTERVALS, self.values)
         boxes, bound = [(Interval(piece.low.ball().lower(), piece.high.ball().upper()), 0)], -math.inf

@@ -14,6 +14,7 @@ from .estimate import Estimate, Exhausted, as_rational, from_formula, mpf, size
 from .projection import Projection, Request
 from .roots import refine_root
 from .routes import FormulaRoute, Reading
+from .sphere import Sphere
 
 # The search runs over parameter = side * 2^u, outwards from 1.
 _OCTAVES = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128)
@@ -30,6 +31,9 @@ class CalibratedRoute:
 
     def vanishes(self, k: int) -> bool:
         return False if self.solution is None else self._route(self.solution[0], self.solution[1].value).vanishes(k)
+
+    def ceiling(self, sphere: Sphere) -> float:
+        return 0
 
     def validate(self, request: Request) -> bool:
         side, u = self._solve(request)

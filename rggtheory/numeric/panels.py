@@ -28,6 +28,7 @@ from .projection import Request
 
 _ELLIPSES = (1.5, 2.0, 3.0, 5.0, 10.0, 40.0, 1000.0)
 _MOST_PANELS = 20_000
+_PANEL_COST = 1500  # microseconds
 TANH_SINH = 0
 
 
@@ -102,7 +103,7 @@ class Plan:
         self.largest_order = int(0.55 * bits) + request.degree + 24
         self.rules: list[Rule] = []
         self.count = 0
-        for _ in range(_MOST_PANELS):
+        for _ in range(min(_MOST_PANELS, int(request.budget / _PANEL_COST))):
             if not pending:
                 return
             pending += self._settle(pending.pop())

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import sympy as sp
@@ -11,9 +13,10 @@ from ..kernels.evaluation import Values
 from ..kernels.kernel import probability
 from ..kernels.profile import Profile
 from .caps import PiecewisePolynomial, hard_projection
-from .estimate import EXACT, ZERO, Estimate, Exhausted, from_formula
+from .estimate import EXACT, ZERO, Estimate, Exhausted, from_formula, size
 from .projection import Projection, Request
 from .quadrature import Quadrature
+from .sphere import Sphere
 from .taylor import Taylor
 
 
@@ -30,6 +33,9 @@ class Route(Protocol):
 
     def vanishes(self, k: int) -> bool: ...
 
+    def ceiling(self, sphere: Sphere) -> float:
+        """log2 of a quick bound on every |lambda_k|, and so on every trace after the second."""
+
     def validate(self, request: Request) -> bool:
         """Refuse what is no kernel, and say whether 0 <= K <= 1 is proved."""
 
@@ -41,6 +47,27 @@ class FormulaRoute:
 
     def validate(self, request: Request) -> bool:
         return bool(self.profile.validity)
+
+    def ceiling(self, sphere: Sphere) -> float:
+        """For a kernel that is flat at 0, whose eigenvalues are far too small to be worth computing at large d.
+
+        With B = E|K - c|, |lambda_k| <= 2B/sqrt(p(1 - p)), which is under 4 sqrt(B) if c is 0 or 1.
+        """
+        if not self._is_flat:
+            return 0
+        octaves = range(sphere.bits // 2 + 1)
+        # On each octave of |t|, by P(|T| > r) <= 2 exp(-d r^2/2); and on what lies within the last.
+        masses = [self.profile.spread_within(j) + 1 - 0.72 * sphere.approximate / 4 ** (j + 1) for j in octaves]
+        mass = max(*masses, self.profile.spread_within(len(octaves))) + math.log2(len(octaves) + 1)
+        level = self.profile.centred[0]
+        variance = from_formula(level * (1 - level), self.profile.values).value
+        if level in (0, 1) or variance > 0 and mass < size(variance) - 4:
+            return 2 + mass / 2 if level in (0, 1) else 3 + mass - size(variance) / 2
+        return 0
+
+    @cached_property
+    def _is_flat(self) -> bool:
+        return self.profile.spread_within(10) < self.profile.spread - 200
 
     def read(self, request: Request) -> Reading:
         projection, level = self._project(request), self.profile.centred[0]
@@ -63,6 +90,9 @@ class HardRoute:
 
     def vanishes(self, k: int) -> bool:
         return False
+
+    def ceiling(self, sphere: Sphere) -> float:
+        return 0
 
     def validate(self, request: Request) -> bool:
         return True

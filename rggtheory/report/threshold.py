@@ -46,7 +46,7 @@ def _summary(result: Thresholds, parts: dict[str, Threshold]) -> Block:
     rows = [["", f"at n = {result.n}", "law as n -> oo", "degree", "status"]]
     for name, part in parts.items():
         later = f" ({part.degree_at_n} at this n)" if part.degree_at_n not in (None, part.degree) else ""
-        value, law = ("none" if x is None else formula(x) for x in (part.value, part.law))
+        value, law = map(formula, (part.value, part.law))
         status = part.status if name in SIDES and (part.law is not None or part.status == PROVED) else ""
         rows.append([f"{name} ({_MEANINGS[name]})", value, law, f"{part.degree or '-'}{later}", status])
     return table([row if result.n is not None else [row[0], *row[2:]] for row in rows])
@@ -74,25 +74,23 @@ def _missing(result: Thresholds, parts: dict[str, Threshold]) -> Block:
 
 
 def _proofs(parts: dict[str, Threshold]) -> Block:
-    lines = ["What is proved (of the order of growth as n -> oo, never of the constant or of one n):"]
+    lines = ["What is proved, of the order of growth as n -> oo (never of the constant, or of one n):"]
     for name, sides in SIDES.items():
         part = parts[name]
-        claims = [
-            _claim(part, side, order, sign)
-            for side, order, sign in zip(sides, (part.proved_lower, part.proved_upper), ("<<", ">>"), strict=True)
-        ]
-        lines += wrapped(f"{name}: {'; '.join(claims)}.", "  ", "    ")
+        lines += wrapped(f"{name}: {_claims(part, sides)}.", "  ", "    ")
         for check in part.theorems if part.status != PROVED else ():
             if _is_near_miss(check):
                 lines += wrapped(f"{check.reason}, so {check.source} does not apply.", "    - ", "      ")
     return [*lines, "  MWX is Mao, Wu and Xu, arXiv:2602.14998."]
 
 
-def _claim(part: Threshold, side: str, order: object, sign: str) -> str:
-    if order is None:
-        return f"not shown {side} anywhere"
-    source = next(check.source for check in part.theorems if side in check.sides and check.order == order)
-    return f"{side} for d {sign} {formula(order)} ({source})"
+def _claims(part: Threshold, sides: tuple[str, str]) -> str:
+    by_source: dict[str, list[str]] = {}
+    for side, order, sign in zip(sides, (part.proved_lower, part.proved_upper), ("<<", ">>"), strict=True):
+        if order is not None:
+            source = next(check.source for check in part.theorems if side in check.sides and check.order == order)
+            by_source.setdefault(source, []).append(f"{side} for d {sign} {formula(order).replace('polylog', 'polylog(n)')}")
+    return "; ".join(f"{', '.join(claims)} [{source}]" for source, claims in by_source.items()) or "no theorem applies"
 
 
 def _is_near_miss(check: TheoremCheck) -> bool:

@@ -89,8 +89,9 @@ class Analysis:
             return self._piecewise(criterion)
         outcome = self.scaling.outcome(criterion)
         if outcome.law is None and outcome.size is not None and outcome.size[1] == 0 and not self.kernel.parameters:
-            constant = far_constant(self.kernel, criterion, outcome.size, self.digits).value
-            return outcome if constant is None else outcome._replace(law=constant * growth(outcome.size), reason=None)
+            (constant, _), root = far_constant(self.kernel, criterion, outcome.size, self.digits)
+            if constant is not None and root is not None:
+                return Outcome(constant * growth(outcome.size), outcome.size, root.degree)
         return outcome
 
     def _piecewise(self, criterion: Criterion) -> Outcome:
@@ -128,10 +129,17 @@ class Analysis:
         size = self.outcome(TEST).size
         return elementary(known) if known is not None else size and self.scaling.limiting_density(size)
 
+    @property
+    def _every_degree_counts(self) -> bool:
+        return self.kernel.hard_density is not None and self.outcome(TEST).size == (0, 3)
+
+    def simplified(self) -> dict[str, sp.Expr | None]:
+        return {} if self.outcome(TEST).size is None or self._every_degree_counts else self.scaling.simplified()
+
     def scaled_eigenvalues(self) -> tuple[sp.Expr | None, ...]:
         """The leading terms of b_k = d^k lambda_k at d_test."""
         outcome = self.outcome(TEST)
-        if outcome.size is None or outcome.size[0] == 0 and outcome.size[1] <= 3 and self.kernel.hard_density:
+        if outcome.size is None or self._every_degree_counts:
             return ()
         degrees = range(1, max(_SHOWN_DEGREES, outcome.degree or 0) + 1)
         return (sp.S.Zero, *[self.scaling.scaled_eigenvalue(k, outcome.size) for k in degrees])
@@ -174,6 +182,8 @@ class Analysis:
             notes.append(f"values need a number for {', '.join(map(str, self.free))}: set each, or give a density")
         for criterion in CRITERIA:
             notes += self._remarks(criterion)
+        if any((law := self.outcome(criterion).law) is not None and law.has(sp.Float) for criterion in CRITERIA):
+            notes.append("a decimal constant in a law has no closed form here, and shows the digits that are known")
         if (p := self.kernel.hard_density) is not None and p.has(N) and self.evidence(TEST).status != PROVED:
             notes.append("a preprint, arXiv:2610.08517, claims the sharp law for hard(p) with p >= n^(-1 + delta)")
         return notes
@@ -183,10 +193,6 @@ class Analysis:
         notes = [f"{criterion.name}: {remark}"] if remark else []
         if value is not None and law is not None and not 0.5 <= (ratio := value / law.subs(N, self.n).evalf(8)) <= 2:
             notes.append(f"{criterion.name} is {ratio.evalf(2)} times its law here: the limit has not set in at this n")
-        if law is not None and law.has(sp.Float):
-            notes.append(
-                f"{criterion.name}: the law's constant has no closed form, and shows the digits that are known"
-            )
         return notes
 
 

@@ -152,12 +152,13 @@ class Facts:
         return ""
 
     def hard_fixed(self) -> str:
-        is_hemisphere = not self.kernel.symbols and self.kernel.typical.is_indicator and self._is_step_at_zero()
-        if self.kernel.hard_density is None and not is_hemisphere:
+        if self.kernel.hard_density is None and not self._is_hemisphere():
             return "K is not hard(p)"
         return "p depends on n or d" if self.kernel.symbols & {N, D} else ""
 
-    def _is_step_at_zero(self) -> bool:
+    def _is_hemisphere(self) -> bool:
+        if self.kernel.symbols or not self.kernel.typical.is_indicator:
+            return False
         jumps = self.kernel.typical.jumps
         return len(jumps) == 1 and jumps[0].cut.exact == 0 and jumps[0].outer == 1
 

@@ -121,12 +121,15 @@ class Search:
     def _sample(self, u: float) -> Sample:
         level = 0.0
         try:
+            spectrum = self.family.at(mp.mpf(u))
+            if spectrum.route.ceiling(spectrum.sphere) + self.log_weight < _FLOOR:
+                return Sample(u, State.BELOW, _FLOOR, _FLOOR)
             quantity = self._quantity(mp.mpf(u), _SCAN_BITS, math.floor(_FLOOR - self.log_weight))
             if quantity.accuracy < 4 and quantity.upper + self.log_weight > -1:
                 raise Exhausted
             level = envelope = self.log_weight + (log_size(quantity.value) if quantity.accuracy > 3 else quantity.upper)
             if self.criterion.trace == 3:
-                envelope = max(level, _log_sum(self.family.at(mp.mpf(u)).shares(3)) + self.log_weight)
+                envelope = max(level, _log_sum(spectrum.shares(3)) + self.log_weight)
             if quantity.accuracy > 3 and abs(level) < 2.0 ** (2 - min(quantity.accuracy, 30)):
                 miss = self._miss(mp.mpf(u), self.bits + 8)
                 level, self.blur = (float(miss.value), self.blur) if miss.accuracy > 0 else (0, miss.error + 4)

@@ -66,8 +66,8 @@ _BOTH = (DETECTABLE, UNDETECTABLE)
 _FIXED_SMOOTH = (
     Hypothesis("K is fixed", lambda facts: "K is a step" if facts.kernel.hard_density is not None else facts.fixed()),
     Hypothesis("K is infinitely differentiable", lambda facts: smooth(facts.kernel)),
-    Hypothesis("K stays away from 0 and 1", lambda facts: bounded_away(facts.kernel)),
     Hypothesis("K'(0) is not 0", lambda facts: facts.sloped(facts.kernel)),
+    Hypothesis("K stays away from 0 and 1", lambda facts: bounded_away(facts.kernel)),
 )
 _HARD_FIXED = (Hypothesis("K is hard(p) with p fixed", Facts.hard_fixed),)
 _HARD_SPARSE = (

@@ -44,30 +44,32 @@ class Values:
         return Value(shown(root.d, self.digits), root)
 
 
-def _roots(kernel: Kernel, criterion: Criterion, sizes: tuple[int, int], digits: int) -> list[Estimate]:
+def _roots(kernel: Kernel, criterion: Criterion, sizes: tuple[int, int], digits: int) -> list[Root]:
+    """At both sizes, or none."""
     with suppress(NotAKernel):
         roots = [Values(kernel, n, digits).value(criterion).root for n in sizes]
-        return [root.d for root in roots if root is not None] if None not in roots else []
+        return [root for root in roots if root is not None and None not in roots]
     return []
 
 
 def local_exponent(kernel: Kernel, criterion: Criterion, n: int) -> sp.Expr | None:
     """d log d / d log n, by a central difference over about 3% of n."""
     sizes = (max(3, n - 1 - n // 64), n + 1 + n // 64)
-    roots = _roots(kernel, criterion, sizes, 8)
-    if not roots or min(root.accuracy for root in roots) < 20:
+    roots = _roots(kernel, criterion, sizes, 6)
+    if not roots or min(root.d.accuracy for root in roots) < 20:
         return None
-    return sp.Float(mp.log(roots[1].value / roots[0].value) / mp.log(mp.mpf(sizes[1]) / sizes[0]), 2)
+    return sp.Float(mp.log(roots[1].d.value / roots[0].d.value) / mp.log(mp.mpf(sizes[1]) / sizes[0]), 2)
 
 
-def far_constant(kernel: Kernel, criterion: Criterion, order: Size, digits: int) -> Answer:
+def far_constant(kernel: Kernel, criterion: Criterion, order: Size, digits: int) -> Value:
     """The constant of a law whose order n^x is derived: the digits on which root/n^x agrees at two huge n."""
     top = min(30, int(90 / order[0]))
     sizes, digits = (10 ** (top * 2 // 3), 10**top), min(digits, 30)
     roots = _roots(kernel, criterion, sizes, digits + 2)
     if not roots:
-        return Answer(None)
+        return Value(Answer(None))
     with mp.workprec(bits_for(digits + 5)):
         exponent = mp.mpf(int(order[0].numerator)) / int(order[0].denominator)
-        near, far = (root.value / mp.mpf(n) ** exponent for root, n in zip(roots, sizes, strict=True))
-        return shown(Estimate(far, max(size(far - near), size(far) - roots[1].accuracy) + 1), digits)
+        near, far = (root.d.value / mp.mpf(n) ** exponent for root, n in zip(roots, sizes, strict=True))
+        error = max(size(far - near), size(far) - roots[1].d.accuracy) + 1
+    return Value(shown(Estimate(far, error), digits), roots[1])

@@ -1,0 +1,170 @@
+"""Time rggtheory beside its alternatives, in one run: python benchmarks/run.py [eigenvalues thresholds ...]
+
+Each row checks that both sides give the same digits. Every cache of rggtheory's and of sympy's is emptied before each
+timed call, and the best of several calls counts on both sides.
+"""
+
+from __future__ import annotations
+
+import compileall
+import os
+import pathlib
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+
+import baselines
+import mpmath
+from flint import arb, ctx
+from sympy.core.cache import clear_cache
+
+import rggtheory as rgg
+
+# Text for rggtheory, and the same function on Arb's balls and on mpmath's floats.
+SMOOTH = {
+    "logistic(t)": (lambda t: 1 / (1 + (-t).exp()), lambda t: 1 / (1 + mpmath.exp(-t))),
+    "1/(1+exp(1-3*t))": (lambda t: 1 / (1 + (1 - 3 * t).exp()), lambda t: 1 / (1 + mpmath.exp(1 - 3 * t))),
+    "probit(2*t + 1/2)": (lambda t: (-(4 * t + 1) / arb(8).sqrt()).erfc() / 2, lambda t: mpmath.ncdf(2 * t + 0.5)),
+    "exp(2*t - 2)": (lambda t: (2 * t - 2).exp(), lambda t: mpmath.exp(2 * t - 2)),
+    "1/(3 - t)": (lambda t: 1 / (3 - t), lambda t: 1 / (3 - t)),
+    "(2 + sin(3*t + 1))/4": (lambda t: (2 + (3 * t + 1).sin()) / 4, lambda t: (2 + mpmath.sin(3 * t + 1)) / 4),
+    "1/(1 + 4*t^2)": (lambda t: 1 / (1 + 4 * t * t), lambda t: 1 / (1 + 4 * t * t)),
+}
+LAWS = [
+    *("logistic(3*t - 2)", "1/2 + (t^3 - 3*t/(d+2))/2", "p + r*t", "probit(n^(1/4)*t)", "probit(n^2*t)"),
+    *("probit(sqrt(d)*t - 1)", "logistic(sqrt(d)*t)", "(1 + t)/sqrt(n)", "hard(1/10)", "hard(n^(-1/2))", "hard(5/n)"),
+    *("1/2 + abs(t)/2", "t >= 1/2", "1/2 + (4^(1/3)*t/d^(2/3) - t^2 + 1/d)/4", "probit(n^a*t)", "hard(n^(-a))"),
+]
+SERIES = ["logistic(t)", "probit(2*t + 1/2)", "logistic(3*t - 2)", "1/2 + t^3/2", "1/2 + abs(t)/2", "hard(1/2)", "hard(1/10)"]
+
+
+def forget() -> None:
+    clear_cache()
+    for name, module in list(sys.modules.items()):
+        for member in vars(module).values() if name.startswith("rggtheory") else ():
+            if hasattr(member, "cache_clear"):
+                member.cache_clear()
+
+
+def best(call: Callable, repeats: int = 5) -> float:
+    times = []
+    for _ in range(repeats):
+        forget()
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(f"{x:.3g}" if isinstance(x, float) and x < 100 else f"{x:.0f}" if isinstance(x, float) else str(x) for x in cells) + " |", flush=True)
+
+
+def summary(name: str, ratios: list[float]) -> None:
+    print(f"\n{name}: geometric mean {statistics.geometric_mean(ratios):.0f}, least {min(ratios):.1f}\n")
+
+
+def eigenvalues() -> None:
+    row("16 eigenvalues, 50 digits", "d", "rggtheory ms", "acb.integral ms", "ratio", "mpmath.quad ms")
+    ratios = []
+    for text, (on_balls, on_floats) in SMOOTH.items():
+        for d in (10, 100, 10**4, 10**8):
+            with ctx.workprec(400):
+                values = {k: arb(str(x)) for k, x in enumerate(rgg.spectrum(text, d, degree=16, digits=60).eigenvalues) if x}
+            degrees = list(values)  # the alternatives skip those that vanish by symmetry
+            precisions = baselines.least_precisions(on_balls, d, degrees, list(values.values()), 50)
+            ours = best(partial(rgg.spectrum, text, d, degree=16, digits=50), 9)
+            theirs = best(partial(baselines.arb_eigenvalues, on_balls, d, degrees, precisions), 3)
+            slow = best(partial(baselines.mpmath_eigenvalues, on_floats, d, degrees, precisions), 1) if "--quick" not in sys.argv else 0.0
+            ratios.append(theirs / ours)
+            row(f"`{text}`", f"{d:g}", ours * 1e3, theirs * 1e3, ratios[-1], slow * 1e3)
+    summary("eigenvalues", ratios)
+
+
+def _secant(text: str, n: int, trace: int | None, found) -> Callable:
+    """The search with the fewest degrees and the least precision that give 15 digits, from the law's value."""
+    start = float(found.law.subs("n", n))
+    live = [k for k, x in enumerate(rgg.spectrum(text, 100, degree=40).eigenvalues) if x]
+    for count in range(1, len(live)):
+        for bits in (56, 64, 72, 88, 120):
+            search = partial(baselines.arb_threshold, SMOOTH[text][0], n, trace, live[:count], start, bits)
+            if abs(float(search() / arb(str(found.value))) - 1) < 1e-14:
+                return search
+    raise AssertionError(f"the two sides disagree on {text} at n = {n}")
+
+
+def thresholds() -> None:
+    row("thresholds, 15 digits", "n", "d_test ms", "secant ms", "ratio", "all three ms", "secants ms", "ratio")
+    one, three = [], []
+    for text in list(SMOOTH)[:5]:
+        for n in (10**4, 10**8):
+            result = rgg.threshold(text, n)
+            pairs = ((3, result.d_test), (None, result.d_est), (4, result.four_cycle))
+            theirs = [best(_secant(text, n, trace, found), 3) for trace, found in pairs]
+            ours = [best(partial(_values, text, n, count), 9) for count in (1, 3)]
+            one.append(theirs[0] / ours[0])
+            three.append(sum(theirs) / ours[1])
+            row(f"`{text}`", f"{n:g}", ours[0] * 1e3, theirs[0] * 1e3, one[-1], ours[1] * 1e3, sum(theirs) * 1e3, three[-1])
+    summary("d_test", one)
+    summary("all three values", three)
+
+
+def _values(text: str, n: int, count: int) -> list:
+    result = rgg.threshold(text, n)
+    return [found.value for found in (result.d_test, result.d_est, result.four_cycle)[:count]]
+
+
+def exact() -> None:
+    row("exact eigenvalues in d", "rggtheory ms", "sympy.integrate ms", "ratio")
+    ratios = []
+    for text, degree in (("1/2 + t/4 + t^2/8", 2), ("1/3 + t/5 + t^2/7 - t^3/11", 3), ("(1 + t)^6/64", 6)):
+        ours, theirs = partial(rgg.spectrum, text, degree=degree), partial(baselines.sympy_eigenvalues, rgg.parse(text), degree)
+        p, *raw = (x.subs(dict.fromkeys(x.free_symbols, 7)) for x in theirs())
+        for x, y in zip(ours().eigenvalues[1:], raw, strict=True):
+            assert x.subs("d", 7) ** 2 == y**2 / (p * (1 - p))
+        times = best(ours), best(theirs, 2)
+        ratios.append(times[1] / times[0])
+        row(f"`{text}`", times[0] * 1e3, times[1] * 1e3, ratios[-1])
+    summary("exact", ratios)
+
+
+def _process(*arguments: str) -> tuple[float, float]:
+    """The least seconds of seven runs, and the peak megabytes."""
+    times = []
+    for _ in range(7):
+        start = time.perf_counter()
+        usage = os.wait4(subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL).pid, 0)[2]
+        times.append(time.perf_counter() - start)
+    return min(times), usage.ru_maxrss / 1024
+
+
+def command() -> None:
+    compileall.compile_dir(pathlib.Path(rgg.__file__).parent, quiet=1)
+    yardstick = _process("-c", "import sympy")
+    ours = _process("-m", "rggtheory", "threshold", "--kernel", "logistic(t)", "-n", "10000")
+    row("new process", "seconds", "MB")
+    row("`import sympy`", *yardstick)
+    row("`threshold --kernel logistic(t) -n 10000`", *ours)
+    print(f"\ncommand: {ours[0] / yardstick[0]:.2f} times the import\n")
+
+
+def laws() -> None:
+    yardstick = _process("-c", "import sympy")[0] - _process("-c", "pass")[0]
+    row("d_test law and status, or series of 10 terms", "ms", "share of `import sympy`")
+    for text in LAWS:
+        seconds = best(lambda text=text: (lambda found: (found.law, found.status))(rgg.threshold(text).d_test), 3)
+        row(f"law of `{text}`", seconds * 1e3, seconds / yardstick)
+    for text in SERIES:
+        seconds = best(lambda text=text: dict(rgg.spectrum(text, series=10).traces), 3)
+        row(f"series of `{text}`", seconds * 1e3, seconds / yardstick)
+    print(f"\n`import sympy` takes {yardstick * 1e3:.0f} ms\n")
+
+
+if __name__ == "__main__":
+    # The process comes first: a child's peak memory starts from its parent's.
+    for part in (command, eigenvalues, thresholds, exact, laws):
+        if part.__name__ in sys.argv or not set(sys.argv[1:]) - {"--quick"}:
+            part()
