@@ -82,16 +82,14 @@ def mpmath_eigenvalues(kernel: Kernel, d: int, degrees: list[int], precisions: l
         return [x / mpmath.sqrt(found[0] * (1 - found[0])) for x in found[1:]]
 
 
-def arb_threshold(kernel: Kernel, n: int, trace: int | None, degrees: list[int], start: float, bits: int) -> arb:
-    """A secant search in log d and log of the criterion, from a guess. It is told which degrees matter."""
+def arb_threshold(kernel: Kernel, n: int, degrees: list[int], start: float, bits: int) -> arb:
+    """d_test, by a secant search in log d and the logarithm of the criterion."""
 
     def miss(u: arb) -> arb:
         d = u.exp().mid()
         values = [x.mid() for x in arb_eigenvalues(kernel, d, degrees, [bits] * (len(degrees) + 1))]
-        if trace is None:
-            return (n * values[0] ** 2).log().mid()
         counts = [(d + 2 * k - 2) * (d - 1).rising(k - 1) / math.factorial(k) for k in degrees]
-        return (n**trace * sum(count * x**trace for count, x in zip(counts, values, strict=True)) ** 2).log().mid()
+        return (n**3 * sum(count * x**3 for count, x in zip(counts, values, strict=True)) ** 2).log().mid()
 
     with ctx.workprec(bits):
         a, b = arb(start).log().mid(), arb(start * 1.01).log().mid()

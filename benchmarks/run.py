@@ -84,37 +84,41 @@ def eigenvalues() -> None:
     summary("eigenvalues", ratios)
 
 
-def _secant(text: str, n: int, trace: int | None, found) -> Callable:
-    """The search with the fewest degrees and the least precision that give 15 digits, from the law's value."""
-    start = float(found.law.subs("n", n))
-    live = [k for k, x in enumerate(rgg.spectrum(text, 100, degree=40).eigenvalues) if x]
-    for count in range(1, len(live)):
+def _agrees(search: Callable, found) -> bool:
+    return abs(float(search() / arb(str(found.value))) - 1) < 1e-14
+
+
+def _secant(text: str, n: int, found, informed: bool) -> Callable:
+    """The search at the least precision that gives 15 digits.
+
+    The plain one sums the 16 degrees of the first table, less those that vanish, and starts from n^(3/4). The
+    informed one is handed what rggtheory found: it starts from the law, and sums only the degrees that matter.
+    """
+    start = float(found.law.subs("n", n)) if informed else n**0.75
+    live = [k for k, x in enumerate(rgg.spectrum(text, 100, degree=16).eigenvalues) if x]
+    for count in range(1 if informed else len(live), len(live) + 1):
         for bits in (56, 64, 72, 88, 120):
-            search = partial(baselines.arb_threshold, SMOOTH[text][0], n, trace, live[:count], start, bits)
-            if abs(float(search() / arb(str(found.value))) - 1) < 1e-14:
+            search = partial(baselines.arb_threshold, SMOOTH[text][0], n, live[:count], start, bits)
+            if _agrees(search, found):
                 return search
     raise AssertionError(f"the two sides disagree on {text} at n = {n}")
 
 
 def thresholds() -> None:
-    row("thresholds, 15 digits", "n", "d_test ms", "secant ms", "ratio", "all three ms", "secants ms", "ratio")
-    one, three = [], []
+    row("d_test, 15 digits", "n", "rggtheory ms", "secant ms", "ratio", "informed secant ms", "ratio", "every key ms")
+    ratios: tuple[list[float], list[float]] = ([], [])
     for text in list(SMOOTH)[:5]:
         for n in (10**4, 10**8):
-            result = rgg.threshold(text, n)
-            pairs = ((3, result.d_test), (None, result.d_est), (4, result.four_cycle))
-            theirs = [best(_secant(text, n, trace, found), 3) for trace, found in pairs]
-            ours = [best(partial(_values, text, n, count), 9) for count in (1, 3)]
-            one.append(theirs[0] / ours[0])
-            three.append(sum(theirs) / ours[1])
-            row(f"`{text}`", f"{n:g}", ours[0] * 1e3, theirs[0] * 1e3, one[-1], ours[1] * 1e3, sum(theirs) * 1e3, three[-1])
-    summary("d_test", one)
-    summary("all three values", three)
-
-
-def _values(text: str, n: int, count: int) -> list:
-    result = rgg.threshold(text, n)
-    return [found.value for found in (result.d_test, result.d_est, result.four_cycle)[:count]]
+            ours = best(lambda text=text, n=n: rgg.threshold(text, n).d_test.value, 9)
+            cells = []
+            for informed, found in enumerate(ratios):
+                theirs = best(_secant(text, n, rgg.threshold(text, n).d_test, bool(informed)), 3)
+                found.append(theirs / ours)
+                cells += [theirs * 1e3, found[-1]]
+            whole = best(lambda text=text, n=n: rgg.threshold(text, n).to_dict(), 3)
+            row(f"`{text}`", f"{n:g}", ours * 1e3, *cells, whole * 1e3)
+    summary("against the plain search", ratios[0])
+    summary("against the informed search", ratios[1])
 
 
 def exact() -> None:

@@ -6,7 +6,7 @@ far quicker than on sympy's trees.
 
 from __future__ import annotations
 
-from functools import reduce
+from functools import cmp_to_key, reduce
 from operator import add, mul
 
 import sympy as sp
@@ -14,7 +14,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from ..errors import TooLarge
 from ..kernels.kernel import typical_values
-from ..kernels.symbols import D
+from ..kernels.symbols import D, N
 
 _HIGHEST_ATOM_POWER = 64
 
@@ -168,7 +168,7 @@ class Field:
         scale, factors = self.factors(ratio)
         outside, inside = self(1), []
         for factor, power in factors:
-            whole = int(power / 2) if _is_surely_positive(factor) else 0
+            whole = int(power / 2) if abs(power) > 1 and _is_surely_positive(factor) else 0
             outside *= self(factor) ** whole
             inside.append(factor ** (power - 2 * whole))
         return outside, product(scale, inside)
@@ -178,6 +178,17 @@ def product(scale: sp.Rational, factors: list[sp.Expr]) -> sp.Expr:
     """sympy would multiply a number into a lone sum."""
     rest = sp.Mul(*factors)
     return sp.Mul(scale, rest, evaluate=False) if rest.is_Add and scale not in (0, 1, -1) else scale * rest
+
+
+def times_root(value: sp.Expr, radicand: sp.Expr, power: int) -> sp.Expr:
+    """value * radicand^(power/2), spared sympy's slow search for the signs of polynomial factors."""
+    scale, rest = radicand.as_coeff_Mul()
+    if scale.p < 0 or not (rest.is_Mul and all(x.as_base_exp()[0].is_Add and x.free_symbols for x in rest.args)):
+        return value * radicand ** sp.Rational(power, 2)
+    number, others = (value * scale ** sp.Rational(power, 2)).as_coeff_Mul()
+    factors = [sp.Pow(rest, sp.Rational(power, 2), evaluate=False), *sp.Mul.make_args(others)]
+    ordered = [x for x in (number, *sorted(factors, key=cmp_to_key(sp.Basic.compare))) if x != 1]
+    return sp.Mul(*ordered, evaluate=False)
 
 
 def _rational(x: fmpq) -> sp.Rational:
@@ -192,5 +203,9 @@ def _is_typically_negative(factor: sp.Expr) -> bool:
 
 
 def _is_surely_positive(factor: sp.Expr) -> bool:
-    positive = {x: sp.Dummy(positive=True) for x in factor.free_symbols if x.name in ("d", "n")}
-    return factor.xreplace(positive).is_positive is True
+    """Whether it is built from positive numbers, d and n, with no minus sign."""
+    if factor.is_Add or factor.is_Mul:
+        return all(map(_is_surely_positive, factor.args))
+    if factor.is_Pow and factor.exp.is_Rational:
+        return _is_surely_positive(factor.base)
+    return factor in (D, N, sp.pi, sp.E) or isinstance(factor, sp.exp) or factor.is_Rational and factor.p > 0

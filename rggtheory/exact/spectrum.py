@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice
 
 import sympy as sp
+from gmpy2 import mpq
 
 from ..kernels.balls import sign
 from ..kernels.cuts import Cut
@@ -13,7 +14,7 @@ from ..kernels.guarded import substitute
 from ..kernels.kernel import Kernel
 from ..kernels.profile import Jump
 from ..kernels.symbols import D, Switch, T, elementary
-from .field import Field, Ratio, product
+from .field import Field, Ratio, product, times_root
 from .gegenbauer import multiplicities
 from .projections import NoClosedForm, Projections, cap_mass
 
@@ -95,8 +96,7 @@ class ExactSpectrum:
             return self._finished(self.field.expression(value if self.raw else value / self._variance ** (power // 2)))
         outside, inside = self._deviation
         scale, factors = self.field.factors(value / outside**power)
-        more, root = (inside ** sp.Rational(-power, 2)).as_coeff_Mul()
-        return self._finished(product(scale * more, [root, *[factor**k for factor, k in factors]]))
+        return self._finished(times_root(product(scale, [factor**k for factor, k in factors]), inside, -power))
 
     def _finished(self, formula: sp.Expr) -> sp.Expr:
         if self.d != D and formula.has(D):
@@ -112,7 +112,8 @@ def exact_multiplicities(d: sp.Expr, degree: int) -> list[sp.Expr]:
     ([1, d, (d - 1)*(d + 2)/2], [1, 3, 5, 7])
     """
     if d != D:
-        return list(islice(multiplicities(d), degree + 1))
+        counts = islice(multiplicities(mpq(d.p, d.q)), degree + 1)
+        return [sp.Rational.from_coprime_ints(int(x.numerator), int(x.denominator)) for x in counts]
     shifts = [D + (i - 1) for i in range(degree)]
     later = [product(1 / sp.factorial(k), [D + (2 * k - 2), *shifts[: k - 1]]) for k in range(1, degree + 1)]
     return [sp.S.One, *later]

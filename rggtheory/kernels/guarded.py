@@ -10,6 +10,9 @@ import sympy as sp
 from .. import limits
 from ..errors import TooLarge
 from .balls import ball, is_plain_number, magnitude
+from .evaluation import PRIMITIVES
+from .polynomials import degree
+from .symbols import T
 
 _BITS = math.ceil(limits.NUMBER_DIGITS * math.log2(10))
 
@@ -20,7 +23,11 @@ def too_large() -> TooLarge:
 
 def build(function: Callable[..., sp.Expr], *arguments: sp.Expr) -> sp.Expr:
     """function(*arguments), unless it would be too large."""
-    if function is sp.Pow:
+    if function is sp.Mul:
+        arguments = tuple(sorted((x for x in arguments if x is not sp.S.One), key=lambda x: not x.is_Rational))
+        if len(arguments) < 2:
+            return arguments[0] if arguments else sp.S.One
+    elif function is sp.Pow:
         _check_power(*arguments)
     elif function is sp.exp:
         _check_power(sp.E, *arguments)
@@ -28,10 +35,22 @@ def build(function: Callable[..., sp.Expr], *arguments: sp.Expr) -> sp.Expr:
         for argument in arguments:
             if not argument.is_Atom and is_plain_number(argument) and _BITS < magnitude(ball(argument, {})) < math.inf:
                 raise too_large()
-    result = function(*arguments)
+    result = function(*arguments, evaluate=False) if _is_final(function, arguments) else function(*arguments)
     if result.is_Rational and _bits(result) > _BITS:
         raise too_large()
     return result
+
+
+def _is_final(function: Callable[..., sp.Expr], arguments: tuple[sp.Expr, ...]) -> bool:
+    """Whether there is nothing to simplify. sympy would take milliseconds to find that out."""
+    if function is sp.Pow:
+        base, exponent = arguments
+        return (base.is_Add or base == T) and exponent.is_Integer and exponent.p not in (0, 1) and base.has(T)
+    if function is sp.Mul:
+        scale, factor = arguments[:2]
+        is_whole = factor.is_Function or factor.is_Pow and not factor.base.is_number
+        return len(arguments) == 2 and scale.is_Rational and scale not in (0, 1) and is_whole
+    return getattr(function, "__name__", "") in PRIMITIVES and bool(degree(arguments[0])) and len(arguments) == 1
 
 
 def substitute(formula: sp.Expr, values: Mapping[sp.Expr, sp.Expr]) -> sp.Expr:

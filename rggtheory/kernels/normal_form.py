@@ -81,7 +81,7 @@ def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr | None:
         a, rest = base.as_coeff_Add()
         b, growth = rest.as_coeff_Mul()
         if isinstance(growth, sp.exp) and a.p * b.p > 0 and growth.has(T):
-            return (logistic(sp.log(a / b) - growth.args[0]) / a) ** -exponent
+            return (logistic((sp.log(a / b) if a != b else 0) - growth.args[0]) / a) ** -exponent
     return None
 
 

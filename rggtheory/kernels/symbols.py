@@ -23,7 +23,7 @@ class Sigmoid(sp.Function):
 
     @classmethod
     def eval(cls, x: sp.Expr) -> sp.Expr | None:
-        return cls.elementary(x) if x.is_number else None
+        return sp.S.Half if x is sp.S.Zero else cls.elementary(x) if x.is_number else None
 
 
 class logistic(Sigmoid):
@@ -75,4 +75,6 @@ def as_sigmoid(node: sp.Expr) -> tuple[int, int, Sigmoid]:
 
 def elementary(formula: sp.Expr) -> sp.Expr:
     """The formula in sympy's own functions, as users get it back."""
+    if not formula.has(Sigmoid):
+        return formula
     return formula.replace(lambda node: isinstance(node, Sigmoid), lambda node: node.elementary(*node.args))

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy as sp
 from flint import arb, ctx
-from mpmath.libmp import MPZ, from_man_exp, to_fixed
+from mpmath.libmp import MPZ, from_man_exp, from_rational, mpf_neg, to_fixed
 
 from ..isolation import mp
 from ..kernels.balls import ball, magnitude
@@ -50,13 +50,14 @@ class Estimate:
         return max(size(self.value), self.error) + 1
 
     def __neg__(self) -> Estimate:
-        return Estimate(mp.fneg(self.value, exact=True), self.error)
+        return Estimate(mp.make_mpf(mpf_neg(self.value._mpf_)), self.error)
 
     def __add__(self, other: Estimate) -> Estimate:
-        return total([self, other])
+        value = self.value + other.value
+        return Estimate(value, max(self.error, other.error, size(value) - mp.prec) + 2)
 
     def __sub__(self, other: Estimate) -> Estimate:
-        return total([self, -other])
+        return self + -other
 
     def __mul__(self, other: Estimate) -> Estimate:
         value = self.value * other.value
@@ -95,6 +96,9 @@ def from_ball(x: arb) -> Estimate:
 
 def from_formula(number: sp.Expr, values: Values) -> Estimate:
     """An exact number, to mp's precision, however much cancels within it."""
+    if number.is_Rational:
+        value = mp.make_mpf(from_rational(number.p, number.q, mp.prec + 8))
+        return Estimate(value, size(value) - mp.prec)
     for precision in (mp.prec + 16, 2 * mp.prec + 256, 2 * mp.prec + 40_000):
         with ctx.workprec(precision):
             enclosure = ball(number, values)

@@ -72,21 +72,21 @@ class Series:
         slopes = [j * x for j, x in enumerate(self.coefficients)][1:]
         return Series(self.ring, slopes or [mpz(0)], self.error * self.ring.length)
 
-    def rotation(self, curvature: int) -> tuple[Series, Series]:
-        """(sinh, cosh) for curvature 1, or (sin, cos) for -1, of the series less its constant term."""
-        bits, slopes = self.ring.bits, self.derivative().coefficients
-        odd, even = [mpz(0)], [mpz(1) << bits]
-        for j in range(1, self.ring.length if len(self.coefficients) > 1 else 1):
-            next_odd, next_even = sum(map(mul, slopes, reversed(even))), sum(map(mul, slopes, reversed(odd)))
-            odd.append((next_odd >> bits) // j)
-            even.append((curvature * next_even >> bits) // j)
-        growth = 3 * (sum(map(abs, self.coefficients[1:])) >> bits) // 2 + 3  # bits: exp(x) < 2^(3x/2)
+    def exponential(self, turning: bool) -> list[Series]:
+        """[exp(f)], or [cos(f), sin(f)] if turning, where f is the series less its constant term. From g' = f' g."""
+        growth = 3 * (sum(map(abs, self.coefficients[1:])) >> self.ring.bits) // 2 + 3  # bits: exp(x) < 2^(3x/2)
         if growth > _HEADROOM:
             raise Exhausted
-        if self.error.bit_length() >= bits:
+        if self.error.bit_length() >= self.ring.bits:
             raise _Imprecise
-        error = 4 * len(odd) + 2 * self.error << growth
-        return Series(self.ring, odd, error), Series(self.ring, even, error)
+        bits, slopes = self.ring.bits, self.derivative().coefficients
+        real, imaginary = [mpz(1) << bits], [mpz(0)]
+        for j in range(1, self.ring.length if len(self.coefficients) > 1 else 1):
+            step = (sum(map(mul, slopes, reversed(real))) >> bits) // j
+            real.append((-sum(map(mul, slopes, reversed(imaginary))) >> bits) // j if turning else step)
+            imaginary.append(step)
+        error = 4 * len(real) + 2 * self.error << growth
+        return [Series(self.ring, part, error) for part in (real, imaginary)[: 1 + turning]]
 
 
 class Ring:
@@ -120,9 +120,9 @@ class Ring:
             later = [y // j for j, y in enumerate(change.coefficients[: self.length - 1], 1)]
             error = start.error + x.error * slope.norm() + change.error + self.length
             return Series(self, start.coefficients + later * (len(x.coefficients) > 1), error)
-        odd, even = x.rotation(-1 if name in ("sin", "cos") else 1)
         if name == "exp":
-            return self._at_start(name, x) * (odd + even)
+            return self._at_start(name, x) * x.exponential(False)[0]
+        even, odd = x.exponential(True)
         sine, cosine = self._at_start("sin", x), self._at_start("cos", x)
         return sine * even + cosine * odd if name == "sin" else cosine * even + -(sine * odd)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 
 import sympy as sp
 
+from ..isolation import mp
 from ..kernels.evaluation import Values
 from ..kernels.kernel import probability
 from ..kernels.profile import Profile
@@ -44,6 +45,7 @@ class FormulaRoute:
     def __init__(self, profile: Profile) -> None:
         self.profile, self.vanishes = profile, profile.vanishes
         self.taylor = Taylor(profile)
+        self._levels: tuple = (0,)  # a precision, and c and 1 - c to it
 
     def validate(self, request: Request) -> bool:
         return bool(self.profile.validity)
@@ -71,7 +73,9 @@ class FormulaRoute:
 
     def read(self, request: Request) -> Reading:
         projection, level = self._project(request), self.profile.centred[0]
-        p, q = (from_formula(x, self.profile.values) for x in (level, 1 - level))
+        if self._levels[0] < mp.prec:
+            self._levels = (mp.prec, *(from_formula(x, self.profile.values) for x in (level, 1 - level)))
+        _, p, q = self._levels
         return Reading(p + projection.values[0], q - projection.values[0], projection)
 
     def _project(self, request: Request) -> Projection:

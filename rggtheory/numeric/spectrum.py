@@ -15,7 +15,7 @@ from ..isolation import mp
 from ..kernels.evaluation import Values
 from ..kernels.kernel import Kernel
 from .calibration import CalibratedRoute
-from .estimate import EXACT, ONE, ZERO, Estimate, Exhausted, log_size, size, total
+from .estimate import EXACT, ONE, ZERO, Estimate, Exhausted, log_size, size
 from .projection import Request, power_sum
 from .routes import FormulaRoute, HardRoute, Reading, Route
 from .sphere import Sphere
@@ -172,9 +172,7 @@ class NumericSpectrum:
                     head, tail = parts(reading)
                 except Exhausted:
                     head, tail = UNKNOWN, EXACT
-                best = min(
-                    total([head, Estimate(mp.zero, tail)]) if tail > EXACT else head, best, key=lambda x: x.error
-                )
+                best = min(Estimate(head.value, max(head.error, tail) + 1), best, key=lambda x: x.error)
             if best.accuracy >= bits or best.error <= enough:
                 break
             rest = reading.projection.rest

@@ -57,7 +57,8 @@ class Taylor:
         slope, norms = _log_radius(plan.rung), request.sphere.log_norms(plan.length + request.degree + 2)
         weights = [norms[j] - j * slope for j in range(max(plan.length, request.degree + 2))]
         worst = max(weights[request.depth], weights[plan.length - 1])
-        series = self._expand(plan, math.ceil(worst - plan.tolerance) + 8, request)
+        accuracy = max(worst - plan.tolerance, request.bits - self.profile.spread)
+        series = self._expand(plan, math.ceil(accuracy) + 8, request)
         b, bits = series.coefficients[: plan.length], series.ring.bits
         # The weights are convex in j, so the ends of a range bound them all.
         rounding = (series.error + plan.length).bit_length() - bits
@@ -94,9 +95,10 @@ class Taylor:
         if known and known.ring.length >= plan.length and known.ring.bits - known.error.bit_length() >= accuracy:
             return known
         request.afford(plan.length**2 / 2, accuracy)
-        spare = 4 * (self.polynomial_degree is None)  # for the next dimension of a search
+        # A search will ask again, at lower d and for more digits.
+        spare = 24 * (self.polynomial_degree is None and request.bits < 64)
         self._series[plan.rung] = taylor_series(
-            self.formula, self.profile.values, _radius(plan.rung), plan.length + spare, accuracy
+            self.formula, self.profile.values, _radius(plan.rung), plan.length + spare, accuracy + 3 * spare
         )
         return self._series[plan.rung]
 
@@ -132,9 +134,10 @@ class Taylor:
         return rung
 
     def _scale(self, rung: int, request: Request) -> float:
-        """log2 of Cauchy's estimate of the term of degree `depth`."""
+        """log2 of Cauchy's estimate of the term of degree `depth`, tempered where a wide box inflates the bound."""
         norm = request.sphere.log_norms(request.depth + 1)[request.depth]
-        return self._bound(rung) + norm - request.depth * _log_radius(rung)
+        slope = request.depth * _log_radius(rung)
+        return norm + min(self._bound(rung) - slope, self.profile.spread - min(slope, 0))
 
     def _length(self, rung: int, tolerance: float, request: Request) -> _Plan:
         """The fewest terms that meet the tolerance; failing that, the most, with the least error reached."""

@@ -82,7 +82,7 @@ class Search:
     def __init__(self, family: Family, criterion: Criterion, n: int, bits: int) -> None:
         self.family, self.criterion, self.n, self.bits = family, criterion, n, bits
         self.log_weight = float(criterion.power) * math.log2(n)
-        self.degree, self.leader, self.latest = 3, 1, mp.one
+        self.degree, self.leader, self.latest = 5, 1, mp.one
         self.blur = 0.0  # the error of a sample that fell on the root itself
 
     def largest_root(self) -> Root | None:
@@ -90,6 +90,8 @@ class Search:
         # The odd offset keeps round numbers, where a root may lie exactly, off the grid.
         samples, slope = [self._sample(math.ceil(self.criterion.ceiling * math.log2(self.n)) + 0.0137)], 3.0
         while (upper := samples[-1]).u > 1:
+            if bracket := self._leap(samples[-3:]):
+                return self._refine(*bracket)
             step = self._step(upper, slope)
             lower = self._sample(upper.u - step if upper.u - step > 1.01 else 1.01 if upper.u > 1.01 else 1)
             if State.VOID not in (upper.state, lower.state):
@@ -103,6 +105,17 @@ class Search:
                 return self._refine(*bracket)
         return self._at_the_end(samples)
 
+    def _leap(self, samples: list[Sample]) -> tuple[Sample, Sample] | None:
+        """Where the samples follow a power law with no cancellation, try just past its root, and check that it held."""
+        if len(samples) < 3 or any(x.state is not State.BELOW or not _FLOOR < x.level > x.envelope - 0.1 for x in samples[1:]):
+            return None
+        upper, last = samples[1:]
+        slope = (last.level - upper.level) / (upper.u - last.u)
+        if slope < 0.4 or not 0.25 < (distance := 0.04 - last.level / slope) < min(6, last.u - 1, upper.u - last.u):
+            return None
+        lower = self._sample(last.u - distance)
+        return (lower, last) if lower.state is State.ABOVE and lower.envelope < 0.08 * slope else None
+
     def _step(self, upper: Sample, slope: float) -> float:
         if upper.state is State.VOID:
             return 1
@@ -112,10 +125,12 @@ class Search:
     def _quantity(self, u: mpf, bits: int, enough: float) -> Estimate:
         spectrum, self.latest = self.family.at(u), u
         if self.criterion.trace is None:
-            quantity, self.leader = spectrum.peak(bits, enough, self.degree)
+            quantity, self.leader = spectrum.peak(bits, enough, 2)
+        elif bits == _SCAN_BITS:
+            quantity = spectrum.trace(self.criterion.trace, bits, enough, 2)
         else:
             quantity = spectrum.trace(self.criterion.trace, bits, enough, self.degree)
-        self.degree = max(3, min(spectrum.degree, 1000) if bits > _SCAN_BITS else 3)
+            self.degree = spectrum.degree
         return quantity
 
     def _sample(self, u: float) -> Sample:
