@@ -18,7 +18,7 @@ from .asymptotics.regimes import NoLaw, Regime
 from .asymptotics.series import Series, Space, TooShallow
 from .asymptotics.spectrum import ExpandedSpectrum
 from .errors import TooLarge
-from .kernels.symbols import D, N, elementary
+from .kernels.symbols import D, N, Switch, elementary
 from .spectra import Answer, Operator
 
 _FIXED_N = sp.Symbol("[n]")
@@ -59,7 +59,7 @@ class SeriesOperator:
         if k == 0 or self.closed.profile is not None and self.closed.profile.vanishes(k):
             return Answer(sp.S.Zero)
         closed = self._if_polynomial(lambda: self.closed.closed_eigenvalue(k) or Answer(None))
-        return self._series(lambda spectrum: spectrum.eigenvalue(k), closed, k)
+        return self._series(lambda spectrum: spectrum.eigenvalue(k), closed)
 
     def _if_polynomial(self, closed: Callable[[], Answer]) -> sp.Expr | None:
         """Only a closed form shows that a series ends."""
@@ -71,10 +71,16 @@ class SeriesOperator:
             raise NoLaw("the solved parameter has no closed form")
         return Limit(replace(self.kernel, formula=self.kernel.formula.xreplace({N: _FIXED_N})), raw=self.raw)
 
-    def _series(self, quantity: Callable[[ExpandedSpectrum], Series], closed: sp.Expr | None, k: int = 0) -> Answer:
-        """Depths double from one that serves smooth kernels, whose terms in z come in steps of 1/sqrt(d)."""
+    @cached_property
+    def _depths(self) -> list[int]:
+        """Of a Taylor series, degree k takes every other term from the k-th on. Other kinds waste none."""
+        depths = [self.count + 1, 2 * self.count + self.closed.degree + 2, 3 * self.count + self.closed.degree + 12]
+        is_taylor = self.closed.profile is not None and not self.kernel.formula.has(D, Switch)
+        return depths[is_taylor and self.closed.polynomial_degree is None :]
+
+    def _series(self, quantity: Callable[[ExpandedSpectrum], Series], closed: sp.Expr | None) -> Answer:
         best = None
-        for depth in (2 * self.count + 2, 3 * self.count + 8 + k):
+        for depth in self._depths:
             try:
                 series = self._at_depth(quantity, closed, depth).settled()
             except TooShallow:

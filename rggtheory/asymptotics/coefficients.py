@@ -12,15 +12,16 @@ from sympy.core.evalf import PrecisionExhausted
 from ..exact.field import Field, Ratio
 from ..kernels.balls import is_plain_number, sign
 from ..kernels.kernel import typical_values
+from ..kernels.symbols import Sigmoid, elementary
 from .regimes import NoLaw
 
 Z = sp.Dummy("z", positive=True)
-_SPARE_ATOMS = 48
+_SPARE_ATOMS = 16
 
 
 class Coefficients(Field):
     def __init__(self, formula: sp.Expr, barred: sp.Symbol | None = None) -> None:
-        super().__init__(Field.around(formula, _SPARE_ATOMS).ring.nvars())
+        super().__init__(_SPARE_ATOMS + 4 * (len(formula.atoms(sp.Function, sp.Symbol)) + len(formula.atoms(sp.Pow)) // 8))
         self.z = self.atom(Z)
         self.stand_ins: dict[sp.Symbol, sp.Expr] = {}  # symbols that keep long numbers out of the algebra
         self.barred = barred  # no sign may depend on it
@@ -40,7 +41,9 @@ class Coefficients(Field):
             return 1
         if formula.is_Pow and formula.exp.is_Rational and formula.exp.q > 1:
             return abs(self.sign(formula.base))
-        formula = formula.xreplace(self.stand_ins)
+        if isinstance(formula, Sigmoid) or formula.is_Add and isinstance(1 - formula, Sigmoid):
+            return 1
+        formula = elementary(formula.xreplace(self.stand_ins))
         if self.barred in formula.free_symbols:
             raise NoLaw(f"{self.barred} is both an exponent and a coefficient: set it")
         side = _typical_sign(formula)

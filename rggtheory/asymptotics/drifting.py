@@ -38,16 +38,18 @@ class Drifting:
 
     def __init__(self, drift: Drift, top: fmpq_poly, bottom: fmpq_poly) -> None:
         self.drift, self.top, self.bottom = drift, top, bottom
-        self._key = (str(top), str(bottom))
 
     def _new(self, top: fmpq_poly, bottom: fmpq_poly) -> Exponent:
-        common = top.gcd(bottom) * bottom.leading_coefficient()
-        top, bottom = top // common, bottom // common
+        if not bottom.is_one():
+            common = top.gcd(bottom) * bottom.leading_coefficient()
+            top, bottom = top // common, bottom // common
         return Drifting(self.drift, top, bottom) if top.degree() > 0 or bottom.degree() > 0 else _mpq(top[0])
 
     def __add__(self, other: Exponent) -> Exponent:
+        if not other:
+            return self
         top, bottom = _parts(other)
-        return self if other == 0 else self._new(self.top * bottom + top * self.bottom, self.bottom * bottom)
+        return self._new(self.top * bottom + top * self.bottom, self.bottom * bottom)
 
     def __mul__(self, other: Exponent) -> Exponent:
         top, bottom = _parts(other)
@@ -87,10 +89,10 @@ class Drifting:
         return self._versus(other) >= 0
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Drifting) and self._key == other._key
+        return isinstance(other, Drifting) and self.top == other.top and self.bottom == other.bottom
 
     def __hash__(self) -> int:
-        return hash(self._key)
+        return hash(int(self.top[0].p) + 1009 * int(self.top[1].p))
 
     __radd__, __rmul__ = __add__, __mul__
 

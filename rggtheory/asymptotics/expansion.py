@@ -112,8 +112,10 @@ class Expander:
             values = [sp.exp(centre)] if name == "exp" else [sp.sin(centre), sp.cos(centre)]
             cycle = [self.field(x) * side for side in ((1,) if name == "exp" else (1, -1)) for x in values]
             return [cycle[(j + (name == "cos")) % len(cycle)] * fmpq(1, factorial(j)) for j in range(count)]
-        if name == "logistic":  # f' = f - f^2, so that f(z) stays one bounded atom
-            found = [self.field((logistic if centre.has(Z) else logistic.elementary)(centre))]
+        if name == "logistic":  # f' = f - f^2, so that all is polynomial in one atom
+            mirrored = centre.could_extract_minus_sign()
+            value = self.field(logistic(-centre if mirrored else centre, evaluate=centre == 0))
+            found = [1 - value if mirrored else value]
             for j in range(count - 1):
                 found.append((found[j] - sum(x * y for x, y in zip(found, reversed(found), strict=True))) / (j + 1))
             return found

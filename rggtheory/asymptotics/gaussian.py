@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from functools import lru_cache
 
 import sympy as sp
+from flint import fmpq
 
 from ..errors import InputError
 from ..exact.field import Ratio
@@ -68,6 +70,22 @@ class Gaussian:
                 if factor:
                     total += factor * self._moment(weight, j, where._replace(side=1))
         return total
+
+    def powers(self, coefficient: Ratio) -> list[tuple[sp.Rational, Ratio]] | None:
+        """The pairs (j, c) such that the coefficient is the sum of c z^j, if there are such."""
+        found = []
+        for weight, polynomial in self._by_weight(coefficient).items():
+            base, power = (Z, sp.S.Zero) if weight == 1 else weight.as_base_exp()
+            if base != Z or not power.is_Rational or power.p < 0:
+                return None
+            found += [(power + j, factor) for j, factor in enumerate(self.field.coefficients(polynomial, Z)) if factor]
+        return found
+
+    def hermite_moment(self, j: sp.Rational, k: int, where: Range) -> Ratio:
+        """The integral of z^j He_k(z) phi(z) over a line or half-line. From degree i to i + 2 it gains j - i."""
+        whole = j.p // j.q
+        moment = self._moment(Z ** (j - whole), whole + k % 2, where._replace(side=1))
+        return moment * math.prod(fmpq(j.p, j.q) - i for i in range(k % 2, k - 1, 2))
 
     def _by_weight(self, ratio: Ratio) -> dict[sp.Expr, Ratio]:
         """{u: Q} such that the ratio is the sum of u(z) Q(z), with Q a polynomial in z."""

@@ -141,11 +141,14 @@ class Series:
         return h.composed(binomials).shifted(self.lead.monomial.power(exponent))
 
     def composed(self, coefficients: list[Ratio]) -> Series:
-        """A power series at this one, which tends to zero."""
+        """A power series at this one, which tends to zero. Powers that its own error would hide are left out."""
         if self.size is None:
             return self.space.series([(UNIT, coefficients[0])])
-        total = self.space.order(UNIT)
-        for coefficient in reversed(coefficients):
+        total, compare = self.space.order(UNIT), self.space.regime.compare
+        useless = (
+            j for j in range(2, len(coefficients)) if self.error and compare(self.size.power(j), self.error) <= 0
+        )
+        for coefficient in reversed(coefficients[: next(useless, None)]):
             product = total * self
             total = self.space.series([(UNIT, coefficient), *product.terms], product.error)
         return total

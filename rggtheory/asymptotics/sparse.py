@@ -25,7 +25,8 @@ class SparseSpectrum(LimitSpectrum):
     def __init__(self, p: Series, rare: Term, side: int) -> None:
         """`rare` leads p if the side is 1, and 1 - p if it is -1."""
         space: Space = p.space
-        self.space, self._density, self.rare, self.side = space, p, rare, side
+        super().__init__(space)
+        self._density, self.side = p, side
         if rare.monomial.d == 0 and rare.monomial.n == 0 or rare.monomial.d != 0 and space.regime.size[0] == 0:
             raise NoLaw("log log n enters, which is outside the scale C n^a (log n)^b")
         doubt = space.term(1) + space.order(LOG_N.power(mpq(-1, 2)))
@@ -42,10 +43,10 @@ class SparseSpectrum(LimitSpectrum):
     def density(self) -> Series:
         return self._density
 
-    def eigenvalue(self, k: int) -> Series:
-        return self._root * self._cutoff**k * self.side ** (k + 1) if k else self.space.order(None)
+    def projection(self, k: int) -> Series:
+        return self._root * self._cutoff**k * self.side ** (k + 1)
 
-    def tail(self, degree: int, m: int, spread: int) -> Series:
+    def rest(self, degree: int, m: int, spread: int) -> Series:
         """The next term, while the terms fall."""
         ratio = (self._cutoff**m * self.space.d(mpq(m - spread, 2))).lead.monomial
         if self.space.regime.compare(ratio) >= 0:

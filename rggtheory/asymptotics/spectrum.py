@@ -8,9 +8,10 @@ to Taylor coefficients, for f(sqrt(d) t) to Hermite coefficients, and for a kink
 from __future__ import annotations
 
 from functools import cached_property
-from itertools import islice
+from operator import mul
 
 import sympy as sp
+from flint import fmpq, fmpq_poly
 from gmpy2 import mpq
 
 from ..exact.gegenbauer import multiplicities, polynomials
@@ -18,7 +19,7 @@ from ..kernels.symbols import T, hard
 from .drifting import Drift
 from .expansion import LINE, Expander, Range, expand_in_ranges
 from .gaussian import Gaussian
-from .regimes import UNIT, NoLaw
+from .regimes import UNIT, Monomial, NoLaw
 from .series import Series, Space, Term
 
 _QUANTILE = sp.Dummy("quantile", real=True)
@@ -28,44 +29,77 @@ class NotAProbability(NoLaw):
     """In this regime K is no kernel."""
 
 
+def _gamma_ratio(s: fmpq, count: int) -> list[fmpq]:
+    """The coefficients in 1/d of (d/2)^s Gamma(d/2)/Gamma(d/2 + s): the exponential of Stirling's series."""
+    bernoulli = [fmpq_poly.bernoulli_poly(i + 1) for i in range(1, count)]
+    slopes = [(-2) ** i * (b(s) - b[0]) / (i + 1) for i, b in enumerate(bernoulli, 1)]
+    found = [fmpq(1)]
+    for i in range(1, count):
+        found.append(sum(map(mul, slopes, reversed(found))) / i)
+    return found
+
+
 class LimitSpectrum:
     """What both kinds of limit offer. `raw` leaves the kernel unstandardised."""
 
-    space: Space
-    raw = False
+    def __init__(self, space: Space, raw: bool = False) -> None:
+        self.space, self.raw = space, raw
+        self._multiplicities = multiplicities(space.d())
+        self._counts: list[Series] = []
 
     @property
     def density(self) -> Series:
         raise NotImplementedError
 
-    def eigenvalue(self, k: int) -> Series:
+    @property
+    def standardiser(self) -> Series:
+        return self.space.term(1)
+
+    def projection(self, k: int) -> Series:
+        """lambda_k over the standardiser, for k >= 1."""
         raise NotImplementedError
 
-    def share(self, k: int, m: int) -> Series:
-        """N_k lambda_k^m."""
-        return next(islice(multiplicities(self.space.d()), k, None)) * self.eigenvalue(k) ** m
+    def rest(self, degree: int, m: int, spread: int) -> Series:
+        """The order of the sum of N_k |projection_k|^m over k > degree, for spread m - 2; of the largest one, for 1."""
+        raise NotImplementedError
 
-    def tail(self, degree: int, m: int, spread: int) -> Series:
+    def eigenvalue(self, k: int) -> Series:
+        return self.projection(k) * self.standardiser if k else self.density if self.raw else self.space.order(None)
+
+    def share(self, k: int, m: int, error: Monomial | None = None) -> Series:
+        """N_k projection_k^m, without the terms that an error of this order would hide."""
+        count, x = self._count(k), self.projection(k)
+        if error is not None and x.terms:
+            x += self.space.order(error.over(count.lead.monomial).over(x.lead.monomial.power(m - 1)))
+        return x**m * count if x.terms or error is None or not self.projection(k).terms else self.space.order(error)
+
+    def _count(self, k: int) -> Series:
+        while len(self._counts) <= k:
+            self._counts.append(next(self._multiplicities))
+        return self._counts[k]
+
+    def rest(self, degree: int, m: int, spread: int) -> Series:
         """The order of the sum of N_k |lambda_k|^m over k > degree if spread is m - 2; of its largest |lambda_k| if 1."""
         raise NotImplementedError
 
     def trace(self, m: int) -> Series:
         """Degrees are added while the bound on the rest is the larger error."""
-        total, degree = self.density**m if self.raw else self.space.order(None), 0
-        while degree < self.space.depth:
-            degree += 1
-            total += self.share(degree, m)
-            tail = self.tail(degree, m, m - 2).size
-            if tail is None or total.error is not None and self.space.regime.compare(tail, total.error) <= 0:
+        total = self.space.order(None)
+        for degree in range(1, self.space.depth + 1):
+            total += self.share(degree, m, total.error)
+            rest = self.rest(degree, m, m - 2).size
+            if rest is None or total.error is not None and self.space.regime.compare(rest, total.error) <= 0:
                 break
-        return total + self.space.order(tail)
+        return (total + self.space.order(rest)) * self.standardiser**m + self.eigenvalue(0) ** m
 
 
 class ExpandedSpectrum(LimitSpectrum):
     def __init__(self, formula: sp.Expr, space: Space, gaussian: Gaussian, drift: Drift | None, raw: bool) -> None:
-        self.space, self.gaussian, self.raw, self.expander = space, gaussian, raw, Expander(space, drift)
+        super().__init__(space, raw)
+        self.gaussian, self.expander = gaussian, Expander(space, drift)
         self._shift = space.order(None)
         self._weights: dict[int, Series] = {}
+        self._gamma_ratios: dict[sp.Rational, Series] = {}
         self._projections: dict[tuple[int, int], Series] = {}
         ranges = self._step(formula.args[0]) if isinstance(formula, hard) else expand_in_ranges(formula, space, drift)
         # A constant adds exactly nothing to later degrees, but would add to their truncation errors.
@@ -77,21 +111,21 @@ class ExpandedSpectrum(LimitSpectrum):
     def density(self) -> Series:
         return self._fixed_density or self._level + self._project(0)
 
-    def eigenvalue(self, k: int) -> Series:
-        return self._project(k) * self._standardiser if k else self.density * int(self.raw)
+    def projection(self, k: int) -> Series:
+        return self._project(k)
 
     def variance(self) -> Series:
         """tr kappa^2."""
-        spread = (self._project(0, 2) - self._project(0) ** 2) * self._standardiser**2
-        return spread + self.density**2 * int(self.raw)
+        spread = (self._project(0, 2) - self._project(0) ** 2) * self.standardiser**2
+        return spread + self.eigenvalue(0) ** 2
 
-    def tail(self, degree: int, m: int, spread: int) -> Series:
-        """By Parseval: each N_k lambda_k^2 is at most the mean square of what is left of kappa."""
+    def rest(self, degree: int, m: int, spread: int) -> Series:
+        """By Parseval: each N_k projection_k^2 is at most the mean square of what is left of K."""
         rest = self.space.regime.largest(*[self._beyond(series, degree + 1).size for _, series in self._ranges])
-        return (self.space.order(rest) * self._standardiser) ** m * self.space.d(mpq(-(degree + 1) * spread, 2))
+        return self.space.order(rest) ** m * self.space.d(mpq(-(degree + 1) * spread, 2))
 
     @cached_property
-    def _standardiser(self) -> Series:
+    def standardiser(self) -> Series:
         if self.raw:
             return self.space.term(1)
         p, q = self.density.settled(), (-self.density + 1).settled()
@@ -113,12 +147,36 @@ class ExpandedSpectrum(LimitSpectrum):
             total = self.space.order(None)
             for where, series in self._ranges:
                 part = self._beyond(series**power, k)
-                if part.terms:
-                    total += self._mean(part * self._weight(k), where) * where.side**k
-                else:
-                    total += part * self.space.d(mpq(-k, 2))
+                by_powers = None if self._shift.size else self._project_powers(part, k, where)
+                total += (by_powers or self._mean(part * self._weight(k), where)) * where.side**k
             self._projections[k, power] = total
         return self._projections[k, power]
+
+    def _project_powers(self, part: Series, k: int, where: Range) -> Series | None:
+        """For powers of z on a line or half-line, where Beta integrals give the whole series without cancellation:
+
+        E z^j P_k = d^(-k/2) (E Z^j He_k(Z)) (d/2)^s Gamma(d/2)/Gamma(d/2 + s), with s = (j + k)/2.
+        """
+        space, terms, errors = self.space, [], [part.error]
+        if part.terms and (where.high != sp.oo or where.low not in (0, -sp.oo)):
+            return None
+        for monomial, coefficient in part.terms:
+            if (powers := self.gaussian.powers(coefficient)) is None:
+                return None
+            for j, factor in powers:
+                if value := factor * self.gaussian.hermite_moment(j, k, where):
+                    ratio = self._gamma_ratio((j + k) / 2).shifted(monomial)
+                    terms += [(x, value * y) for x, y in ratio.terms]
+                    errors.append(ratio.error)
+        return space.series(terms, space.regime.largest(*errors)) * space.d(mpq(-k, 2))
+
+    def _gamma_ratio(self, s: sp.Rational) -> Series:
+        if s not in self._gamma_ratios:
+            count = 1 if s in (0, 1) else self.space.depth
+            terms = [(self.space.d(-i) * x).terms for i, x in enumerate(_gamma_ratio(fmpq(s.p, s.q), count))]
+            error = None if s in (0, 1) else self.space.d(-count).size
+            self._gamma_ratios[s] = Series(self.space, [term for found in terms for term in found], error)
+        return self._gamma_ratios[s]
 
     def _mean(self, series: Series, where: Range) -> Series:
         return series.mapped(lambda coefficient: self.gaussian.mean(coefficient, where))

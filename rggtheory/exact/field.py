@@ -14,9 +14,10 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from ..errors import TooLarge
 from ..kernels.kernel import typical_values
-from ..kernels.symbols import D, N
+from ..kernels.symbols import D, N, elementary
 
 _HIGHEST_ATOM_POWER = 64
+_LONGEST_TURNED = 6
 
 
 class Ratio:
@@ -24,24 +25,24 @@ class Ratio:
 
     __slots__ = ("denominator", "numerator")
 
-    def __init__(self, numerator: fmpq_mpoly, denominator: fmpq_mpoly) -> None:
-        if not denominator.is_one():
+    def __init__(self, numerator: fmpq_mpoly, denominator: fmpq_mpoly, is_reduced: bool = False) -> None:
+        if not (is_reduced or denominator.is_one()):
             common = numerator.gcd(denominator) * denominator.leading_coefficient()
             numerator, denominator = numerator / common, denominator / common
         self.numerator, self.denominator = numerator, denominator
 
     def __add__(self, other: Ratio | int | fmpq) -> Ratio:
         if not isinstance(other, Ratio):
-            return Ratio(self.numerator + self.denominator * other, self.denominator)
+            return Ratio(self.numerator + self.denominator * other, self.denominator, True)
         if self.denominator == other.denominator:
             return Ratio(self.numerator + other.numerator, self.denominator)
         common = self.denominator.gcd(other.denominator)
         mine, theirs = self.denominator / common, other.denominator / common
-        return Ratio(self.numerator * theirs + other.numerator * mine, self.denominator * theirs)
+        return Ratio(self.numerator * theirs + other.numerator * mine, self.denominator * theirs, common.is_one())
 
     def __mul__(self, other: Ratio | int | fmpq) -> Ratio:
         if not isinstance(other, Ratio):
-            return Ratio(self.numerator * other, self.denominator)
+            return Ratio(self.numerator * other, self.denominator, bool(other))
         return Ratio(self.numerator * other.numerator, self.denominator * other.denominator)
 
     def __truediv__(self, other: Ratio | int | fmpq) -> Ratio:
@@ -74,6 +75,7 @@ class Field:
     def __init__(self, size: int) -> None:
         self.ring = fmpq_mpoly_ctx.get(("x", size), "lex")
         self.atoms: dict[sp.Expr, int] = {}
+        self._monomials: dict[tuple[int, ...], sp.Expr] = {}
         self._one = self.ring.constant(1)
 
     @classmethod
@@ -126,29 +128,38 @@ class Field:
         return self.expanded(ratio.numerator) / self.expanded(ratio.denominator)
 
     def expanded(self, polynomial: fmpq_mpoly) -> sp.Expr:
-        return sp.Add(
-            *[
-                sp.Mul(_rational(value), *[x ** int(k) for x, k in zip(self.atoms, powers, strict=False) if k])
-                for powers, value in polynomial.terms()
-            ]
-        )
+        count = len(self.atoms)
+        return sp.Add(*[_scaled(_rational(value), self._monomial(powers[:count])) for powers, value in polynomial.terms()])
+
+    def _monomial(self, powers: tuple[int, ...]) -> sp.Expr:
+        if powers not in self._monomials:
+            self._monomials[powers] = sp.Mul(*[x ** int(k) for x, k in zip(self.atoms, powers, strict=True) if k])
+        return self._monomials[powers]
 
     def reduced(self, ratio: Ratio) -> Ratio:
-        """Apply what sympy knows of the atoms, such as sqrt(2)^2 = 2."""
-        atoms = self.atoms_of(ratio.numerator) + self.atoms_of(ratio.denominator)
-        if not any(x.is_Pow or isinstance(x, sp.exp) for x in atoms):
-            return ratio
-        return self(self.expanded(ratio.numerator)) / self(self.expanded(ratio.denominator))
+        """Apply each radical's equation, such as sqrt(2)^2 = 2."""
+        for atom in dict.fromkeys(self.atoms_of(ratio.numerator) + self.atoms_of(ratio.denominator)):
+            if atom.is_Pow and atom.exp.is_Rational:
+                top, bottom = (self._fold(part, atom) for part in (ratio.numerator, ratio.denominator))
+                ratio = top / bottom
+        return ratio
+
+    def _fold(self, polynomial: fmpq_mpoly, radical: sp.Pow) -> Ratio:
+        order, root = radical.exp.q, self.atom(radical)
+        if polynomial.degrees()[self.atoms[radical]] < order:
+            return self.polynomial(polynomial)
+        parts = enumerate(self.coefficients(self.polynomial(polynomial), radical))
+        return sum((x * self(radical.base) ** (j // order) * root ** (j % order) for j, x in parts if x), self(0))
 
     def factors(self, ratio: Ratio) -> tuple[sp.Rational, list[tuple[sp.Expr, int]]]:
-        """Irreducible factors, each turned to be positive at typical values: 1 - p, but d - 1."""
+        """Irreducible factors, the short ones turned to be positive at typical values: 1 - p, but d - 1."""
         ratio, scale, factors = self.reduced(ratio), sp.S.One, []
         for polynomial, direction in ((ratio.numerator, 1), (ratio.denominator, -1)):
             content, parts = polynomial.factor()
             scale *= _rational(content) ** direction
             for part, power in parts:
                 factor = self.expanded(part)
-                if min(part.coeffs()) < 0 and _is_typically_negative(factor):
+                if len(part) <= _LONGEST_TURNED and min(part.coeffs()) < 0 and _is_typically_negative(factor):
                     factor, scale = -factor, scale * (-1) ** int(power)
                 factors.append((factor, direction * int(power)))
         return scale, factors
@@ -191,6 +202,13 @@ def times_root(value: sp.Expr, radicand: sp.Expr, power: int) -> sp.Expr:
     return sp.Mul(*ordered, evaluate=False)
 
 
+def _scaled(scale: sp.Rational, monomial: sp.Expr) -> sp.Expr:
+    """The product, without simplifying the monomial all over again."""
+    number, rest = monomial.as_coeff_Mul()
+    number *= scale
+    return number * rest if number == 1 or rest == 1 or rest.is_Add else sp.Mul(number, *sp.Mul.make_args(rest), evaluate=False)
+
+
 def _rational(x: fmpq) -> sp.Rational:
     return sp.Rational(int(x.p), int(x.q))
 
@@ -199,7 +217,7 @@ def _is_typically_negative(factor: sp.Expr) -> bool:
     values = {x: sp.Float(value, 30) for x, value in typical_values(factor.free_symbols).items()}
     if factor.has(sp.gamma, sp.besseli, sp.betainc_regularized):
         values[D] = sp.Float(100.5)  # mpmath's series for these are slow at huge d
-    return factor.xreplace(values).evalf(5).is_negative is True
+    return elementary(factor).xreplace(values).evalf(5).is_negative is True
 
 
 def _is_surely_positive(factor: sp.Expr) -> bool:

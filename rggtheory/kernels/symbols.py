@@ -75,6 +75,4 @@ def as_sigmoid(node: sp.Expr) -> tuple[int, int, Sigmoid]:
 
 def elementary(formula: sp.Expr) -> sp.Expr:
     """The formula in sympy's own functions, as users get it back."""
-    if not formula.has(Sigmoid):
-        return formula
-    return formula.replace(lambda node: isinstance(node, Sigmoid), lambda node: node.elementary(*node.args))
+    return formula.xreplace({node: node.elementary(elementary(node.args[0])) for node in formula.atoms(Sigmoid)})

@@ -111,7 +111,7 @@ class Taylor:
         scale = self._scale(rung, request)
         best = self._length(rung, scale - request.bits, request)
         for direction in (1, -1):
-            while best.length > request.depth + 24 and self._bound(rung + direction) < math.inf:
+            while best.length > request.depth + 36 and self._bound(rung + direction) < math.inf:
                 scale = min(scale, self._scale(rung + direction, request))
                 best, other = (self._length(x, scale - request.bits, request) for x in (rung, rung + direction))
                 if (other.length, other.truncation + 1) >= (best.length, best.truncation):
@@ -144,8 +144,11 @@ class Taylor:
         most = min(3 * request.bits // 2 + 60, 1500) + 3 * request.depth
         slope, height = _log_radius(rung), max(self.profile.spread, self._bound(rung)) + 2 + math.log2(most + 2)
         length, least = request.depth + 1, math.inf
+        norms = request.sphere.log_norms(length + 24)
         while length <= most:
-            truncation = height + request.sphere.log_norms(length + 1)[length] - length * slope
+            if length >= len(norms):
+                request.sphere.log_norms(2 * length)
+            truncation = height + norms[length] - length * slope
             if truncation <= tolerance:
                 return _Plan(length, rung, truncation, tolerance)
             if truncation >= least:

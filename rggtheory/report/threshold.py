@@ -89,7 +89,9 @@ def _claims(part: Threshold, sides: tuple[str, str]) -> str:
     for side, order, sign in zip(sides, (part.proved_lower, part.proved_upper), ("<<", ">>"), strict=True):
         if order is not None:
             source = next(check.source for check in part.theorems if side in check.sides and check.order == order)
-            by_source.setdefault(source, []).append(f"{side} for d {sign} {formula(order).replace('polylog', 'polylog(n)')}")
+            by_source.setdefault(source, []).append(
+                f"{side} for d {sign} {formula(order).replace('polylog', 'polylog(n)')}"
+            )
     return "; ".join(f"{', '.join(claims)} [{source}]" for source, claims in by_source.items()) or "no theorem applies"
 
 

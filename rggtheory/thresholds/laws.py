@@ -153,7 +153,7 @@ def _largest_solution(limit: Limit, pinned: Series) -> sp.Expr | None:
 def _eigenvalues(spectrum: LimitSpectrum) -> list[Series]:
     """The first few, and a bound on all the others."""
     last = spectrum.space.depth - 1
-    return [*map(spectrum.eigenvalue, range(1, last + 1)), spectrum.tail(last, 1, 1)]
+    return [*map(spectrum.eigenvalue, range(1, last + 1)), spectrum.rest(last, 1, 1) * spectrum.standardiser]
 
 
 def _dominant(spectrum: LimitSpectrum, m: int) -> int:
@@ -166,7 +166,7 @@ def _dominant(spectrum: LimitSpectrum, m: int) -> int:
             doubts.append(share.error)
         elif best is None or _exceeds(share, best):
             best, leader = share, k
-        doubt = space.regime.largest(*doubts, spectrum.tail(k, m, m - 2).size)
+        doubt = space.regime.largest(*doubts, spectrum.rest(k, m, m - 2).size)
         if best is not None and (doubt is None or space.regime.compare(doubt, best.lead.monomial) < 0):
             return leader
     raise TooShallow

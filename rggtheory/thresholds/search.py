@@ -107,7 +107,9 @@ class Search:
 
     def _leap(self, samples: list[Sample]) -> tuple[Sample, Sample] | None:
         """Where the samples follow a power law with no cancellation, try just past its root, and check that it held."""
-        if len(samples) < 3 or any(x.state is not State.BELOW or not _FLOOR < x.level > x.envelope - 0.1 for x in samples[1:]):
+        if len(samples) < 3 or any(
+            x.state is not State.BELOW or not _FLOOR < x.level > x.envelope - 0.1 for x in samples[1:]
+        ):
             return None
         upper, last = samples[1:]
         slope = (last.level - upper.level) / (upper.u - last.u)
