@@ -38,7 +38,15 @@ LAWS = [
     *("probit(sqrt(d)*t - 1)", "logistic(sqrt(d)*t)", "(1 + t)/sqrt(n)", "hard(1/10)", "hard(n^(-1/2))", "hard(5/n)"),
     *("1/2 + abs(t)/2", "t >= 1/2", "1/2 + (4^(1/3)*t/d^(2/3) - t^2 + 1/d)/4", "probit(n^a*t)", "hard(n^(-a))"),
 ]
-SERIES = ["logistic(t)", "probit(2*t + 1/2)", "logistic(3*t - 2)", "1/2 + t^3/2", "1/2 + abs(t)/2", "hard(1/2)", "hard(1/10)"]
+SERIES = [
+    "logistic(t)",
+    "probit(2*t + 1/2)",
+    "logistic(3*t - 2)",
+    "1/2 + t^3/2",
+    "1/2 + abs(t)/2",
+    "hard(1/2)",
+    "hard(1/10)",
+]
 
 
 def forget() -> None:
@@ -60,7 +68,15 @@ def best(call: Callable, repeats: int = 5) -> float:
 
 
 def row(*cells: object) -> None:
-    print("| " + " | ".join(f"{x:.3g}" if isinstance(x, float) and x < 100 else f"{x:.0f}" if isinstance(x, float) else str(x) for x in cells) + " |", flush=True)
+    print(
+        "| "
+        + " | ".join(
+            f"{x:.3g}" if isinstance(x, float) and x < 100 else f"{x:.0f}" if isinstance(x, float) else str(x)
+            for x in cells
+        )
+        + " |",
+        flush=True,
+    )
 
 
 def summary(name: str, ratios: list[float]) -> None:
@@ -73,12 +89,18 @@ def eigenvalues() -> None:
     for text, (on_balls, on_floats) in SMOOTH.items():
         for d in (10, 100, 10**4, 10**8):
             with ctx.workprec(400):
-                values = {k: arb(str(x)) for k, x in enumerate(rgg.spectrum(text, d, degree=16, digits=60).eigenvalues) if x}
+                values = {
+                    k: arb(str(x)) for k, x in enumerate(rgg.spectrum(text, d, degree=16, digits=60).eigenvalues) if x
+                }
             degrees = list(values)  # the alternatives skip those that vanish by symmetry
             precisions = baselines.least_precisions(on_balls, d, degrees, list(values.values()), 50)
             ours = best(partial(rgg.spectrum, text, d, degree=16, digits=50), 9)
             theirs = best(partial(baselines.arb_eigenvalues, on_balls, d, degrees, precisions), 3)
-            slow = best(partial(baselines.mpmath_eigenvalues, on_floats, d, degrees, precisions), 1) if "--quick" not in sys.argv else 0.0
+            slow = (
+                best(partial(baselines.mpmath_eigenvalues, on_floats, d, degrees, precisions), 1)
+                if "--quick" not in sys.argv
+                else 0.0
+            )
             ratios.append(theirs / ours)
             row(f"`{text}`", f"{d:g}", ours * 1e3, theirs * 1e3, ratios[-1], slow * 1e3)
     summary("eigenvalues", ratios)
@@ -125,7 +147,10 @@ def exact() -> None:
     row("exact eigenvalues in d", "rggtheory ms", "sympy.integrate ms", "ratio")
     ratios = []
     for text, degree in (("1/2 + t/4 + t^2/8", 2), ("1/3 + t/5 + t^2/7 - t^3/11", 3), ("(1 + t)^6/64", 6)):
-        ours, theirs = partial(rgg.spectrum, text, degree=degree), partial(baselines.sympy_eigenvalues, rgg.parse(text), degree)
+        ours, theirs = (
+            partial(rgg.spectrum, text, degree=degree),
+            partial(baselines.sympy_eigenvalues, rgg.parse(text), degree),
+        )
         p, *raw = (x.subs(dict.fromkeys(x.free_symbols, 7)) for x in theirs())
         for x, y in zip(ours().eigenvalues[1:], raw, strict=True):
             assert x.subs("d", 7) ** 2 == y**2 / (p * (1 - p))

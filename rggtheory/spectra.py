@@ -23,7 +23,6 @@ from .numeric.estimate import Estimate, as_float, bits_for, from_formula, right_
 from .numeric.spectrum import NumericSpectrum, route_for
 from .numeric.sphere import Sphere
 
-_LONGEST_EXACT = 3300  # bits: an exact number with an integer of over 1000 digits in it is rounded instead
 _MOST_EXACT_TERMS = 50_000
 UNPROVED_RANGE = "0 <= K <= 1 held wherever it was tested, but interval arithmetic could not prove it everywhere"
 
@@ -171,8 +170,7 @@ class Operator:
             missing = ["d"] * (self.d == D) + sorted(symbol.name for symbol in self.kernel.symbols - {D})
             cure = f"give {' and '.join(missing[:1] if self.kernel.density else missing)} for a number"
             return Answer(None, f"{reason}: {cure}") if self.is_symbolic else None
-        is_short = all(max(abs(x.p), x.q).bit_length() <= _LONGEST_EXACT for x in value.atoms(sp.Rational))
-        return Answer(value) if self.is_symbolic or is_short else None
+        return Answer(value)
 
     @cached_property
     def _is_small_polynomial(self) -> bool:

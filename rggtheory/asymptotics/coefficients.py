@@ -21,7 +21,9 @@ _SPARE_ATOMS = 16
 
 class Coefficients(Field):
     def __init__(self, formula: sp.Expr, barred: sp.Symbol | None = None) -> None:
-        super().__init__(_SPARE_ATOMS + 4 * (len(formula.atoms(sp.Function, sp.Symbol)) + len(formula.atoms(sp.Pow)) // 8))
+        super().__init__(
+            _SPARE_ATOMS + 4 * (len(formula.atoms(sp.Function, sp.Symbol)) + len(formula.atoms(sp.Pow)) // 8)
+        )
         self.z = self.atom(Z)
         self.stand_ins: dict[sp.Symbol, sp.Expr] = {}  # symbols that keep long numbers out of the algebra
         self.barred = barred  # no sign may depend on it

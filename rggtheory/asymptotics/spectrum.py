@@ -15,7 +15,7 @@ from flint import fmpq, fmpq_poly
 from gmpy2 import mpq
 
 from ..exact.gegenbauer import multiplicities, polynomials
-from ..kernels.symbols import T, hard
+from ..kernels.symbols import T, erfinv, hard
 from .drifting import Drift
 from .expansion import LINE, Expander, Range, expand_in_ranges
 from .gaussian import Gaussian
@@ -197,7 +197,7 @@ class ExpandedSpectrum(LimitSpectrum):
         """hard(p) is the step at sqrt(d) t = z + shift, with z the normal quantile. Each pass gains one order."""
         field, p = self.space.field, self.expander.expand(density)
         limit = field.plain(p.lead.coefficient)
-        field.stand_ins[_QUANTILE] = sp.sqrt(2) * sp.erfinv(1 - 2 * limit)
+        field.stand_ins[_QUANTILE] = sp.sqrt(2) * erfinv(1 - 2 * limit)
         z = sp.S.Zero if limit == sp.S.Half else _QUANTILE
         where, height = Range(1, z, sp.oo), field(sp.exp(-(z**2) / 2) / sp.sqrt(2 * sp.pi))
         normal_mass = self.gaussian.mean(field(1), where)

@@ -6,11 +6,12 @@ far quicker than on sympy's trees.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from functools import cmp_to_key, reduce
 from operator import add, mul
 
 import sympy as sp
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, nmod, nmod_poly
 
 from ..errors import TooLarge
 from ..kernels.kernel import typical_values
@@ -18,6 +19,8 @@ from ..kernels.symbols import D, N, elementary
 
 _HIGHEST_ATOM_POWER = 64
 _LONGEST_TURNED = 6
+_HIGHEST_FACTORED = 60
+_PRIME = 2**61 - 1
 
 
 class Ratio:
@@ -129,7 +132,9 @@ class Field:
 
     def expanded(self, polynomial: fmpq_mpoly) -> sp.Expr:
         count = len(self.atoms)
-        return sp.Add(*[_scaled(_rational(value), self._monomial(powers[:count])) for powers, value in polynomial.terms()])
+        return sp.Add(
+            *[_scaled(_rational(value), self._monomial(powers[:count])) for powers, value in polynomial.terms()]
+        )
 
     def _monomial(self, powers: tuple[int, ...]) -> sp.Expr:
         if powers not in self._monomials:
@@ -155,7 +160,7 @@ class Field:
         """Irreducible factors, the short ones turned to be positive at typical values: 1 - p, but d - 1."""
         ratio, scale, factors = self.reduced(ratio), sp.S.One, []
         for polynomial, direction in ((ratio.numerator, 1), (ratio.denominator, -1)):
-            content, parts = polynomial.factor()
+            content, parts = self._factor(polynomial)
             scale *= _rational(content) ** direction
             for part, power in parts:
                 factor = self.expanded(part)
@@ -164,6 +169,24 @@ class Field:
                 factors.append((factor, direction * int(power)))
         return scale, factors
 
+    def _factor(self, polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
+        """At high degree, where FLINT may take minutes, only the factors d + i that the recurrences bring are sought."""
+        if polynomial.total_degree() <= _HIGHEST_FACTORED or D not in self.atoms:
+            return polynomial.factor()
+        i, parts = self.atoms[D], []
+        at_d = polynomial.subs({j: 1009 * j + 17 for j in range(self.ring.nvars()) if j != i})
+        image = nmod_poly([0] * (int(at_d.degrees()[i]) + 1), _PRIME)
+        for powers, value in at_d.terms():
+            image[int(powers[i])] = nmod(value.p, _PRIME) / value.q
+        for shift in range(-2, 4 * image.degree() + 64):
+            factor, power = self.ring.gen(i) + shift, 0
+            while image(-shift) == 0 and (division := divmod(polynomial, factor))[1].is_zero():
+                polynomial, power = division[0], power + 1
+            parts += [(factor, power)] * (power > 0)
+        is_low = polynomial.total_degree() <= _HIGHEST_FACTORED
+        content, others = polynomial.factor() if is_low else polynomial.factor_squarefree()
+        return content, parts + others
+
     def expression(self, ratio: Ratio) -> sp.Expr:
         """Factored, as one would print it.
 
@@ -171,8 +194,7 @@ class Field:
         >>> field.expression(field(1 / d - 1 / (d + 2)))
         2/(d*(d + 2))
         """
-        scale, factors = self.factors(ratio)
-        return product(scale, [factor**power for factor, power in factors])
+        return product(*self.factors(ratio))
 
     def square_root(self, ratio: Ratio) -> tuple[Ratio, sp.Expr]:
         """(a, b) with sqrt(ratio) = a*sqrt(b). Only factors that are positive for every d >= 1 leave the root."""
@@ -181,32 +203,46 @@ class Field:
         for factor, power in factors:
             whole = int(power / 2) if abs(power) > 1 and _is_surely_positive(factor) else 0
             outside *= self(factor) ** whole
-            inside.append(factor ** (power - 2 * whole))
+            inside.append((factor, power - 2 * whole))
         return outside, product(scale, inside)
 
 
-def product(scale: sp.Rational, factors: list[sp.Expr]) -> sp.Expr:
-    """sympy would multiply a number into a lone sum."""
-    rest = sp.Mul(*factors)
-    return sp.Mul(scale, rest, evaluate=False) if rest.is_Add and scale not in (0, 1, -1) else scale * rest
+def height(ratio: Ratio) -> int:
+    """The length in bits of its longest number."""
+    return max((x.height_bits() for part in (ratio.numerator, ratio.denominator) for x in part.coeffs()), default=0)
 
 
-def times_root(value: sp.Expr, radicand: sp.Expr, power: int) -> sp.Expr:
-    """value * radicand^(power/2), spared sympy's slow search for the signs of polynomial factors."""
-    scale, rest = radicand.as_coeff_Mul()
-    if scale.p < 0 or not (rest.is_Mul and all(x.as_base_exp()[0].is_Add and x.free_symbols for x in rest.args)):
-        return value * radicand ** sp.Rational(power, 2)
-    number, others = (value * scale ** sp.Rational(power, 2)).as_coeff_Mul()
-    factors = [sp.Pow(rest, sp.Rational(power, 2), evaluate=False), *sp.Mul.make_args(others)]
-    ordered = [x for x in (number, *sorted(factors, key=cmp_to_key(sp.Basic.compare))) if x != 1]
-    return sp.Mul(*ordered, evaluate=False)
+def product(scale: sp.Expr, factors: list[tuple[sp.Expr, int | sp.Rational]]) -> sp.Expr:
+    """scale times powers of factors.
+
+    Sums are put in place as they are: sympy would spend milliseconds on the sign of each, to no effect, and would
+    multiply a number into a lone one.
+    """
+    powers: dict[sp.Expr, int | sp.Rational] = defaultdict(int)
+    for base, k in factors:
+        powers[base] += k
+    bulky = [pair for pair in powers.items() if pair[1] and _is_bulky(pair[0])]
+    number, rest = sp.Mul(scale, *[base**k for base, k in factors if not _is_bulky(base)]).as_coeff_Mul()
+    parts = [*sp.Mul.make_args(rest), *[base if k == 1 else sp.Pow(base, k, evaluate=False) for base, k in bulky]]
+    ordered = [x for x in (number, *sorted(parts, key=cmp_to_key(sp.Basic.compare))) if x != 1]
+    return sp.Mul(*ordered, evaluate=False) if number else number
+
+
+def _is_bulky(base: sp.Expr) -> bool:
+    if base.is_Mul:
+        return all(_is_bulky(x.as_base_exp()[0]) for x in base.args)
+    return base.is_Add and not base.is_number
 
 
 def _scaled(scale: sp.Rational, monomial: sp.Expr) -> sp.Expr:
     """The product, without simplifying the monomial all over again."""
     number, rest = monomial.as_coeff_Mul()
     number *= scale
-    return number * rest if number == 1 or rest == 1 or rest.is_Add else sp.Mul(number, *sp.Mul.make_args(rest), evaluate=False)
+    return (
+        number * rest
+        if number == 1 or rest == 1 or rest.is_Add
+        else sp.Mul(number, *sp.Mul.make_args(rest), evaluate=False)
+    )
 
 
 def _rational(x: fmpq) -> sp.Rational:

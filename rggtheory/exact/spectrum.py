@@ -14,11 +14,12 @@ from ..kernels.guarded import substitute
 from ..kernels.kernel import Kernel
 from ..kernels.profile import Jump
 from ..kernels.symbols import D, Switch, T, elementary
-from .field import Field, Ratio, product, times_root
+from .field import Field, Ratio, height, product
 from .gegenbauer import multiplicities
 from .projections import NoClosedForm, Projections, cap_mass
 
 CUTOFF = sp.Symbol("tau")
+_LONGEST_NUMBER = 3300  # bits; past 1000 digits a decimal serves better
 _LARGEST_D = 1000  # past this, sympy takes too long over the factorials in Gamma(d/2)
 _LARGEST_TRACE = 600  # power times degree; the formula then fills some hundred kilobytes
 
@@ -48,12 +49,14 @@ class ExactSpectrum:
         return not self.field.reduced(self._values[k])
 
     def density(self) -> sp.Expr:
-        return self._finished(self.field.expression(self._values[0]))
+        return self._standardised(self._values[0], 0)
 
     def eigenvalue(self, k: int) -> sp.Expr:
         return sp.S.Zero if k == 0 and not self.raw else self._standardised(self._values[k], 1)
 
     def trace(self, m: int) -> sp.Expr:
+        if m * (self.polynomial_degree or 0) > _LARGEST_TRACE * (1 if self.kernel.symbols or self.d == D else 4):
+            raise NoClosedForm("the formula is too long to write out")
         if m == 2:
             squares = [jump._replace(inner=jump.inner**2, outer=jump.outer**2) for jump in self.jumps]
             (mean_square,) = self.projections.of(self.centre**2, squares, range(1))
@@ -63,8 +66,6 @@ class ExactSpectrum:
 
     def _sum_over_degrees(self, m: int) -> Ratio:
         last = self.polynomial_degree or 0
-        if m * last > _LARGEST_TRACE * (1 if self.kernel.symbols or self.d == D else 4):
-            raise NoClosedForm("the formula is too long to write out")
         values = self.projections.of(self.centre, [], range(1, last + 1))
         counts = islice(multiplicities(self.field(self.d)), 1, None)
         return sum((count * x**m for x, count in zip(values, counts, strict=False) if x), self.field(0))
@@ -89,14 +90,18 @@ class ExactSpectrum:
 
     def _standardised(self, value: Ratio, power: int) -> sp.Expr:
         """value / (p (1 - p))^(power/2)."""
-        if not self.raw and value and self._density_is_special:
+        if self.d != D and not self.kernel.symbols and max(map(height, (value, self._values[0]))) > _LONGEST_NUMBER:
+            raise NoClosedForm("the exact number is too long")
+        if power and not self.raw and value and self._density_is_special:
             p = self.field.expression(self._values[0])  # left whole, it stays recognisable
             return self._finished(self.field.expression(value) / (p * (1 - p)) ** sp.Rational(power, 2))
         if self.raw or not value or power % 2 == 0:
             return self._finished(self.field.expression(value if self.raw else value / self._variance ** (power // 2)))
         outside, inside = self._deviation
         scale, factors = self.field.factors(value / outside**power)
-        return self._finished(times_root(product(scale, [factor**k for factor, k in factors]), inside, -power))
+        number, radicand = inside.as_coeff_Mul() if inside.as_coeff_Mul()[0] > 0 else (sp.S.One, inside)
+        root = sp.Rational(-power, 2)
+        return self._finished(product(scale * number**root, [*factors, (radicand, root)]))
 
     def _finished(self, formula: sp.Expr) -> sp.Expr:
         if self.d != D and formula.has(D):
@@ -114,8 +119,8 @@ def exact_multiplicities(d: sp.Expr, degree: int) -> list[sp.Expr]:
     if d != D:
         counts = islice(multiplicities(mpq(d.p, d.q)), degree + 1)
         return [sp.Rational.from_coprime_ints(int(x.numerator), int(x.denominator)) for x in counts]
-    shifts = [D + (i - 1) for i in range(degree)]
-    later = [product(1 / sp.factorial(k), [D + (2 * k - 2), *shifts[: k - 1]]) for k in range(1, degree + 1)]
+    shifts = [(D + (i - 1), 1) for i in range(degree)]
+    later = [product(1 / sp.factorial(k), [(D + (2 * k - 2), 1), *shifts[: k - 1]]) for k in range(1, degree + 1)]
     return [sp.S.One, *later]
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sympy as sp
 
+from ..isolation import isolated, mp
+
 T, D, N = sp.symbols("t d n")
 UNDEFINED = sp.Dummy("undefined")
 """The value of a Piecewise where none of its conditions holds."""
@@ -42,6 +44,18 @@ class probit(Sigmoid):
 
     def fdiff(self, argindex: int = 1) -> sp.Expr:
         return sp.exp(-(self.args[0] ** 2) / 2) / sp.sqrt(2 * sp.pi)
+
+
+class erfinv(sp.erfinv):
+    """sympy's, but it keeps its digits next to -1 and 1, where the laws of sparse graphs need it."""
+
+    @isolated
+    def _eval_evalf(self, prec: int) -> sp.Expr | None:
+        (x,) = self.args
+        if not x.is_number or not (gap := (1 - x**2).evalf(5, maxn=20_000)).is_positive:
+            return None
+        with mp.workprec(prec + 32 - min(0, mp.mag(mp.mpf(gap)))):
+            return sp.Float(mp.erfinv(x.evalf(mp.dps + 3)), precision=prec)
 
 
 class hard(sp.Function):

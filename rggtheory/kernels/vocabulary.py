@@ -10,7 +10,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from ..errors import InputError
-from .symbols import hard, logistic, probit
+from .symbols import erfinv, hard, logistic, probit
 
 
 class Named(NamedTuple):
@@ -55,9 +55,9 @@ def _special(function: type) -> Callable[..., sp.Expr]:
 
 ANSWER_FUNCTIONS: dict[str, Named] = {
     **KERNEL_FUNCTIONS,
-    "gamma": Named(_special(sp.gamma)),
     **{name: Named(_special(getattr(sp, name)), 2, 2) for name in ("besseli", "besselj", "polygamma")},
-    **{name: Named(_special(getattr(sp, name))) for name in ("erfinv", "erfcinv", "zeta")},
+    **{name: Named(_special(getattr(sp, name))) for name in ("gamma", "zeta")},
+    "erfinv": Named(_special(erfinv)),
     "betainc_regularized": Named(sp.betainc_regularized, 4, 4),
 }
 """`parse` reads answers back, which hold special functions that a kernel may not."""

@@ -23,11 +23,14 @@ _OCTAVES = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128)
 class CalibratedRoute:
     """Of several solutions it takes a positive one before a negative one, and the nearest to 1 in ratio."""
 
+    is_step = False
+
     def __init__(self, kernel: Kernel, values: Values, hint: list[tuple[int, mpf]]) -> None:
         """`hint` holds the last solution of a search over d, and receives this one."""
         self.kernel, self.values, self.hint = kernel, {**dict(kernel.values), **values}, hint
         self.density = probability(kernel.density, self.values, "the density")
         self.solution: tuple[int, Estimate] | None = None
+        self._routes: dict[tuple[int, mpf], FormulaRoute] = {}
 
     def vanishes(self, k: int) -> bool:
         return False if self.solution is None else self._route(self.solution[0], self.solution[1].value).vanishes(k)
@@ -55,9 +58,11 @@ class CalibratedRoute:
         return Reading(p, q, Projection(values, _spanning(a.rest, b.rest)))
 
     def _route(self, side: int, u: mpf) -> FormulaRoute:
-        with mp.workprec(max(mp.prec, u.bc + 16)):
-            value = as_rational(side * mp.power(2, u))
-        return FormulaRoute(self.kernel.profile({**self.values, self.kernel.parameters[0]: value}))
+        if (side, u) not in self._routes:
+            with mp.workprec(max(mp.prec, u.bc + 16)):
+                value = as_rational(side * mp.power(2, u))
+            self._routes[side, u] = FormulaRoute(self.kernel.profile({**self.values, self.kernel.parameters[0]: value}))
+        return self._routes[side, u]
 
     def _miss(self, side: int, u: mpf, request: Request) -> Estimate:
         """p less the density asked for, over the smaller of that and its complement."""
@@ -92,7 +97,7 @@ class CalibratedRoute:
 
     def _brackets(self) -> Iterator[tuple[int, mpf, mpf]]:
         for side, u in list(self.hint):
-            yield side, u - 0.01, u + 0.01
+            yield from ((side, u - width, u + width) for width in (0.001, 0.1))
         offset = mp.mpf(1) / 1021  # keeps the ends off round numbers, where a solution may lie exactly
         for side in (1, -1):
             for near, far in pairwise(_OCTAVES):

@@ -25,7 +25,7 @@ class Request(NamedTuple):
 
     def afford(self, operations: float, bits: float) -> None:
         """Refuse this many multiplications at this precision, if they pass the budget."""
-        if operations * (0.1 + (bits / 2500) ** 1.6) > self.budget:
+        if operations * (0.1 + (max(bits, 0) / 2500) ** 1.6) > self.budget:
             raise Exhausted
 
 

@@ -30,6 +30,8 @@ class Reading(NamedTuple):
 
 
 class Route(Protocol):
+    is_step: bool  # with one jump and no slope, so that lambda_1 is the largest eigenvalue
+
     def read(self, request: Request) -> Reading: ...
 
     def vanishes(self, k: int) -> bool: ...
@@ -44,7 +46,7 @@ class Route(Protocol):
 class FormulaRoute:
     def __init__(self, profile: Profile) -> None:
         self.profile, self.vanishes = profile, profile.vanishes
-        self.taylor = Taylor(profile)
+        self.taylor, self.is_step = Taylor(profile), len(profile.jumps) == 1 and profile.degree == 0
         self._levels: tuple = (0,)  # a precision, and c and 1 - c to it
 
     def validate(self, request: Request) -> bool:
@@ -69,7 +71,7 @@ class FormulaRoute:
 
     @cached_property
     def _is_flat(self) -> bool:
-        return self.profile.spread_within(10) < self.profile.spread - 200
+        return self.profile.spread_within(10) < -100
 
     def read(self, request: Request) -> Reading:
         projection, level = self._project(request), self.profile.centred[0]
@@ -89,6 +91,8 @@ class FormulaRoute:
 
 
 class HardRoute:
+    is_step = True
+
     def __init__(self, p: sp.Expr, values: Values) -> None:
         self.p, self.values = probability(p, values, "the p of hard(p)"), values
 
@@ -96,7 +100,8 @@ class HardRoute:
         return False
 
     def ceiling(self, sphere: Sphere) -> float:
-        return 0
+        """|lambda_k| is at most the smaller cap's mass over sqrt(p(1 - p))."""
+        return min(from_formula(x, self.values).upper for x in (self.p, 1 - self.p)) / 2 + 0.5
 
     def validate(self, request: Request) -> bool:
         return True

@@ -90,11 +90,11 @@ class NumericSpectrum:
 
         def parts(reading: Reading) -> tuple[Estimate, float]:
             values, factor = self._values(reading), self._standardiser(reading, 1)
-            found[0] = max(range(1, len(values)), key=lambda k: abs(values[k].value))
+            found[0] = max(range(1, 2 if self.route.is_step else len(values)), key=lambda k: abs(values[k].value))
             best, tail = values[found[0]], self._tail(reading, 1, 1)
             rivals = [x.error for x in values if x.upper >= size(best.value) - 1]
             value = Estimate(abs(best.value), max(rivals, default=best.error))
-            return value * factor, EXACT if tail < size(best.value) - 2 else tail + factor.upper
+            return value * factor, EXACT if self.route.is_step or tail < size(best.value) - 2 else tail + factor.upper
 
         return Peak(self._extend(parts, self.request(bits, degree, 1), bits, enough), found[0])
 

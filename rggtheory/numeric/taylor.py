@@ -15,14 +15,18 @@ import math
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
+from gmpy2 import mpz
 
 from ..isolation import mp
 from ..kernels.balls import COMPLEX, analytic_bound
 from ..kernels.evaluation import as_function
+from ..kernels.polynomials import rational_polynomial
 from ..kernels.profile import Profile
 from .estimate import EXACT, ZERO, Estimate, Exhausted, floating, size
-from .power_series import Series, taylor_series
+from .power_series import Ring, Series, taylor_series
 from .projection import Projection, Request
+
+_WIDEST_RANGE = 20_000  # bits; a function larger or smaller than this is left to floating point
 
 
 def _radius(rung: int) -> tuple[int, int]:
@@ -48,11 +52,14 @@ class Taylor:
     def __init__(self, profile: Profile) -> None:
         self.profile, self.formula = profile, profile.centred[1][profile.folds[0].left]
         self.polynomial_degree = None if profile.jumps else profile.degree
+        self._rational = None if profile.jumps else rational_polynomial(self.formula, profile.values)
         self._bounds: dict[int, float] = {}
         self._series: dict[int, Series] = {}
         self._rung = 3
 
     def project(self, request: Request) -> Projection:
+        if not abs(self.profile.spread) < _WIDEST_RANGE:
+            raise Exhausted
         plan = self._plan(request)
         slope, norms = _log_radius(plan.rung), request.sphere.log_norms(plan.length + request.degree + 2)
         weights = [norms[j] - j * slope for j in range(max(plan.length, request.degree + 2))]
@@ -91,6 +98,10 @@ class Taylor:
 
     def _expand(self, plan: _Plan, accuracy: int, request: Request) -> Series:
         request.afford(2 * plan.length * min(plan.length, request.degree + 1), min(accuracy, 1000))
+        if self._rational is not None:
+            ring, bottom = Ring(plan.length, max(accuracy, 0) + 16), int(self._rational.denom())
+            tops = [*self._rational.numer().coeffs(), *[0] * plan.length][: plan.length]
+            return Series(ring, [(mpz(int(x)) << ring.bits) // bottom for x in tops], plan.length)
         known = self._series.get(plan.rung)
         if known and known.ring.length >= plan.length and known.ring.bits - known.error.bit_length() >= accuracy:
             return known
@@ -105,7 +116,11 @@ class Taylor:
     def _plan(self, request: Request) -> _Plan:
         """The radius that needs the fewest terms."""
         if self.polynomial_degree is not None:
-            scale = self.profile.spread + request.sphere.log_norms(request.depth + 1)[request.depth]
+            norms = request.sphere.log_norms(max(request.depth, self.polynomial_degree) + 1)
+            scale = self.profile.spread + norms[request.depth]
+            if self._rational is not None:  # the largest term that reaches this degree may be a far later one
+                terms = enumerate(self._rational.coeffs()[request.depth :], request.depth)
+                scale = max((x.p.bit_length() - x.q.bit_length() + norms[j] for j, x in terms if x), default=scale)
             return _Plan(self.polynomial_degree + 1, 0, EXACT, scale - request.bits)
         rung = self._first_rung(request)
         scale = self._scale(rung, request)
@@ -129,7 +144,7 @@ class Taylor:
             rung -= 1 if rung > -2 else 3
             if _log_radius(rung) < least:
                 raise Exhausted
-        if not abs(self._bound(rung)) < 20_000:
+        if not abs(self._bound(rung)) < _WIDEST_RANGE:
             raise Exhausted
         return rung
 
@@ -141,7 +156,7 @@ class Taylor:
 
     def _length(self, rung: int, tolerance: float, request: Request) -> _Plan:
         """The fewest terms that meet the tolerance; failing that, the most, with the least error reached."""
-        most = min(3 * request.bits // 2 + 60, 1500) + 3 * request.depth
+        most = 3 * request.bits // 2 + 60 + 3 * request.depth
         slope, height = _log_radius(rung), max(self.profile.spread, self._bound(rung)) + 2 + math.log2(most + 2)
         length, least = request.depth + 1, math.inf
         norms = request.sphere.log_norms(length + 24)

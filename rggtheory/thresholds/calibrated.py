@@ -11,7 +11,7 @@ from ..asymptotics.coefficients import plain_symbols
 from ..asymptotics.limit import Limit
 from ..asymptotics.regimes import UNIT, NoLaw, Regime
 from ..kernels.kernel import Kernel
-from ..kernels.symbols import D, N
+from ..kernels.symbols import D, N, erfinv
 from ..numeric.calibration import CalibratedRoute
 from ..numeric.estimate import as_rational, bits_for
 from ..numeric.projection import Request
@@ -46,7 +46,7 @@ def _solutions(mean: sp.Expr, parameter: sp.Symbol, density: sp.Expr) -> list[sp
     equation = sp.expand_mul(sp.numer(sp.together(mean.xreplace({parameter: unknown}) - density)))
     for node in equation.atoms(sp.erf):
         if (inner := sp.solve(equation, node)) and not inner[0].has(unknown):
-            equation = node.args[0] - sp.erfinv(inner[0])
+            equation = node.args[0] - erfinv(inner[0])
     left, values = invert_real(equation, 0, unknown)
     values = values.args[-1] if isinstance(values, sp.Intersection) else values
     return list(values) if left == unknown and isinstance(values, sp.FiniteSet) else []

@@ -184,7 +184,7 @@ class Facts:
         return None if reach is None else (reach, True)
 
     def polynomial(self) -> str:
-        if self.is_calibrated or self.kernel.formula.has(Switch) or degree(self.kernel.formula) is None:
+        if self.is_calibrated or self.kernel.formula.has(Switch) or not degree(self.kernel.formula):
             return "K is not a polynomial"
         return ""
 

@@ -76,6 +76,7 @@ class Sample(NamedTuple):
     level: float = 0  # log2 of n^power times the quantity
     envelope: float = 0
     refusal: NotAKernel | None = None
+    is_bound: bool = False  # only a quick bound was had, which says nothing of the slope
 
 
 class Search:
@@ -93,7 +94,13 @@ class Search:
             if bracket := self._leap(samples[-3:]):
                 return self._refine(*bracket)
             step = self._step(upper, slope)
-            lower = self._sample(upper.u - step if upper.u - step > 1.01 else 1.01 if upper.u > 1.01 else 1)
+            try:
+                lower = self._sample(upper.u - step if upper.u - step > 1.01 else 1.01 if upper.u > 1.01 else 1)
+            except Exhausted:
+                if step <= 0.5:
+                    raise
+                slope *= 4  # the root may yet lie higher, where the spectrum is easier
+                continue
             if State.VOID not in (upper.state, lower.state):
                 steepness = 1.5 * (lower.envelope - upper.envelope) / step
                 if step > 0.5 and lower.envelope > 0:
@@ -122,7 +129,8 @@ class Search:
         if upper.state is State.VOID:
             return 1
         shortest = 0.5 if upper.level > upper.envelope - 0.25 else 0.25
-        return min(max(math.floor(-4 * upper.envelope / slope) / 4, shortest), 3 if self.family.varies else 16)
+        longest = 1 if upper.is_bound else 3 if self.family.varies else 16
+        return min(max(math.floor(-4 * upper.envelope / slope) / 4, shortest), longest)
 
     def _quantity(self, u: mpf, bits: int, enough: float) -> Estimate:
         spectrum, self.latest = self.family.at(u), u
@@ -139,10 +147,12 @@ class Search:
         level = 0.0
         try:
             spectrum = self.family.at(mp.mpf(u))
-            if spectrum.route.ceiling(spectrum.sphere) + self.log_weight < _FLOOR:
-                return Sample(u, State.BELOW, _FLOOR, _FLOOR)
+            if (ceiling := spectrum.route.ceiling(spectrum.sphere) + self.log_weight) < _FLOOR:
+                return Sample(u, State.BELOW, _FLOOR, _FLOOR, is_bound=True)
             quantity = self._quantity(mp.mpf(u), _SCAN_BITS, math.floor(_FLOOR - self.log_weight))
             if quantity.accuracy < 4 and quantity.upper + self.log_weight > -1:
+                if ceiling < 0:
+                    return Sample(u, State.BELOW, ceiling, ceiling, is_bound=True)
                 raise Exhausted
             level = envelope = self.log_weight + (log_size(quantity.value) if quantity.accuracy > 3 else quantity.upper)
             if self.criterion.trace == 3:
@@ -175,7 +185,7 @@ class Search:
         if len(samples) < 3 or any(sample.state is not State.BELOW for sample in samples):
             return None
         upper, top, lower = samples
-        while -2 < top.level >= max(upper.level, lower.level) and upper.u - lower.u > 1e-6:
+        while top.level >= max(upper.level, lower.level) and upper.u - lower.u > 1e-6:
             if top.level + 4 * (top.level - min(upper.level, lower.level)) + 2.0**-_SCAN_BITS < 0:
                 break
             far = upper if upper.u - top.u > top.u - lower.u else lower
