@@ -90,7 +90,7 @@ class SeriesOperator:
             best = series
             if len(series.terms) >= self.count or series.error is None:
                 return Answer(self._formula(series))
-        if best is None or not best.terms:
+        if best is None or best.error is None or not best.terms:
             return Answer(None, "no term of a series in 1/d was found: it may be zero, or exponentially small")
         return Answer(self._formula(best), f"fewer terms were found; the rest is O({D ** as_formula(best.error.d)})")
 

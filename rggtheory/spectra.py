@@ -153,7 +153,7 @@ class Operator:
         if self.is_symbolic or self.kernel.values:
             return False
         if self.profile is None:
-            return self.d == 2 and (k * self.kernel.hard_density).is_Integer  # lambda_k is sin(k pi p)/(k pi)
+            return self.d == 2 and (k * self.kernel.formula.args[0]).is_Integer  # lambda_k is sin(k pi p)/(k pi)
         if not self.profile.jumps or self.profile.degree is None or self._numeric.is_clear(k, self.degree, self._bits):
             return False
         with suppress(NoClosedForm, TooLarge):

@@ -6,6 +6,9 @@ derivation gives its result as a formula in a, together with the range on which 
 
 from __future__ import annotations
 
+from functools import reduce
+from operator import add, mul
+
 import sympy as sp
 from flint import fmpq, fmpq_poly
 from gmpy2 import mpq
@@ -119,14 +122,11 @@ def as_exponent(formula: sp.Expr, drift: Drift | None) -> Exponent | None:
     """None unless the formula is rational, or a rational function of the drifting symbol."""
     if formula.is_Rational:
         return mpq(formula.p, formula.q)
-    if drift is None or not formula.args:
-        return drift.value if drift is not None and formula.is_Symbol and formula.name == drift.symbol.name else None
-    parts = [as_exponent(argument, drift) for argument in formula.args]
-    if any(part is None for part in parts) or not (
-        formula.is_Add or formula.is_Mul or formula.is_Pow and parts[1] == -1
-    ):
+    if drift is not None and formula == drift.symbol:
+        return drift.value
+    parts: list[Exponent] = [as_exponent(argument, drift) for argument in formula.args]
+    if any(part is None for part in parts):
         return None
-    result = mpq(1) / parts[0] if formula.is_Pow else parts[0]
-    for part in parts[1:] if not formula.is_Pow else []:
-        result = result + part if formula.is_Add else result * part
-    return result
+    if formula.is_Add or formula.is_Mul:
+        return reduce(add if formula.is_Add else mul, parts)
+    return mpq(1) / parts[0] if formula.is_Pow and formula.exp == -1 else None

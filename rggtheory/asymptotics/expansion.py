@@ -45,7 +45,8 @@ class _Cut(Exception):
 
 
 def expand_in_ranges(formula: sp.Expr, space: Space, drift: Drift | None) -> list[tuple[Range, Series]]:
-    pending, done = [LINE], []
+    pending = [LINE]
+    done: list[tuple[Range, Series]] = []
     while pending:
         if len(pending) + len(done) > _MOST_RANGES:
             raise NoLaw("the kernel has too many jumps near t = 0")

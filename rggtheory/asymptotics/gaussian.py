@@ -132,7 +132,7 @@ class Gaussian:
             return field(2 ** ((power + j) / 2 - 1) * sp.expand_func(sp.gamma((power + j + 1) / 2)) / sp.sqrt(sp.pi))
         if isinstance(weight, sp.erf) and where == LINE and not (slope := weight.args[0].diff(Z)).has(Z):
             if j == 0:
-                return field(sp.erf(weight.args[0].xreplace({Z: 0}) / sp.sqrt(1 + 2 * slope**2)))
+                return field(sp.erf(weight.args[0].xreplace({Z: sp.S.Zero}) / sp.sqrt(1 + 2 * slope**2)))
             return earlier + self._moment(sp.exp(-(weight.args[0] ** 2)), j - 1, where) * field(
                 2 * slope / sp.sqrt(sp.pi)
             )

@@ -30,14 +30,14 @@ class Space:
 
     def __init__(self, field: Coefficients, regime: Regime, depth: int, pin: sp.Symbol | None = None) -> None:
         self.field, self.regime, self.depth, self.pin = field, regime, depth, pin
-        self._rank = cmp_to_key(lambda a, b: regime.compare(b[0], a[0]))
+        self._rank = cmp_to_key(regime.compare)
 
     def series(self, terms: Iterable[tuple[Monomial, Ratio]], error: Monomial | None = None) -> Series:
         sums: dict[Monomial, Ratio] = {}
         for monomial, coefficient in terms:
             sums[monomial] = sums[monomial] + coefficient if monomial in sums else coefficient
         kept = [Term(*x) for x in sums.items() if x[1] and (error is None or self.regime.compare(x[0], error) > 0)]
-        kept.sort(key=self._rank)
+        kept.sort(key=lambda term: self._rank(term.monomial), reverse=True)
         return Series(self, kept[: self.depth], kept[self.depth].monomial if len(kept) > self.depth else error)
 
     def term(self, coefficient: sp.Expr | int, monomial: Monomial = UNIT) -> Series:

@@ -78,10 +78,6 @@ class LimitSpectrum:
             self._counts.append(next(self._multiplicities))
         return self._counts[k]
 
-    def rest(self, degree: int, m: int, spread: int) -> Series:
-        """The order of the sum of N_k |lambda_k|^m over k > degree if spread is m - 2; of its largest |lambda_k| if 1."""
-        raise NotImplementedError
-
     def trace(self, m: int) -> Series:
         """Degrees are added while the bound on the rest is the larger error."""
         total = self.space.order(None)

@@ -116,7 +116,8 @@ class Field:
 
     def coefficients(self, ratio: Ratio, variable: sp.Symbol) -> list[Ratio]:
         """Of the powers of a variable that the denominator does not hold."""
-        generator, rest, found = self.atom(variable).numerator, ratio.numerator, []
+        generator, rest = self.atom(variable).numerator, ratio.numerator
+        found: list[Ratio] = []
         while not (found and rest.is_zero()):
             rest, remainder = divmod(rest, generator)
             found.append(Ratio(remainder, ratio.denominator))
@@ -170,7 +171,7 @@ class Field:
         return scale, factors
 
     def _factor(self, polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
-        """At high degree, where FLINT may take minutes, only the factors d + i that the recurrences bring are sought."""
+        """At high degree FLINT may take minutes, so only the factors d + i that the recurrences bring are sought."""
         if polynomial.total_degree() <= _HIGHEST_FACTORED or D not in self.atoms:
             return polynomial.factor()
         i, parts = self.atoms[D], []

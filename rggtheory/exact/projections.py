@@ -106,7 +106,7 @@ def _by_rate(formula: sp.Expr) -> dict[sp.Expr, sp.Expr]:
         return _by_rate(formula.rewrite(sp.exp))
     base, exponent = formula.as_base_exp()
     if not base.has(T) and degree(exponent) == 1:
-        return {sp.log(base) * exponent.diff(T): base ** exponent.xreplace({T: 0})}
+        return {sp.log(base) * exponent.diff(T): base ** exponent.xreplace({T: sp.S.Zero})}
     raise NoClosedForm("no closed form is known for this kernel")
 
 

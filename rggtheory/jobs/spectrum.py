@@ -108,8 +108,8 @@ def spectrum(
     """The spectrum of kappa = (K - p)/sqrt(p(1 - p)) on the sphere in dimension d, or formulas in d without it.
 
     lambda_k = E kappa(T) P_k(T) has multiplicity N_k, and tr kappa^m is the sum of N_k lambda_k^m. With `raw` these
-    are of K itself, degree 0 included, and K need not lie in [0, 1]. `series` asks for that many non-zero terms in 1/d. `n` is for kernels that hold it, `params`
-    fixes parameters, and `density` solves for the one that is left.
+    are of K itself, degree 0 included, and K need not lie in [0, 1]. `series` asks for that many non-zero terms in
+    1/d. `n` is for kernels that hold it, `params` fixes parameters, and `density` solves for the one that is left.
 
     >>> spectrum("1/2 + t/4").traces[3]
     1/(8*d**2)

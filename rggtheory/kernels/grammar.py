@@ -213,7 +213,7 @@ class _Reader:
         return build(function.build, *arguments)
 
     def cases(self) -> sp.Expr:
-        cases = []
+        cases: list[tuple[sp.Expr, sp.Basic]] = []
         while not cases or self.take(","):
             opened = self.take("(")
             value = indicator(self.either())

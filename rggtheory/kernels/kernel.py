@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeAlias
 
 import sympy as sp
 
@@ -25,7 +26,7 @@ from .symbols import UNDEFINED, D, N, Switch, T, hard
 from .tokens import tokenize
 from .vocabulary import KERNEL_FUNCTIONS, suggestion
 
-KernelSource = str | sp.Basic | Callable[..., object]
+KernelSource: TypeAlias = str | sp.Basic | Callable[..., object]
 Parameters = Mapping[str, Quantity] | None
 
 

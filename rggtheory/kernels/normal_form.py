@@ -5,8 +5,8 @@ Those are rationals, pi, E, plain symbols, sums, products, powers, the `PRIMITIV
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import reduce
+from typing import Any
 
 import sympy as sp
 from mpmath.libmp import prec_to_dps, to_str
@@ -22,7 +22,7 @@ from .tokens import decimal
 _ZERO, _ONE = sp.S.Zero, sp.S.One
 _RECIPROCALS = {"sec": sp.cos, "csc": sp.sin, "sech": sp.cosh, "csch": sp.sinh, "coth": sp.tanh}
 _INVERSES = {"asec": sp.acos, "acsc": sp.asin, "acot": sp.atan, "asech": sp.acosh, "acsch": sp.asinh, "acoth": sp.atanh}
-_REWRITES: dict[str, Callable[..., sp.Expr]] = {
+_REWRITES: dict[str, Any] = {
     "Abs": lambda x: Switch(x, -x, _ZERO, x),
     "sign": lambda x: Switch(x, -_ONE, _ZERO, _ONE),
     "Heaviside": lambda x, at=sp.S.Half: Switch(x, _ZERO, at, _ONE),

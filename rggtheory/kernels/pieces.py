@@ -103,10 +103,8 @@ def _require_defined(piece: Piece, formula: sp.Expr, values: Values) -> int:
     point = inner_point(piece.low, piece.high)
     if formula.has(UNDEFINED):
         raise NotAKernel(f"the kernel is not defined at t = {float(point):.3g}: end Piecewise with (value, True)")
-    if formula.has(sp.I, sp.zoo, sp.nan):
-        side = None
-    else:
-        side = decide_sign(lambda: as_function(formula, REAL, values)(point))
+    is_real = not formula.has(sp.I, sp.zoo, sp.nan)
+    side = decide_sign(lambda: as_function(formula, REAL, values)(point)) if is_real else None
     if side is None:
         raise NotAKernel(f"the kernel is not a real number at t = {float(point):.3g}: it must be defined on [-1, 1]")
     return side

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import decimal
 import numbers
+from typing import TypeAlias
 
 import sympy as sp
 
@@ -13,7 +14,7 @@ from .grammar import read_formula
 from .normal_form import normal_form
 from .symbols import T
 
-Quantity = str | int | float | numbers.Real | decimal.Decimal | sp.Expr
+Quantity: TypeAlias = str | int | float | numbers.Real | decimal.Decimal | sp.Expr
 
 
 def read_constant(value: Quantity, name: str) -> sp.Expr:

@@ -147,7 +147,7 @@ class Plan:
     def _growth(self, reach: arb, height: arb, size: float) -> float:
         """A bound on sqrt(N_k) |P_k| for all k, and on |f|/2^peak, where |Re phi| <= reach and |Im phi| <= height.
 
-        By Laplace's integral, P_k(sin phi) is the mean of (sin phi + i S cos phi)^k, with S a coordinate on the equator.
+        By Laplace's integral, P_k(sin phi) is the mean of (sin phi + i S cos phi)^k, for S a coordinate of the equator.
         """
         laplace = (reach * reach + height.sinh() ** 2).sqrt() + height.cosh() * self.equator
         base = min(height.exp().upper(), laplace.upper())

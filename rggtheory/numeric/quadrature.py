@@ -115,7 +115,8 @@ class _Integration:
 
     def _tanh_sinh(self, rule: Rule) -> list[int]:
         """Halve the step until the change, which then squares at each halving, shows that the error is small."""
-        sums, changes = self._sums(rule, self._tanh_sinh_nodes(rule, 0)), []
+        sums = self._sums(rule, self._tanh_sinh_nodes(rule, 0))
+        changes: list[int] = []  # in bits below the sums
         for level in count(1):
             self._spend(int(2**level * math.log(self._reach(rule))), mp.prec)
             refined = [
@@ -147,7 +148,8 @@ class _Integration:
 
     def _sums(self, rule: Rule, nodes: Nodes) -> list[int]:
         right, left = (as_function(side, FLOATS, self.profile.values) for side in rule.panel.stretch.sides)
-        power, points, folded, square = self.request.sphere.d - 2, [], ([], []), 0  # type: ignore[var-annotated]
+        power, points, square = self.request.sphere.d - 2, [], 0
+        folded: tuple[list[int], list[int]] = ([], [])
         for angle, weight in nodes:
             cosine, t = mp.cos_sin(angle)
             weight *= abs(cosine) ** power

@@ -144,10 +144,8 @@ class NumericSpectrum:
                     reading = self._read(request)
                 except Exhausted:
                     break
-                try:
+                with suppress(Exhausted):  # p or 1 - p is lost in its error
                     best = [min(pair, key=lambda x: x.error) for pair in zip(quantities(reading), best, strict=True)]
-                except Exhausted:  # p or 1 - p is lost in its error
-                    pass
             worst = min(x.accuracy for x in best)
             if worst >= bits:
                 break

@@ -7,7 +7,7 @@ from typing import Any
 from .spectrum import expansion_report, spectrum_report
 from .threshold import threshold_report
 
-_REPORTS = {"Thresholds": threshold_report, "Spectrum": spectrum_report, "Expansion": expansion_report}
+_REPORTS: dict[str, Any] = {"Thresholds": threshold_report, "Spectrum": spectrum_report, "Expansion": expansion_report}
 
 
 def render(result: Any) -> str:

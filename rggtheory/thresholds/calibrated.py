@@ -11,7 +11,7 @@ from ..asymptotics.coefficients import plain_symbols
 from ..asymptotics.limit import Limit
 from ..asymptotics.regimes import UNIT, NoLaw, Regime
 from ..kernels.kernel import Kernel
-from ..kernels.symbols import D, N, erfinv
+from ..kernels.symbols import D, N, elementary, erfinv
 from ..numeric.calibration import CalibratedRoute
 from ..numeric.estimate import as_rational, bits_for
 from ..numeric.projection import Request
@@ -28,7 +28,7 @@ def limiting_kernel(kernel: Kernel, digits: int) -> tuple[Kernel, int | None]:
     free, (parameter,) = replace(kernel, density=None), kernel.parameters
     limit = Limit(free)
     monomial, coefficient = limit.decide(Regime(HUGE), lambda spectrum: spectrum.density.lead)
-    mean = plain_symbols(limit.field.expression(coefficient))
+    mean = sp.cancel(elementary(plain_symbols(limit.field.expression(coefficient))))
     if monomial != UNIT or not mean.has(parameter):
         raise NoLaw(f"{parameter} has no limit as d grows, as it must change with d to keep the density")
     far, digits = sp.Integer(10**100), min(digits, _MOST_DIGITS)

@@ -69,7 +69,7 @@ class Facts:
 
     def sloped(self, kernel: Kernel) -> str:
         formula = kernel.formula if kernel.symbols else kernel.typical.pieces[0].formula
-        slope = positive_symbols(elementary(formula.diff(T).xreplace({T: 0})), kernel.parameters)
+        slope = positive_symbols(elementary(formula.diff(T).xreplace({T: sp.S.Zero})), kernel.parameters)
         return "" if self.limit.field.sign(slope) else "K'(0) = 0"
 
     def order(self, formula: sp.Expr) -> Size:
@@ -104,19 +104,19 @@ class Facts:
         return self.order(self.scaled.r)
 
     def gaussian_mixture(self) -> str:
+        """A finite mixture of normal distribution functions meets both conditions; nothing else is decided."""
         assert self.scaled is not None
-        base, ends = self.scaled.base, [sp.S.Zero, sp.S.Zero]
-        for term in sp.Add.make_args(positive_symbols(base.formula, base.parameters)):
-            weight, node = term.as_independent(T, as_Add=False)
-            low, high, sigmoid = (
-                as_sigmoid(node) if isinstance(node, (Sigmoid, sp.tanh, sp.erf, sp.erfc)) else (1, 1, 0)
-            )
-            if node != 1 and not (isinstance(sigmoid, probit) and degree(sigmoid.args[0]) == 1):
-                if sigmoid and degree(sigmoid.args[0]) == 1:
-                    return "the logistic characteristic function falls only exponentially"
-                return "K could not be shown to be such a distribution function"
-            slope = self.limit.field.sign(sigmoid.args[0].diff(T)) if node != 1 else 1
-            if node != 1 and self.limit.field.sign(weight * (high - low)) != slope:
+        base, sign = self.scaled.base, self.limit.field.sign
+        level, varying = positive_symbols(base.formula, base.parameters).as_independent(T, as_Add=True)
+        ends = [level, level]
+        for weight, node in (term.as_independent(T, as_Add=False) for term in sp.Add.make_args(varying)):
+            if not isinstance(node, (Sigmoid, sp.tanh, sp.erf, sp.erfc)) or degree(node.args[0]) != 1:
+                return "K could not be shown to be a Gaussian-like distribution function"
+            low, high, sigmoid = as_sigmoid(node)
+            if not isinstance(sigmoid, probit):
+                return "the logistic characteristic function falls only exponentially"
+            slope = sign(sigmoid.args[0].diff(T))
+            if sign(weight * (high - low)) != slope:
                 return "K could not be shown to increase"
             ends = [end + weight * value for end, value in zip(ends, (low, high)[::slope], strict=True)]
         return "" if ends == [0, 1] else "K does not run from 0 to 1"
@@ -127,7 +127,7 @@ class Facts:
 
     @cached_property
     def line(self) -> tuple[sp.Expr, sp.Expr]:
-        return self.kernel.formula.xreplace({T: 0}), self.kernel.formula.diff(T)
+        return self.kernel.formula.xreplace({T: sp.S.Zero}), self.kernel.formula.diff(T)
 
     def ordered_line(self) -> str:
         p, r = self.line
@@ -163,10 +163,10 @@ class Facts:
         return len(jumps) == 1 and jumps[0].cut.exact == 0 and jumps[0].outer == 1
 
     @cached_property
-    def sparsity(self) -> Size | None:
-        """The order of p, for hard(p) with p a function of n."""
+    def sparsity(self) -> Size:
+        """The order of p, for hard(p) with p a function of n; else bounded."""
         p = self.kernel.hard_density
-        return None if p is None or p.has(D) or not p.has(N) else self.order(p)
+        return BOUNDED if p is None or p.has(D) or not p.has(N) else self.order(p)
 
     @cached_property
     def triangle_reach(self) -> tuple[Size, bool] | None:
@@ -191,7 +191,8 @@ class Facts:
     @cached_property
     def _coefficients(self) -> dict[int, sp.Expr]:
         """Those that hold n or d, and the lowest other, which outweighs the later ones in |b_l|^(1/l)."""
-        field, found = Field.around(self.kernel.formula, 1), {}
+        field = Field.around(self.kernel.formula, 1)
+        found: dict[int, sp.Expr] = {}
         for power, ratio in enumerate(field.coefficients(field(self.kernel.formula), T)):
             varies = any(x.has(N, D) for part in (ratio.numerator, ratio.denominator) for x in field.atoms_of(part))
             if power and ratio and (varies or sp.S.One not in found.values()):

@@ -119,9 +119,8 @@ class Scaling:
         found: dict[str, sp.Expr | None] = dict.fromkeys(forms)
         for name, (criterion, rivals) in forms.items():
             with suppress(NoLaw):
-                if self.outcome(criterion).law is not None and (
-                    name == "eq7" or self.scaled_eigenvalue(1, self.outcome(criterion).size)
-                ):
+                size = self.outcome(criterion).size
+                if size is not None and (name == "eq7" or self.scaled_eigenvalue(1, size)):
                     law = balance(self.limit, criterion, rivals)
                     found[name] = law.constant and self._number(law.constant) * growth(law.size)
         return found
@@ -150,13 +149,13 @@ class Scaling:
 
     def _number(self, constant: sp.Expr) -> sp.Expr:
         """Exact, unless it holds an integral or a root that has no closed form."""
-        constant = plain_symbols(constant)
+        constant = elementary(plain_symbols(constant))
         if constant.has(NormalMean) and constant.free_symbols:
             raise NoLaw("its constant is an integral with no closed form: set the parameters")
         if constant.has(NormalMean, LargestRoot) or self._limiting[1]:
             most = MOST_DIGITS if constant.has(NormalMean) else self._limiting[1] or self.digits
             return constant.evalf(min(self.digits, most))
-        return elementary(constant)
+        return constant
 
 
 def _formula(monomial: Monomial) -> sp.Expr:

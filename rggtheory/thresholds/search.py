@@ -110,7 +110,8 @@ class Search:
             samples.append(lower)
             if bracket := self._crossing(lower, upper) or self._hump(samples[-3:]):
                 return self._refine(*bracket)
-        return self._at_the_end(samples)
+        self._at_the_end(samples)
+        return None
 
     def _leap(self, samples: list[Sample]) -> tuple[Sample, Sample] | None:
         """Where the samples follow a power law with no cancellation, try just past its root, and check that it held."""

@@ -53,12 +53,12 @@ def _scaled_law(facts: Facts) -> Reach:
 
 
 def _sparse_triangles(facts: Facts) -> Reach:
-    n, log = facts.sparsity or BOUNDED
+    n, log = facts.sparsity
     return Reach((3 + 3 * n, 3 + 3 * log))
 
 
 def _sparse_converse(facts: Facts) -> Reach:
-    n = (facts.sparsity or BOUNDED)[0]
+    n = facts.sparsity[0]
     return Reach((mpq(0) if facts.sparsity == (-1, 0) else 3 + 2 * n, mpq(0)), sharp=False)
 
 
@@ -71,10 +71,8 @@ _FIXED_SMOOTH = (
 )
 _HARD_FIXED = (Hypothesis("K is hard(p) with p fixed", Facts.hard_fixed),)
 _HARD_SPARSE = (
-    _requires(
-        "K is hard(p) with p tending to 0", lambda f: f.sparsity and f.sparsity < BOUNDED, "K is not of that form"
-    ),
-    _requires("p is a power of n, at least c/n", lambda f: (-1, 0) <= f.sparsity and f.sparsity[0] < 0, "p is not"),
+    _requires("K is hard(p) with p tending to 0", lambda f: f.sparsity < BOUNDED, "K is not of that form"),
+    _requires("p is a power of n, at least c/n", lambda f: f.sparsity >= (-1, 0) and f.sparsity[0] < 0, "p is not"),
 )
 _LMSY = "Liu, Mohanty, Schramm and Yang, arXiv:2111.11316"
 

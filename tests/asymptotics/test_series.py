@@ -1,0 +1,43 @@
+import pytest
+import sympy as sp
+
+import rggtheory as rgg
+
+from ..compare import d
+
+
+def values(found):
+    return [found.p, *found.eigenvalues, *found.traces.values()]
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        "logistic(t)",
+        "probit(2t + 1/2)",
+        "exp(t - 1)",
+        "1 - acos(t)/pi",
+        "1/2 + t^3/2",
+        "t^2",
+        "1/2 + abs(t)/2",
+        "max(t, 0)",
+    ]
+    + ["sqrt(abs(t))", "hard(1/2)", "hard(1/10)", "t >= 1/sqrt(d)", "probit(sqrt(d)*t - 1)", "1/2 + t/4 + t^2/d"],
+)
+def test_the_error_of_a_series_is_its_next_term(kernel):
+    size = sp.Integer(10**16)
+    short, longer = (values(rgg.spectrum(kernel, series=count, degree=3, digits=50)) for count in (2, 3))
+    for two, three, truth in zip(short, longer, values(rgg.spectrum(kernel, size, degree=3, digits=70)), strict=True):
+        following, error = ((x - two).subs(d, size).evalf(30, maxn=300) for x in (three, sp.N(truth, 70)))
+        assert abs(error - following) <= 1e-3 * abs(following) + 1e-65 * abs(truth)
+
+
+def test_terms_are_counted_and_a_series_may_end():
+    assert len(rgg.spectrum("logistic(t)", series=10).traces[3].args) == 10
+    found = rgg.spectrum("1/2 + t/4", series=5)
+    assert (found.eigenvalues[1], found.notes) == (1 / (2 * d), ())
+
+
+def test_an_exponentially_small_spectrum_has_no_series():
+    found = rgg.spectrum("t >= 1/2", series=2, degree=1)
+    assert found.eigenvalues[1] is None and "exponentially small" in found.notes[0]

@@ -1,0 +1,100 @@
+"""Each route's stated error must cover its true error, and not by an absurd margin."""
+
+import mpmath
+import pytest
+import sympy as sp
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rggtheory.isolation import isolated, mp
+from rggtheory.kernels.evaluation import PRIMITIVES
+from rggtheory.kernels.kernel import read_kernel
+from rggtheory.kernels.symbols import T, elementary
+from rggtheory.numeric.caps import PiecewisePolynomial
+from rggtheory.numeric.estimate import Estimate, size
+from rggtheory.numeric.power_series import taylor_series
+from rggtheory.numeric.projection import Request
+from rggtheory.numeric.quadrature import Quadrature
+from rggtheory.numeric.roots import refine_root
+from rggtheory.numeric.spectrum import NumericSpectrum, route_for
+from rggtheory.numeric.sphere import Sphere
+from rggtheory.numeric.taylor import Taylor
+
+dimensions = st.sampled_from([2, sp.Rational(5, 2), 3, sp.Rational(73, 10), 40, 1000, 10**9])
+
+
+@isolated
+def project(route, text, d, bits, degree=5):
+    with mp.workprec(bits + 16):
+        return route(read_kernel(text).typical).project(Request(Sphere(sp.S(d)), bits, degree, degree, 1e9))
+
+
+def assert_covers(rough, fine):
+    with mp.workprec(2000):
+        for x, y in zip([*rough.values, rough.rest], [*fine.values, fine.rest], strict=True):
+            assert size(x.value - y.value) <= max(x.error, y.error) + 1
+
+
+@given(
+    st.sampled_from(["logistic(t - 1)", "probit(2t + 1)", "1/(3 - t)", "log(3 + t)/2", "exp(-t^2)"]),
+    dimensions,
+    st.integers(20, 90),
+)
+def test_taylor_and_quadrature_cover_each_other(text, d, bits):
+    assert_covers(rough := project(Taylor, text, d, bits), project(Quadrature, text, d, bits + 60))
+    assert_covers(project(Quadrature, text, d, bits), project(Taylor, text, d, bits + 60))
+    assert rough.values[4].accuracy > bits - 30
+
+
+@given(
+    st.sampled_from(["t > 0", "abs(t)", "max(t + 1/100000, 0)^2/2", "abs(t) < 1/30000"]),
+    dimensions,
+    st.integers(20, 90),
+)
+def test_caps_and_quadrature_cover_each_other(text, d, bits):
+    assert_covers(project(PiecewisePolynomial, text, d, bits), project(Quadrature, text, d, bits + 60))
+    assert_covers(project(Quadrature, text, d, bits), project(PiecewisePolynomial, text, d, bits + 60))
+
+
+@given(
+    st.sampled_from(["acos(t)/pi", "sqrt(abs(t))", "((1 - t)/2)^(1/3)", "(1 - cos(t))/t^2"]),
+    dimensions,
+    st.integers(20, 70),
+)
+def test_the_tanh_sinh_estimate_covers_singular_ends(text, d, bits):
+    assert_covers(project(Quadrature, text, d, bits), project(Quadrature, text, d, 2 * bits + 40))
+
+
+@pytest.mark.parametrize("name", sorted(PRIMITIVES))
+@isolated
+def test_power_series_are_within_their_error(name):
+    formula = read_kernel(f"{name}({2 if name == 'acosh' else '1/3'} + t/5 + t^2/7)").formula
+    series = taylor_series(formula, {}, (3, 4), 7, 60)
+    with mpmath.workprec(400):
+        function = sp.lambdify(T, elementary(formula), "mpmath")
+        truth = mpmath.taylor(lambda z: function(3 * z / 4), 0, 6)
+        error = sum(abs(x - y * 2**series.ring.bits) for x, y in zip(series.coefficients, truth, strict=True))
+    assert error <= series.error <= 2 ** (series.ring.bits - 60)
+
+
+@pytest.mark.parametrize(
+    ("text", "d"), [("logistic(9t - 1)", 4), ("hard(1/20)", 30), ("abs(t)", 9), ("exp(t - 1)", 300)]
+)
+@pytest.mark.parametrize("m", [2, 3, 5])
+@isolated
+def test_the_tail_bound_covers_a_truncated_trace(text, d, m):
+    rough, fine = (
+        NumericSpectrum(route_for(read_kernel(text), {}), Sphere(sp.S(d))).trace(m, bits) for bits in (6, 50)
+    )
+    assert rough.accuracy >= 6 and size(rough.value - fine.value) <= rough.error
+
+
+@pytest.mark.parametrize("noise", [-20, -70, -400])
+@isolated
+def test_a_root_is_as_good_as_it_claims(noise):
+    def function(x, bits):
+        return Estimate(mp.exp(x) - 3 + mp.ldexp(mp.sin(1e9 * x), noise), max(noise, -mp.prec + 4))
+
+    root = refine_root(function, (mp.mpf(0), mp.mpf(-2)), (mp.mpf(4), mp.exp(4) - 3), 200)
+    with mp.workprec(400):
+        assert size(root.value - mp.log(3)) <= root.error <= max(noise + 12, -200)
