@@ -118,16 +118,16 @@ def spectrum(
     """
     if series is not None and d is not None:
         raise InputError("a series is in 1/d: leave out d, or the series")
-    operator: Operator | SeriesOperator = read_operator(kernel, d, n, params, density, bool(raw), digits, degree)
-    if series is not None:
-        operator = SeriesOperator(operator, read_integer(series, "the number of terms", 1, limits.SERIES_TERMS))
+    count = None if series is None else read_integer(series, "the number of terms", 1, limits.SERIES_TERMS)
+    closed = read_operator(kernel, d, n, params, density, bool(raw), digits, degree)
+    operator = closed if count is None else SeriesOperator(closed, count)
     eigenvalues, p = operator.eigenvalues(), operator.density()
     answers = [*operator.solved.items(), ("p", p), *[(f"lambda_{k}", x) for k, x in enumerate(eigenvalues)]]
     return Spectrum(
         kernel=operator.kernel.text,
         d=operator.d,
         raw=operator.raw,
-        series=operator.count if isinstance(operator, SeriesOperator) else None,
+        series=count,
         digits=operator.digits,
         solved=FrozenMap({name: answer.value for name, answer in operator.solved.items()}),
         p=p.value,

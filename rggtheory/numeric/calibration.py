@@ -13,17 +13,14 @@ from ..kernels.kernel import Kernel, probability
 from .estimate import Estimate, Exhausted, as_rational, from_formula, mpf, size
 from .projection import Projection, Request
 from .roots import refine_root
-from .routes import FormulaRoute, Reading
-from .sphere import Sphere
+from .routes import FormulaRoute, Reading, Route
 
 # The search runs over parameter = side * 2^u, outwards from 1.
 _OCTAVES = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128)
 
 
-class CalibratedRoute:
+class CalibratedRoute(Route):
     """Of several solutions it takes a positive one before a negative one, and the nearest to 1 in ratio."""
-
-    is_step = False
 
     def __init__(self, kernel: Kernel, values: Values, hint: list[tuple[int, mpf]]) -> None:
         """`hint` holds the last solution of a search over d, and receives this one."""
@@ -35,12 +32,9 @@ class CalibratedRoute:
     def vanishes(self, k: int) -> bool:
         return False if self.solution is None else self._route(self.solution[0], self.solution[1].value).vanishes(k)
 
-    def ceiling(self, sphere: Sphere) -> float:
-        return 0
-
-    def validate(self, request: Request) -> bool:
+    def validate(self, request: Request) -> None:
         side, u = self._solve(request)
-        return self._route(side, u.value).validate(request)
+        self._route(side, u.value).validate(request)
 
     def parameter(self, request: Request) -> Estimate:
         side, u = self._solve(request)

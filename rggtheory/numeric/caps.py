@@ -14,15 +14,16 @@ from ..isolation import mp
 from ..kernels.cuts import Cut
 from ..kernels.evaluation import Values
 from ..kernels.profile import Profile
-from .estimate import ZERO, Estimate, Exhausted, fixed, floating, from_ball, from_formula, mpf, size, total
+from .estimate import ONE, ZERO, Estimate, Exhausted, fixed, floating, from_ball, from_formula, mpf, size, total
 from .power_series import taylor_series
 from .projection import Projection, Request, by_parseval
 from .sphere import Sphere
 
 
 class Cap(NamedTuple):
-    """The cap T > cutoff >= 0, right to mp's precision. Its height is w(cutoff) (1 - cutoff^2)/(d - 1)."""
+    """The cap T > cutoff = tanh(rapidity) >= 0, right to mp's precision. Its height is w(cutoff) (1 - cutoff^2)/(d - 1)."""
 
+    rapidity: mpf
     cutoff: mpf
     mass: mpf
     height: mpf
@@ -42,12 +43,12 @@ def cap_at(u: mpf, sphere: Sphere, peak: mpf) -> Cap:
         if odds > 3 or decay > 0.7 * bits + 16:
             # By parts: the terms alternate, and the remainder is less than the first one left out.
             series = _hypergeometric(-1 / odds, lambda j: ((2 * j + 1) * q, p + (2 * j + 1) * q), bits + 8)
-            return Cap(cutoff, height * series / cutoff, height)
+            return Cap(u, cutoff, height * series / cutoff, height)
     # Near the equator, take the band 0 < T < cutoff from 1/2, with the bits that this cancels.
     with mp.extraprec(2 * sphere.bits + 40 + int(1.5 * decay)):
         d, cutoff = sphere.d, mp.tanh(u)
         series = _hypergeometric(cutoff**2, lambda j: (p + 2 * j * q, (2 * j + 3) * q), mp.prec)
-        return Cap(cutoff, mp.mpf(0.5) - sphere.peak_density() * cutoff * mp.sech(u) ** (d - 1) * series, height)
+        return Cap(u, cutoff, mp.mpf(0.5) - sphere.peak_density() * cutoff * mp.sech(u) ** (d - 1) * series, height)
 
 
 def _hypergeometric(x: mpf, ratio: Callable[[int], tuple[int, int]], bits: int) -> mpf:
@@ -90,15 +91,33 @@ def _precision(request: Request, degree: int) -> tuple[int, int]:
     return precision, lost
 
 
+class Step(NamedTuple):
+    """A constant, plus `height` where side*T passes the cap's cutoff."""
+
+    cap: Cap
+    side: int
+    height: Estimate
+
+
+def hard_step(p: sp.Expr, values: Values, sphere: Sphere) -> Step:
+    """On the smaller cap: for p over 1/2, hard(p) is 1 less the cap opposite."""
+    side = -1 if from_formula(p, values).value > 0.5 else 1
+    return Step(cap_of_mass(from_formula(p if side > 0 else 1 - p, values).value, sphere), side, ONE if side > 0 else -ONE)
+
+
+def single_step(profile: Profile, sphere: Sphere) -> Step:
+    (jump,) = profile.jumps
+    cap = cap_at(_rapidity(jump.cut, sphere), sphere, sphere.peak_density())
+    return Step(cap, jump.side, from_formula(jump.outer - jump.inner, profile.values))
+
+
 def hard_projection(p: sp.Expr, values: Values, request: Request) -> Projection:
-    """Of hard(p) if p is under 1/2, and else of hard(p) - 1, which is minus the opposite cap."""
     precision, lost = _precision(request, 0)
     with mp.workprec(precision):
-        side = -1 if from_formula(p, values).value > 0.5 else 1
-        mass = from_formula(p if side > 0 else 1 - p, values).value
-        error = size(mass) + lost - precision
-        projections = cap_of_mass(mass, request.sphere).projections(side, request.sphere, request.degree + 1)
-        return by_parseval([Estimate(side * x, error) for x in projections], Estimate(mass, error), request.sphere)
+        cap, side, _ = hard_step(p, values, request.sphere)
+        error = size(cap.mass) + lost - precision
+        projections = cap.projections(side, request.sphere, request.degree + 1)
+        return by_parseval([Estimate(side * x, error) for x in projections], Estimate(cap.mass, error), request.sphere)
 
 
 class PiecewisePolynomial:

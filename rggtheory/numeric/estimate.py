@@ -116,13 +116,13 @@ def fixed(x: mpf, bits: int) -> Any:
 
 def floating(x: Any, bits: int) -> mpf:
     """x / 2^bits, exactly."""
-    return mp.make_mpf(from_man_exp(x, -bits))
+    return mp.make_mpf(from_man_exp(MPZ(x), -bits))
 
 
 def as_rational(x: mpf) -> sp.Rational:
     sign, mantissa, exponent, _ = x._mpf_
     mantissa = int(-mantissa if sign else mantissa)
-    return sp.Integer(mantissa << exponent) if exponent >= 0 else sp.Rational(mantissa, 1 << -exponent)
+    return sp.Integer(mantissa << exponent) if exponent >= 0 else sp.Rational.from_coprime_ints(mantissa, 1 << -exponent)
 
 
 def bits_for(digits: int) -> int:

@@ -18,6 +18,7 @@ from .estimate import ZERO, Estimate, Exhausted, fixed, floating, from_ball, mpf
 from .floats import FLOATS
 from .panels import TANH_SINH, Plan, Rule
 from .projection import Projection, Request, by_parseval
+from .tanh_sinh import tanh_sinh_nodes
 
 Nodes = Iterable[tuple[mpf, mpf]]  # angle and weight
 
@@ -130,21 +131,9 @@ class _Integration:
                 break
         return sums
 
-    def _tanh_sinh_nodes(self, rule: Rule, level: int) -> Iterator[tuple[mpf, mpf]]:
-        """Those that are new at step 2^-level."""
+    def _tanh_sinh_nodes(self, rule: Rule, level: int) -> Nodes:
         low, high = (from_ball(end).value for end in rule.panel[1:])
-        step, least = mp.ldexp(1, -level), mp.ldexp(1, -self._reach(rule))
-        if level == 0:
-            yield (low + high) / 2, (high - low) * mp.pi / 4
-        for j in count(1, 2 if level else 1):
-            growth = mp.exp(j * step)
-            share = 1 / (1 + mp.exp(mp.pi / 2 * (growth - 1 / growth)))
-            if share < least:
-                return
-            gap = (high - low) * share
-            weight = step * mp.pi / 2 * (growth + 1 / growth) * gap * (1 - share)
-            yield low + gap, weight
-            yield high - gap, weight
+        return tanh_sinh_nodes(low, high, level, self._reach(rule), only_new=level > 0)
 
     def _sums(self, rule: Rule, nodes: Nodes) -> list[int]:
         right, left = (as_function(side, FLOATS, self.profile.values) for side in rule.panel.stretch.sides)

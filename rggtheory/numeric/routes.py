@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import sympy as sp
 
@@ -13,7 +13,7 @@ from ..isolation import mp
 from ..kernels.evaluation import Values
 from ..kernels.kernel import probability
 from ..kernels.profile import Profile
-from .caps import PiecewisePolynomial, hard_projection
+from .caps import PiecewisePolynomial, Step, hard_projection, hard_step, single_step
 from .estimate import EXACT, ZERO, Estimate, Exhausted, from_formula, size
 from .projection import Projection, Request
 from .quadrature import Quadrature
@@ -29,28 +29,42 @@ class Reading(NamedTuple):
     projection: Projection
 
 
-class Route(Protocol):
-    is_step: bool  # with one jump and no slope, so that lambda_1 is the largest eigenvalue
+class Route:
+    """A way to a kernel's eigenvalues in any dimension."""
 
-    def read(self, request: Request) -> Reading: ...
+    is_step = False  # with one jump and no slope, so that lambda_1 is the largest eigenvalue
 
-    def vanishes(self, k: int) -> bool: ...
+    def read(self, request: Request) -> Reading:
+        raise NotImplementedError
+
+    def step(self, sphere: Sphere) -> Step:
+        raise NotImplementedError
+
+    def vanishes(self, k: int) -> bool:
+        return False
 
     def ceiling(self, sphere: Sphere) -> float:
         """log2 of a quick bound on every |lambda_k|, and so on every trace after the second."""
+        return 0
 
-    def validate(self, request: Request) -> bool:
-        """Refuse what is no kernel, and say whether 0 <= K <= 1 is proved."""
+    def validate(self, request: Request) -> None:
+        """Refuse what is no kernel."""
 
 
-class FormulaRoute:
+class FormulaRoute(Route):
     def __init__(self, profile: Profile) -> None:
-        self.profile, self.vanishes = profile, profile.vanishes
+        self.profile = profile
         self.taylor, self.is_step = Taylor(profile), len(profile.jumps) == 1 and profile.degree == 0
         self._levels: tuple = (0,)  # a precision, and c and 1 - c to it
 
-    def validate(self, request: Request) -> bool:
-        return bool(self.profile.validity)
+    def vanishes(self, k: int) -> bool:
+        return self.profile.vanishes(k)
+
+    def validate(self, request: Request) -> None:
+        _ = self.profile.validity
+
+    def step(self, sphere: Sphere) -> Step:
+        return single_step(self.profile, sphere)
 
     def ceiling(self, sphere: Sphere) -> float:
         """For a kernel that is flat at 0, whose eigenvalues are far too small to be worth computing at large d.
@@ -90,21 +104,18 @@ class FormulaRoute:
         return Quadrature(self.profile).project(request)
 
 
-class HardRoute:
+class HardRoute(Route):
     is_step = True
 
     def __init__(self, p: sp.Expr, values: Values) -> None:
         self.p, self.values = probability(p, values, "the p of hard(p)"), values
 
-    def vanishes(self, k: int) -> bool:
-        return False
+    def step(self, sphere: Sphere) -> Step:
+        return hard_step(self.p, self.values, sphere)
 
     def ceiling(self, sphere: Sphere) -> float:
         """|lambda_k| is at most the smaller cap's mass over sqrt(p(1 - p))."""
         return min(from_formula(x, self.values).upper for x in (self.p, 1 - self.p)) / 2 + 0.5
-
-    def validate(self, request: Request) -> bool:
-        return True
 
     def read(self, request: Request) -> Reading:
         p, q = (from_formula(x, self.values) for x in (self.p, 1 - self.p))

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ..errors import NotAKernel
 from ..isolation import mp
@@ -16,12 +16,15 @@ from ..kernels.evaluation import Values
 from ..kernels.kernel import Kernel
 from .calibration import CalibratedRoute
 from .estimate import EXACT, ONE, ZERO, Estimate, Exhausted, log_size, size
+from .lenses import HIGHEST_DIMENSION, cycle_probability
 from .projection import Request, power_sum
 from .routes import FormulaRoute, HardRoute, Reading, Route
 from .sphere import Sphere
 
+R = TypeVar("R")
 _GUARD = 28
 _MOST_EXTRA_BITS = 40_000
+_BEFORE_GEOMETRY = 30_000  # the budget for a step's eigenvalue series, in microseconds
 UNKNOWN = Estimate(mp.zero, math.inf)
 
 
@@ -83,7 +86,24 @@ class NumericSpectrum:
                 return (head + rest) * factor, EXACT
             return head * factor, self._tail(reading, m, m - 2) + factor.upper
 
-        return self._extend(parts, self.request(bits + max(4, m.bit_length()), degree, 1), bits, enough)
+        request = self.request(bits + max(4, m.bit_length()), degree, 1)
+        if not (self.route.is_step and m in (3, 4) and self.sphere.approximate <= HIGHEST_DIMENSION):
+            return self._extend(parts, request, bits, enough)
+        # The series needs about 2^(2 bits/d) degrees. Geometry is quick at ordinary precision, whatever d is.
+        budget = request.budget if 200 < bits < 5 * self.sphere.approximate else _BEFORE_GEOMETRY
+        found = self._extend(parts, request._replace(budget=budget), bits, enough)
+        with suppress(Exhausted):
+            if found.accuracy < bits and found.error > enough:
+                return min(found, self._geometric_trace(m, request), key=lambda x: x.error)
+        return found
+
+    def _geometric_trace(self, m: int, request: Request) -> Estimate:
+        """The probability of a cycle is the trace of the cap, degree 0 included."""
+        with mp.workprec(request.bits + 16):
+            (cap, side, height), reading = self.route.step(self.sphere), self.route.read(request._replace(degree=0))
+            mass = Estimate(cap.mass, size(cap.mass) - request.bits)
+            centred = (cycle_probability(m, cap.rapidity, side, request) - mass.power(m)) * height.power(m)
+            return centred + reading.p.power(m) if self.raw else centred * self._standardiser(reading, m)
 
     def peak(self, bits: int, enough: float = EXACT, degree: int = 3) -> Peak:
         found = [0]
@@ -133,53 +153,52 @@ class NumericSpectrum:
             self._reading, self._request = self.route.read(request), request
         return self._reading
 
+    def _attempt(self, compute: Callable[[Reading], R], request: Request, bits: int, failure: R) -> R:
+        """Raises `Exhausted` past the budget. Gives `failure` while p or 1 - p is lost in its error."""
+        if request.bits > bits + _MOST_EXTRA_BITS:
+            raise Exhausted
+        with mp.workprec(request.bits + 16):
+            reading = self._read(request)
+            with suppress(Exhausted):
+                return compute(reading)
+        return failure
+
     def _pursue(
         self, quantities: Callable[[Reading], list[Estimate]], request: Request, bits: int, count: int = 1
     ) -> list[Estimate]:
         """Raise the precision until each quantity has `bits` right bits."""
         best = [UNKNOWN] * count
-        while request.bits < bits + _MOST_EXTRA_BITS:
-            with mp.workprec(request.bits + 16):
-                try:
-                    reading = self._read(request)
-                except Exhausted:
+        with suppress(Exhausted):
+            while True:
+                found = self._attempt(quantities, request, bits, best)
+                best = [min(pair, key=lambda x: x.error) for pair in zip(found, best, strict=True)]
+                if (worst := min(x.accuracy for x in best)) >= bits:
                     break
-                with suppress(Exhausted):  # p or 1 - p is lost in its error
-                    best = [min(pair, key=lambda x: x.error) for pair in zip(quantities(reading), best, strict=True)]
-            worst = min(x.accuracy for x in best)
-            if worst >= bits:
-                break
-            request = request._replace(bits=_raised(request.bits, bits, worst))
+                request = request._replace(bits=_raised(request.bits, bits, worst))
         return best
 
     def _extend(
         self, parts: Callable[[Reading], tuple[Estimate, float]], request: Request, bits: int, enough: float
     ) -> Estimate:
         """Raise the degree while the tail is the larger error, and else the precision."""
-        best, request = (
-            UNKNOWN,
-            request._replace(degree=max(request.degree, self.degree if self._request.depth < 64 else 0)),
-        )
-        while request.bits < bits + _MOST_EXTRA_BITS:
-            with mp.workprec(request.bits + 16):
-                try:
-                    reading = self._read(request)
-                except Exhausted:
-                    break
-                try:
-                    head, tail = parts(reading)
-                except Exhausted:
-                    head, tail = UNKNOWN, EXACT
+        best = UNKNOWN
+        request = request._replace(degree=max(request.degree, self.degree if self._request.depth < 64 else 0))
+        with suppress(Exhausted):
+            while True:
+                head, tail = self._attempt(parts, request, bits, (UNKNOWN, EXACT))
                 best = min(Estimate(head.value, max(head.error, tail) + 1), best, key=lambda x: x.error)
-            if best.accuracy >= bits or best.error <= enough:
-                break
-            rest = reading.projection.rest
-            # A rest that is all rounding error shrinks with the precision and not with the degree.
-            if tail > head.error and (rest.accuracy > 0 or not rest.value):
-                request = request._replace(degree=2 * self.degree + 1)
-            else:
-                request = request._replace(bits=_raised(request.bits, bits, best.accuracy))
+                if best.accuracy >= bits or best.error <= enough:
+                    break
+                if tail > head.error and not self._rest_is_noise():
+                    request = request._replace(degree=2 * self.degree + 1)
+                else:
+                    request = request._replace(bits=_raised(request.bits, bits, best.accuracy))
         return best
+
+    def _rest_is_noise(self) -> bool:
+        """Then it shrinks with the precision, and not with the degree."""
+        rest = self._reading.projection.rest if self._reading else ZERO
+        return bool(rest.value) and rest.accuracy <= 0
 
 
 def _raised(working: int, wanted: int, reached: float) -> int:

@@ -141,7 +141,7 @@ class Search:
             quantity = spectrum.trace(self.criterion.trace, bits, enough, 2)
         else:
             quantity = spectrum.trace(self.criterion.trace, bits, enough, self.degree)
-            self.degree = spectrum.degree
+            self.degree = min(spectrum.degree, 100) if spectrum.route.is_step else spectrum.degree
         return quantity
 
     def _sample(self, u: float) -> Sample:
