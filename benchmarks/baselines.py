@@ -26,12 +26,12 @@ def _gegenbauer(k: int, d, t):
 
 def arb_projection(kernel: Kernel, d: arb, k: int, reach: float) -> arb:
     """E K(T) P_k(T), by one `acb.integral` in the angle, cut to where the mass is."""
-    power = acb(d / 2 - 1)
+    power = acb(d - 2)
     whole = d.is_integer() and d < 1000
 
     def integrand(angle: acb, analytic: bool) -> acb:
         t, cosine = angle.sin_cos()
-        weight = cosine ** int(d.unique_fmpz() - 2) if whole else (power * (1 - t * t).log(analytic=analytic)).exp()
+        weight = cosine ** int(d.unique_fmpz() - 2) if whole else (power * cosine.log(analytic=analytic)).exp()
         return kernel(t) * _gegenbauer(k, d, t) * weight
 
     end = arb(reach) if reach < 1.57 or not whole else arb.pi() / 2

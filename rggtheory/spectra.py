@@ -77,10 +77,10 @@ def _check_somewhere(kernel: Kernel, raw: bool) -> list[str]:
 class Operator:
     """A kernel as an operator on the sphere of dimension d, which may be the symbol. `raw` leaves it unstandardised."""
 
-    def __init__(self, kernel: Kernel, d: sp.Expr, raw: bool, digits: int, degree: int) -> None:
+    def __init__(self, kernel: Kernel, d: sp.Expr, raw: bool, digits: int, degree: int, patience: float = 1) -> None:
         kernel, solved = settle_density(kernel)
         self.kernel = kernel if d == D else kernel.at(D, d)
-        self.d, self.raw, self.digits, self.degree = d, raw, digits, degree
+        self.d, self.raw, self.digits, self.degree, self.patience = d, raw, digits, degree, patience
         self.solved = {name: Answer(elementary(value.xreplace({D: d}))) for name, value in solved.items()}
         self.notes = check_kernel(self.kernel, raw)
         open_symbols = self.kernel.symbols - set(self.kernel.parameters if self.kernel.density is not None else [])
@@ -183,7 +183,7 @@ class Operator:
 
     @cached_property
     def _numeric(self) -> NumericSpectrum:
-        return NumericSpectrum(route_for(self.kernel, {}), Sphere(self.d), self.raw)
+        return NumericSpectrum(route_for(self.kernel, {}), Sphere(self.d), self.raw, self.patience)
 
     @property
     def _bits(self) -> int:

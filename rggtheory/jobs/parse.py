@@ -7,7 +7,7 @@ import sympy as sp
 from ..errors import InputError
 from ..isolation import isolated
 from ..kernels.grammar import read_formula
-from ..kernels.symbols import elementary
+from ..kernels.symbols import Held, elementary
 from ..kernels.vocabulary import ANSWER_FUNCTIONS
 
 
@@ -20,4 +20,7 @@ def parse(text: str) -> sp.Expr:
     """
     if not isinstance(text, str):
         raise InputError(f"parse reads text, not {type(text).__name__}")
-    return elementary(read_formula(text, ANSWER_FUNCTIONS))
+    formula = read_formula(text, ANSWER_FUNCTIONS)
+    with sp.evaluate(not formula.has(Held)):
+        formula = formula.replace(Held, lambda cases: cases)
+    return elementary(formula)

@@ -21,7 +21,7 @@ from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 from .. import limits
 from ..errors import InputError
 from .guarded import build
-from .symbols import D, N, T
+from .symbols import D, Held, N, T
 from .tokens import END, Token, decimal, tokenize
 from .vocabulary import KERNEL_FUNCTIONS, Named, look_up
 
@@ -52,7 +52,7 @@ def indicator(node: sp.Basic) -> sp.Expr:
     """A condition counts as 1 where it holds and 0 elsewhere."""
     if isinstance(node, BooleanAtom):
         return sp.Integer(bool(node))
-    return sp.Piecewise((1, node), (0, True), evaluate=False) if is_condition(node) else node
+    return Held(sp.Piecewise((1, node), (0, True), evaluate=False)) if is_condition(node) else node
 
 
 def _condition(node: sp.Basic) -> sp.Basic:
@@ -221,4 +221,4 @@ class _Reader:
                 raise InputError("write cases as Piecewise((value, condition), ..., (value, True))")
             cases.append((value, _condition(self.either())))
             self.expect(")")
-        return sp.Piecewise(*cases, evaluate=False)
+        return Held(sp.Piecewise(*cases, evaluate=False))

@@ -31,6 +31,7 @@ _REWRITES: dict[str, Any] = {
     "cot": lambda x: sp.cos(x) / sp.sin(x),
     "sinc": lambda x: Switch(x, sp.sin(x) / x, _ONE, sp.sin(x) / x),
     "re": lambda x: x,
+    "Held": lambda x: x,
 }
 # Whether each relation holds when its left side is below, at and above its right side.
 _RELATIONS = {"<": (1, 0, 0), "<=": (1, 1, 0), ">": (0, 0, 1), ">=": (0, 1, 1), "==": (0, 1, 0), "!=": (1, 0, 1)}

@@ -64,6 +64,12 @@ class hard(sp.Function):
     nargs = 1
 
 
+class Held(sp.Function):
+    """Its argument, hidden from sympy's algebra, which folds a Piecewise into everything around it and may fail."""
+
+    nargs = 1
+
+
 class Switch(sp.Function):
     """Switch(x, below, at, above) picks by the sign of x. Every jump and kink is written with it."""
 

@@ -102,7 +102,9 @@ class Step(NamedTuple):
 def hard_step(p: sp.Expr, values: Values, sphere: Sphere) -> Step:
     """On the smaller cap: for p over 1/2, hard(p) is 1 less the cap opposite."""
     side = -1 if from_formula(p, values).value > 0.5 else 1
-    return Step(cap_of_mass(from_formula(p if side > 0 else 1 - p, values).value, sphere), side, ONE if side > 0 else -ONE)
+    return Step(
+        cap_of_mass(from_formula(p if side > 0 else 1 - p, values).value, sphere), side, ONE if side > 0 else -ONE
+    )
 
 
 def single_step(profile: Profile, sphere: Sphere) -> Step:

@@ -122,7 +122,9 @@ def floating(x: Any, bits: int) -> mpf:
 def as_rational(x: mpf) -> sp.Rational:
     sign, mantissa, exponent, _ = x._mpf_
     mantissa = int(-mantissa if sign else mantissa)
-    return sp.Integer(mantissa << exponent) if exponent >= 0 else sp.Rational.from_coprime_ints(mantissa, 1 << -exponent)
+    return (
+        sp.Integer(mantissa << exponent) if exponent >= 0 else sp.Rational.from_coprime_ints(mantissa, 1 << -exponent)
+    )
 
 
 def bits_for(digits: int) -> int:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..exact.gegenbauer import multiplicities
 from ..isolation import mp
-from .estimate import Estimate, Exhausted, total
+from .estimate import EXACT, Estimate, Exhausted, total
 from .sphere import Sphere
 
 
@@ -42,9 +42,9 @@ def power_sum(values: list[Estimate], m: int, sphere: Sphere) -> Estimate:
     terms = []
     with mp.extraprec(rounding):
         counts = islice(multiplicities(sphere.d), len(values))
-        for value, count in zip(values, counts, strict=True):
-            if value.value or value.accuracy < 0:
-                terms.append(value.power(m).scaled(count, rounding))
+        for x, count in zip(values, counts, strict=True):
+            if x.error > EXACT or x.value:
+                terms.append(x.power(m).scaled(count, rounding))
     return total(terms)
 
 

@@ -55,7 +55,7 @@ class Taylor:
         self._rational = None if profile.jumps else rational_polynomial(self.formula, profile.values)
         self._bounds: dict[int, float] = {}
         self._series: dict[int, Series] = {}
-        self._rung = 3
+        self._rung = 2
 
     def project(self, request: Request) -> Projection:
         if not abs(self.profile.spread) < _WIDEST_RANGE:

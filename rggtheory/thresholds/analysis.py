@@ -158,7 +158,7 @@ class Analysis:
         return {}
 
     def _readings(self, d: sp.Rational, degree: int) -> dict[str, sp.Expr | None]:
-        operator = Operator(self.given.at(N, sp.Integer(self.n)), d, False, self.digits + 2, degree)
+        operator = Operator(self.given.at(N, sp.Integer(self.n)), d, False, self.digits + 2, degree, patience=0.1)
         b = operator.eigenvalues([d**k for k in range(degree + 1)])
         answers = {**{f"[{x}]": y for x, y in operator.solved.items()}, "p": operator.density()}
         return {name: x.value for name, x in (answers | {f"b{k}": x for k, x in enumerate(b)}).items()}

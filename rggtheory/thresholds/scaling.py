@@ -166,7 +166,7 @@ def check_in_the_limit(kernel: Kernel, size: Size, constant: sp.Expr | None) -> 
     """Refuse a kernel that leaves [0, 1] along the law, far out."""
     if kernel.parameters or not kernel.symbols:
         return
-    scale = mp.mpf(1 if constant is None else constant.evalf(8))
+    scale = mp.mpf(1 if constant is None else elementary(constant).evalf(8))
     d = scale * mp.mpf(_FAR) ** float(size[0]) * mp.log(_FAR) ** float(size[1])
     values = {N: sp.Integer(_FAR), D: as_rational(max(d, mp.mpf(2)))}
     try:

@@ -83,7 +83,7 @@ class Search:
     def __init__(self, family: Family, criterion: Criterion, n: int, bits: int) -> None:
         self.family, self.criterion, self.n, self.bits = family, criterion, n, bits
         self.log_weight = float(criterion.power) * math.log2(n)
-        self.degree, self.leader, self.latest = 5, 1, mp.one
+        self.degree, self.leader, self.latest = 7, 1, mp.one
         self.blur = 0.0  # the error of a sample that fell on the root itself
 
     def largest_root(self) -> Root | None:
@@ -130,7 +130,7 @@ class Search:
         if upper.state is State.VOID:
             return 1
         shortest = 0.5 if upper.level > upper.envelope - 0.25 else 0.25
-        longest = 1 if upper.is_bound else 3 if self.family.varies else 16
+        longest = 1 if upper.is_bound else 3 if self.family.varies else 64
         return min(max(math.floor(-4 * upper.envelope / slope) / 4, shortest), longest)
 
     def _quantity(self, u: mpf, bits: int, enough: float) -> Estimate:
@@ -165,7 +165,10 @@ class Search:
                 self.family.validate(mp.mpf(u))
         except NotAKernel as refusal:
             return Sample(u, State.VOID, level, refusal=refusal)
-        return Sample(u, State.ABOVE if level >= 0 else State.BELOW, max(level, _FLOOR), max(envelope, _FLOOR))
+        # A kernel that changes with d may fall off a cliff, and then its depth says nothing of its slope.
+        floor = _FLOOR if self.family.varies or quantity.accuracy <= 3 else 8 * _FLOOR
+        level, envelope = max(level, floor), max(envelope, floor)
+        return Sample(u, State.ABOVE if level >= 0 else State.BELOW, level, envelope)
 
     def _crossing(self, lower: Sample, upper: Sample) -> tuple[Sample, Sample] | None:
         """A bracket between two neighbours. Beside a void, it is sought by bisection towards the void's edge."""

@@ -22,7 +22,18 @@ def first_eigenvalue(kernel, **options):
         ("probit(t)", ["Phi(t)", "Φ(t)", "(1 + erf(t/√2))/2", "erfc(-t/sqrt(2))/2"]),
         ("1/2 + t/4", ["0.5 + 0.25t", ".5+2.5e-1*t", "½ + ¼t", "(2 + t)÷4", "0.25·t + 0.5", "0.25×(t+2)", "[2+t]/4"]),
         ("(1 + t)^2/4", ["(1+t)(1+t)/4", "(1+t)²/4", "(1 + 2t + t**2)/4", "(1 + t(2 + t))/4"]),
-        ("t >= 1/2", ["t ≥ 0.5", "1/2 < t", "step(t - 1/2)", "Heaviside(2t-1)", "1{t >= 1/2}", "not t < 1/2"]),
+        (
+            "t >= 1/2",
+            [
+                "t ≥ 0.5",
+                "1/2 < t",
+                "step(t - 1/2)",
+                "Heaviside(2t-1)",
+                "1{t >= 1/2}",
+                "sqrt(t >= 1/2)*(2 > 1)",
+                "not t < 1/2",
+            ],
+        ),
         ("t >= 1/2", ["Piecewise((0, t < 1/2), (1, True))", "(1 + sign(t - 1/2))/2", "t^3 > 1/8", "acos(t) < π/3"]),
         ("max(t, 0)", ["relu", "ReLU(t)", "(t + |t|)/2", "t*(t > 0)", "-min(-t, 0)", "(t + sqrt(t^2))/2"]),
         ("(t > 0)*(t < 1/2)", ["0 < t < 1/2", "(t > 0) & (t < 1/2)", "abs(t - 1/4) < 1/4", "1 - (t < 0 or t > 1/2)"]),
@@ -93,6 +104,12 @@ def test_a_decimal_is_what_was_typed():
 def test_refusals_name_the_cause(kernel, message):
     with pytest.raises(rgg.InputError, match=message):
         rgg.threshold(kernel)
+
+
+def test_parse_reads_a_phase_diagram_back():
+    law = rgg.threshold("hard(n^(-a))").d_test.law
+    for a in (sp.Rational(1, 3), 1):
+        assert close(rgg.parse(str(law)).subs({"a": a, "n": 1000}), law.subs({"a": a, "n": 1000}), 20)
 
 
 def test_unknown_parameters_are_refused():

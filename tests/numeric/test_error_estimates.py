@@ -89,6 +89,15 @@ def test_the_tail_bound_covers_a_truncated_trace(text, d, m):
     assert rough.accuracy >= 6 and size(rough.value - fine.value) <= rough.error
 
 
+@pytest.mark.parametrize("text", ["hard(1/20)", "hard(3/5)", "1/4 + (t < -1/10)/2", "1/2 - (t > 1/5)/3"])
+@pytest.mark.parametrize("m", [3, 4])
+@isolated
+def test_lenses_and_eigenvalues_cover_each_other(text, m):
+    spectrum = NumericSpectrum(route_for(read_kernel(text), {}), Sphere(sp.Rational(121, 2)))
+    by_lenses, by_series = spectrum._geometric_trace(m, spectrum.request(40)), spectrum.trace(m, 201)
+    assert by_lenses.accuracy >= 40 and size(by_lenses.value - by_series.value) <= by_lenses.error
+
+
 @pytest.mark.parametrize("noise", [-20, -70, -400])
 @isolated
 def test_a_root_is_as_good_as_it_claims(noise):

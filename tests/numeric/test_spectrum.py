@@ -55,6 +55,22 @@ def test_a_tiny_density_and_its_complement_mirror_each_other(d):
     assert close(rare[1], common[1], 20) and close(rare[2], -common[2], 20)
 
 
+@pytest.mark.parametrize(
+    ("kernel", "d", "third", "fourth"),
+    [
+        ("hard(1/2)", 2, "1/2", "1/3"),
+        ("hard(1/2)", 3, "1 - 2/pi", "1 - 8/pi**2"),
+        # On the circle, with p <= 1/3: a triangle has probability 3p^2/4, and a 4-cycle 2p^3/3.
+        ("hard(1/5)", 2, "11/32", "7/48"),
+        ("t <= -cos(pi/5)", 2, "-1/8", "7/48"),
+        ("hard(1e-30)", 2, "3/4*10**-15", "2/3*10**-30"),
+    ],
+)
+def test_steps_in_low_dimensions_have_all_their_digits(kernel, d, third, fourth):
+    traces = rgg.spectrum(kernel, d, degree=1, digits=28).traces
+    assert close(traces[3], third, 28) and close(traces[4], fourth, 28)
+
+
 def test_a_density_next_to_one_keeps_its_complement():
     high, low = (rgg.spectrum(f"logistic(1000*(t {side} 1/2))", 10**6, degree=1).eigenvalues[1] for side in "+-")
     assert high == low and high < 1e-100

@@ -61,6 +61,7 @@ def test_logarithmic_laws_set_in_like_log_log_n_over_log_n(family, data, name):
         ("1/2 + (t^3 - 3*t/(d + 2))/2", "6**(1/3)*n**(1/4)", 3),
         ("1/2 + abs(t)/2", "(2/pi**3)**(1/5)*n**(3/5)", 2),
         ("1/(1 + e^(-beta*t))", "(beta/2)**(3/2)*n**(3/4)", 1),
+        ("logistic(t + 1 + 1/d)", "(E*n/(1 + E)**2)**(3/4)", 1),
         ("probit(n^2*t)", "8*n**3/pi**3", 1),
         ("hard(1/n)", "8*log(n)**3/log(2)**2", 1),
         ("hard(1/(10*n))", "8*log(n)**3/log(1 + 10**(3/2))**2", 3),
