@@ -191,7 +191,7 @@ class _Reader:
             raise InputError(f"{name} is not a finite number")
         if self.take("("):
             return self.enclosed(self.cases if name.lower() == "piecewise" else lambda: self.call(name), ")")
-        if name == "phi" or name.lower() not in KERNEL_FUNCTIONS:
+        if name == "phi" or name.lower() in ("eq", "ne") or name.lower() not in KERNEL_FUNCTIONS:
             return sp.Symbol(name)
         if name.lower() == "hard":
             raise InputError("hard needs its edge density, as in hard(1/10)")

@@ -45,6 +45,8 @@ KERNEL_FUNCTIONS: dict[str, Named] = {
     "max": Named(_inert(sp.Max), 2, 100),
     "relu": Named(partial(_inert(sp.Max), sp.S.Zero)),
     "hard": Named(hard),
+    "eq": Named(_inert(sp.Eq), 2, 2),
+    "ne": Named(_inert(sp.Ne), 2, 2),
 }
 
 

@@ -21,7 +21,7 @@ from .sphere import Sphere
 
 
 class Cap(NamedTuple):
-    """The cap T > cutoff = tanh(rapidity) >= 0, right to mp's precision. Its height is w(cutoff) (1 - cutoff^2)/(d - 1)."""
+    """The cap T > cutoff = tanh(rapidity) >= 0. Its height is w(cutoff) (1 - cutoff^2)/(d - 1)."""
 
     rapidity: mpf
     cutoff: mpf
