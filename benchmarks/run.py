@@ -188,7 +188,9 @@ def laws() -> None:
         row(f"law of `{text}`", seconds * 1e3, seconds / yardstick)
     for text in SERIES:
         seconds = best(lambda text=text: dict(rgg.spectrum(text, series=10).traces), 3)
-        row(f"series of `{text}`", seconds * 1e3, seconds / yardstick)
+        one = best(lambda text=text: rgg.spectrum(text, series=10, degree=0).traces[3], 3)
+        row(f"series of `{text}`: p and tr κ³", one * 1e3, one / yardstick)
+        row("the same with six eigenvalues and three traces", seconds * 1e3, seconds / yardstick)
     print(f"\n`import sympy` takes {yardstick * 1e3:.0f} ms\n")
 
 

@@ -56,6 +56,7 @@ def draw_kernel(rng, d):
         f"sqrt((2 + {c}*t + t^2)/4)": smooth(lambda t, on: ((2 + ball(c) * t + t * t) / 4).sqrt(analytic=on)),
         f"1/2 + {c}*t/8 + t^{j}/4": smooth(lambda t, _: ball(c) * t / 8 + t**j / 4 + 0.5),
         f"logistic(sqrt(d)*t + ({b}))": smooth(lambda t, _: 1 / (1 + (-ball(d).sqrt() * t - ball(b)).exp())),
+        f"logistic(1000*(t - ({tau})))": smooth(lambda t, _: (1 + (500 * (t - ball(tau))).tanh()) / 2),
         f"t >= {tau}": cut(lambda t, _: 0, lambda t, _: 1),
         f"1/8 + abs(t - ({tau}))/4": cut(
             lambda t, _: (ball(tau) - t) / 4 + 0.125, lambda t, _: (t - ball(tau)) / 4 + 0.125

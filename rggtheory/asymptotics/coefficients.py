@@ -16,17 +16,15 @@ from ..kernels.symbols import Sigmoid, elementary
 from .regimes import NoLaw
 
 Z = sp.Dummy("z", positive=True)
-_SPARE_ATOMS = 16
 
 
 class Coefficients(Field):
-    def __init__(self, formula: sp.Expr, barred: sp.Symbol | None = None) -> None:
-        super().__init__(
-            _SPARE_ATOMS + 4 * (len(formula.atoms(sp.Function, sp.Symbol)) + len(formula.atoms(sp.Pow)) // 8)
-        )
+    def __init__(self, formula: sp.Expr, barred: sp.Symbol | None = None, spare: int = 16) -> None:
+        super().__init__(spare + 4 * (len(formula.atoms(sp.Function, sp.Symbol)) + len(formula.atoms(sp.Pow)) // 8))
         self.z = self.atom(Z)
         self.stand_ins: dict[sp.Symbol, sp.Expr] = {}  # symbols that keep long numbers out of the algebra
         self.barred = barred  # no sign may depend on it
+        self.expansions: dict[tuple, list[Ratio]] = {}  # Taylor coefficients, which are the same in every regime
         self.assumed: set[sp.Expr] = set()
 
     def varies(self, ratio: Ratio) -> bool:

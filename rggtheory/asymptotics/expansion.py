@@ -105,7 +105,10 @@ class Expander:
             raise TooShallow
         start = x.terms[0].coefficient if x.terms and x.terms[0].monomial == UNIT else self.field(0)
         small = Series(self.space, x.terms[bool(start) :], x.error)
-        return small.composed(self._taylor(name, start, self.space.depth if small.size else 1))
+        key = (name, str(start), self.space.depth if small.size else 1, self.where)
+        if key not in self.field.expansions:
+            self.field.expansions[key] = self._taylor(name, start, key[2])
+        return small.composed(self.field.expansions[key])
 
     def _taylor(self, name: str, start: Ratio, count: int) -> list[Ratio]:
         centre = self.field.plain(start)

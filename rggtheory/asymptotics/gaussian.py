@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..exact.field import Ratio
 from ..kernels.kernel import Kernel
 from ..kernels.normal_form import normal_form
-from ..kernels.symbols import Switch, T
+from ..kernels.symbols import Switch, T, elementary
 from ..kernels.symmetry import part_degrees
 from ..numeric.spectrum import NumericSpectrum, route_for
 from ..numeric.sphere import Sphere
@@ -25,7 +25,7 @@ MOST_DIGITS = 60  # of a constant that holds a `NormalMean`
 
 
 class NormalMean(sp.Function):
-    """E g(Z) with no closed form, for g written in t. As a number, it is E g(sqrt(d) T) at d = 10^100."""
+    """E g(Z) with no closed form, for g written in t. As a number, it is E g(sqrt(d) T) at a d so large that 1/d is lost."""
 
     nargs = 1
 
@@ -43,14 +43,15 @@ class NormalMean(sp.Function):
     def _eval_evalf(self, prec: int) -> sp.Float | None:
         if self.free_symbols:
             return None
-        return sp.Float(_normal_mean(self.args[0], 100 if prec <= 100 else 256), precision=prec)
+        return sp.Float(_normal_mean(self.args[0], 140 if prec <= 140 else 256), precision=prec)
 
 
 @lru_cache(maxsize=64)
 def _normal_mean(integrand: sp.Expr, bits: int) -> object:
+    root = sp.Integer(2) ** (bits // 2 + 24)
     try:
-        kernel = Kernel("", normal_form(integrand.xreplace({T: 10**50 * T})))
-        mean = NumericSpectrum(route_for(kernel, {}), Sphere(sp.Integer(10**100)), raw=True).density(bits)
+        kernel = Kernel("", normal_form(integrand.xreplace({T: root * T})))
+        mean = NumericSpectrum(route_for(kernel, {}), Sphere(root**2), raw=True).density(bits)
     except InputError as refusal:
         raise NoLaw("a Gaussian integral in the limit could not be evaluated") from refusal
     if mean.accuracy < bits or mean.value and not abs(mean.value) > 1e-20:
@@ -149,8 +150,10 @@ def _exponent(weight: sp.Expr) -> tuple[sp.Expr, sp.Expr, sp.Expr] | None:
 
 
 def _unevaluated(integrand: sp.Expr, where: Range) -> sp.Expr:
-    if where == LINE and (part_degrees(((integrand, integrand),))[0] or 0) < 0:
-        return sp.S.Zero
+    if where == LINE and part_degrees(((integrand, integrand),))[0] in (-2, 0):  # a constant and an odd function
+        centre = integrand.xreplace({T: sp.S.Zero})
+        if centre.is_finite:
+            return elementary(centre)
     for end, side in ((where.low, 1), (where.high, -1)):
         if not end.is_infinite:
             integrand = Switch(side * (T - end), sp.S.Zero, sp.S.Zero, integrand)

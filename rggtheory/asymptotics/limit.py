@@ -24,13 +24,15 @@ _DEPTHS = (2, 3, 5, 8, 13, 21)
 
 
 class Limit:
-    def __init__(self, kernel: Kernel, drift: Drift | None = None, raw: bool = False) -> None:
+    def __init__(
+        self, kernel: Kernel, drift: Drift | None = None, raw: bool = False, field: Coefficients | None = None
+    ) -> None:
         if kernel.values:
             raise NoLaw("a number in the kernel is too large for exact algebra")
         self.kernel, self.drift, self.raw = kernel, drift, raw
         self.parameters = [x for x in kernel.parameters if drift is None or x != drift.symbol]
         self.formula = self.with_signs(kernel.formula)
-        self.field = Coefficients(self.formula, drift and drift.symbol)
+        self.field = field or Coefficients(self.formula, drift and drift.symbol)
         self.gaussian = Gaussian(self.field)
         self._spectra: dict[tuple[object, ...], LimitSpectrum] = {}
 

@@ -66,6 +66,9 @@ class Ratio:
     def __rsub__(self, other: int | fmpq) -> Ratio:
         return -self + other
 
+    def __str__(self) -> str:
+        return f"({self.numerator})/({self.denominator})"
+
     def __bool__(self) -> bool:
         return not self.numerator.is_zero()
 
@@ -79,6 +82,7 @@ class Field:
         self.ring = fmpq_mpoly_ctx.get(("x", size), "lex")
         self.atoms: dict[sp.Expr, int] = {}
         self._monomials: dict[tuple[int, ...], sp.Expr] = {}
+        self._factored: dict[str, tuple[sp.Rational, list[tuple[sp.Expr, int]]]] = {}
         self._one = self.ring.constant(1)
 
     @classmethod
@@ -159,6 +163,13 @@ class Field:
 
     def factors(self, ratio: Ratio) -> tuple[sp.Rational, list[tuple[sp.Expr, int]]]:
         """Irreducible factors, the short ones turned to be positive at typical values: 1 - p, but d - 1."""
+        if len(ratio.numerator) + len(ratio.denominator) > _LONGEST_TURNED:
+            return self._factors(ratio)
+        if (key := str(ratio)) not in self._factored:  # signs are asked of the same few short ones again and again
+            self._factored[key] = self._factors(ratio)
+        return self._factored[key]
+
+    def _factors(self, ratio: Ratio) -> tuple[sp.Rational, list[tuple[sp.Expr, int]]]:
         ratio, scale, factors = self.reduced(ratio), sp.S.One, []
         for polynomial, direction in ((ratio.numerator, 1), (ratio.denominator, -1)):
             content, parts = self._factor(polynomial)

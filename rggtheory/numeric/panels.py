@@ -46,9 +46,9 @@ class Stretch:
             for algebra in (INTERVALS, REAL, COMPLEX)
         )
 
-    def size(self, low: arb, high: arb) -> float:
+    def enclosures(self, low: arb, high: arb) -> tuple[Interval, Interval]:
         a, b = low.sin().lower(), high.sin().upper()
-        return max(self.on_axis[0](Interval(a, b)).magnitude(), self.on_axis[1](Interval(-b, -a)).magnitude())
+        return self.on_axis[0](Interval(a, b)), self.on_axis[1](Interval(-b, -a))
 
     def sample(self, angle: arb) -> float:
         t = angle.sin()
@@ -113,7 +113,7 @@ class Plan:
         return angle.cos().abs_upper() ** self.power
 
     def _size(self, panel: Panel) -> float:
-        return min(panel.stretch.size(panel.low, panel.high), self.spread)
+        return min(max(x.magnitude() for x in panel.stretch.enclosures(*panel[1:])), self.spread)
 
     def _measure(self, panel: Panel) -> float:
         return magnitude(self.weight(panel.low) * panel.half_width) + 2
@@ -160,31 +160,49 @@ class Plan:
         excess = mass + self._growth(panel.high, arb(0), size) - self.tolerance if size > -math.inf else 0
         if excess > 0:
             cut = self._cut(panel, excess + 4)
-            order = self._gauss_order(panel) if cut == (panel.low + panel.half_width).mid() else None
+            if cut != (panel.low + panel.half_width).mid():  # much of it is negligible
+                return panel.split(cut)
+            is_level = self._is_level(panel, size)
+            order = self._gauss_order(panel, size + 1 if is_level else None)
             if order is None and self._ends_singularly(panel, cut, size, excess):
                 order = TANH_SINH
             if order is None:
-                return panel.split(cut)
+                return panel.split(cut if is_level else self._shoulder(panel, size, cut))
             self.rules.append(Rule(panel, order, mass))
         self.count += 1
         return []
 
-    def _gauss_order(self, panel: Panel) -> int | None:
+    def _is_level(self, panel: Panel, size: float) -> bool:
+        """Whether f is as good as constant, as a steep sigmoid soon is. It then need not be analytic far out."""
+        wobble = max(magnitude(x.high - x.low) for x in panel.stretch.enclosures(*panel[1:]))
+        return wobble + self._measure(panel) + self._growth(panel.high, arb(0), size) + 4 < self.tolerance
+
+    def _shoulder(self, panel: Panel, size: float, found: arb) -> arb:
+        """Move a cut down towards the lower end, for as long as f is level above it."""
+        for octaves in range(3, ctx.prec // 2, 3):
+            cut = (panel.low + panel.half_width * arb(2) ** -octaves).mid()
+            if not (cut > panel.low and self._is_level(panel._replace(low=cut), size)):
+                break
+            found = cut
+        return found
+
+    def _gauss_order(self, panel: Panel, level: float | None) -> int | None:
+        """`level` is the size of the constant that stands for f, if one does."""
         best = math.inf
         for rho in _ELLIPSES:
-            excess = self._on_ellipse(panel, rho) + magnitude(panel.half_width) + 3 - self.tolerance
+            excess = self._on_ellipse(panel, rho, level) + magnitude(panel.half_width) + 3 - self.tolerance
             order = excess / (2 * math.log2(rho))
             if order >= best or order == math.inf:
                 break
             best = order
         return max(2, math.ceil(best)) if best <= self.largest_order else None
 
-    def _on_ellipse(self, panel: Panel, rho: float) -> float:
+    def _on_ellipse(self, panel: Panel, rho: float, level: float | None) -> float:
         half, centre = panel.half_width, panel.low + panel.half_width
         a, b = half * ((rho + 1 / rho) / 2), half * ((rho - 1 / rho) / 2)
         if not b < 8 or self.request.sphere.q > 1 and not abs(centre) + a < arb.pi() / 2:
             return math.inf
-        size = analytic_bound(panel.stretch.continued, centre, a, b, 6)
+        size = analytic_bound(panel.stretch.continued, centre, a, b, 6) if level is None else level
         if abs(size) == math.inf:
             return size
         cosine = max(map(abs, INTERVALS.apply("cos", Interval((centre - a).lower(), (centre + a).upper()))))
@@ -198,7 +216,7 @@ class Plan:
         if len(singular) != 1 or not calm or panel.half_width * self.request.degree > 20:
             return False
         step = panel.half_width / 2 * (1 if singular[0] == panel.low else -1)
-        for level in range(min(int(excess), ctx.prec // 3)):
+        for level in range(min(int(excess), ctx.prec // 3, 100)):
             bound = analytic_bound(
                 panel.stretch.continued, singular[0] + 3 * step, abs(step) * 1.25, abs(step) * 0.75, 8
             )

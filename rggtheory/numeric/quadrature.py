@@ -53,7 +53,7 @@ class _Integration:
         bits = request.bits + 8 + 2 * request.depth
         fineness = 96 + 2 * sphere.bits + longest_number(profile.formula, profile.values)
         self.half_logs = [math.floor(sphere.log_multiplicity(k) / 2) for k in range(request.degree + 1)] + [0]
-        with ctx.workprec(fineness):
+        with ctx.workprec(fineness + bits):
             self.plan = Plan(profile, request, bits, 2 * (bits + max(self.half_logs) + fineness))
         self.places = int(max(self.half_logs) + 24 - self.plan.tolerance)
         heaviest = max(rule.mass for rule in self.plan.rules)

@@ -42,6 +42,15 @@ class Evidence(NamedTuple):
     checks: tuple[TheoremCheck, ...] = ()
 
 
+def status(facts: Facts, name: str) -> str:
+    """Proved if, on each side, a theorem that applies reaches the law. The converse is asked first: it is cheaper."""
+    if name not in SIDES or facts.size is None:
+        return CONJECTURED
+    target = Reach(facts.size)
+    sides = (any(_check(x, facts)[1] == target for x in THEOREMS if side in x.sides) for side in SIDES[name][::-1])
+    return PROVED if all(sides) else CONJECTURED
+
+
 def weigh(facts: Facts, name: str) -> Evidence:
     if name not in SIDES:
         return Evidence()
@@ -49,9 +58,8 @@ def weigh(facts: Facts, name: str) -> Evidence:
     below, above = ([reach for check, reach in results if reach and side in check.sides] for side in SIDES[name])
     lower = max(below, default=None)
     upper = min(above, default=None, key=lambda reach: (reach.size, not reach.sharp))
-    is_proved = facts.size is not None and lower == upper == Reach(facts.size)
     return Evidence(
-        PROVED if is_proved else CONJECTURED,
+        status(facts, name),
         lower and growth(lower.size),
         upper and _order(upper, (UNDETECTABLE,)),
         tuple(check for check, _ in results),

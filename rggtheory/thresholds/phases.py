@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 import sympy as sp
 from gmpy2 import mpq
 
+from ..asymptotics.coefficients import Coefficients
 from ..asymptotics.drifting import Drift, as_exponent, as_formula
 from ..asymptotics.regimes import NoLaw, Regime, Size
 from ..errors import NotAKernel
@@ -60,6 +61,9 @@ def exponent_symbol(kernel: Kernel) -> sp.Symbol | None:
 class Diagram:
     def __init__(self, kernel: Kernel, symbol: sp.Symbol, digits: int) -> None:
         self.kernel, self.symbol, self.digits = kernel, symbol, digits
+        self.field = Coefficients(
+            kernel.formula, symbol, spare=64
+        )  # one for all phases, which share most of their work
         self.assumptions: dict[str, None] = {}
 
     def phases(self, criterion: Criterion) -> tuple[Phase, ...]:
@@ -80,8 +84,8 @@ class Diagram:
         raise NoLaw(f"the law changes too often with {self.symbol}")
 
     def _range(self, criterion: Criterion, drift: Drift) -> Phase:
-        scaling = Scaling(self.kernel, self.digits, drift)
-        outcome, status = scaling.outcome(criterion), scaling.evidence(criterion).status
+        scaling = Scaling(self.kernel, self.digits, drift, self.field)
+        outcome, status = scaling.outcome(criterion), scaling.status(criterion)
         if self.kernel.hard_density is None:
             # Whether K stays in [0, 1] can change only where the ranking of its terms at a fixed t does.
             with suppress(NoLaw):
@@ -103,12 +107,12 @@ class Diagram:
 
     def _point(self, criterion: Criterion, value: sp.Rational) -> Phase:
         try:
-            scaling = Scaling(self.kernel.at(self.symbol, value), self.digits)
+            scaling = Scaling(self.kernel.at(self.symbol, value), self.digits, field=self.field)
             if not scaling.kernel.symbols and scaling.kernel.hard_density is None:
                 _ = scaling.kernel.typical.validity
         except NotAKernel:
             return self._phase(value, value, Outcome(is_void=True), "", None)
-        return self._phase(value, value, scaling.outcome(criterion), scaling.evidence(criterion).status, scaling)
+        return self._phase(value, value, scaling.outcome(criterion), scaling.status(criterion), scaling)
 
     def _phase(self, low: sp.Expr, high: sp.Expr, outcome: Outcome, status: str, scaling: Scaling | None) -> Phase:
         ends = (low, high, low == high, low == high)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from ..asymptotics.coefficients import plain_symbols
+from ..asymptotics.coefficients import Coefficients, plain_symbols
 from ..asymptotics.drifting import Drift, as_formula
 from ..asymptotics.gaussian import MOST_DIGITS, NormalMean
 from ..asymptotics.limit import Limit
@@ -25,7 +25,7 @@ from ..kernels.symbols import D, N, elementary
 from ..numeric.estimate import as_rational
 from .calibrated import limiting_kernel
 from .criteria import ESTIMATION, TEST, Criterion
-from .evidence import Evidence, weigh
+from .evidence import CONJECTURED, Evidence, status, weigh
 from .hypotheses import Facts
 from .laws import Bounded, LargestRoot, Law, balance, derive, growth
 from .logarithmic import logarithmic_law
@@ -45,8 +45,10 @@ class Outcome(NamedTuple):
 
 
 class Scaling:
-    def __init__(self, kernel: Kernel, digits: int, drift: Drift | None = None) -> None:
-        self.kernel, self.digits, self.drift = kernel, digits, drift
+    def __init__(
+        self, kernel: Kernel, digits: int, drift: Drift | None = None, field: Coefficients | None = None
+    ) -> None:
+        self.kernel, self.digits, self.drift, self.field = kernel, digits, drift, field
         self._outcomes: dict[Criterion, Outcome] = {}
 
     @cached_property
@@ -56,7 +58,7 @@ class Scaling:
 
     @cached_property
     def limit(self) -> Limit:
-        return Limit(self._limiting[0], self.drift)
+        return Limit(self._limiting[0], self.drift, field=self.field)
 
     def outcome(self, criterion: Criterion) -> Outcome:
         if criterion not in self._outcomes:
@@ -68,11 +70,19 @@ class Scaling:
         return self._outcomes[criterion]
 
     def evidence(self, criterion: Criterion) -> Evidence:
+        facts = self._facts(criterion)
+        return Evidence() if facts is None else weigh(facts, criterion.name)
+
+    def status(self, criterion: Criterion) -> str:
+        """That of `evidence`, without the theorems that cannot change it."""
+        facts = self._facts(criterion)
+        return CONJECTURED if facts is None else status(facts, criterion.name)
+
+    def _facts(self, criterion: Criterion) -> Facts | None:
         outcome = self.outcome(criterion)
         with suppress(NoLaw):
-            if not outcome.is_void:
-                return weigh(Facts(self.limit, outcome.size, self.kernel.density is not None), criterion.name)
-        return Evidence()
+            return None if outcome.is_void else Facts(self.limit, outcome.size, self.kernel.density is not None)
+        return None
 
     def assumptions(self) -> tuple[str, ...]:
         """The signs that the derivations so far rest on."""

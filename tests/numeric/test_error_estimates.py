@@ -65,6 +65,11 @@ def test_the_tanh_sinh_estimate_covers_singular_ends(text, d, bits):
     assert_covers(project(Quadrature, text, d, bits), project(Quadrature, text, d, 2 * bits + 40))
 
 
+@given(st.sampled_from(["logistic(10^6*t - 1)", "probit(10^9*t)", "logistic(3000*(t - 1/1000))"]), dimensions)
+def test_a_saturated_sigmoid_may_be_taken_as_level(text, d):
+    assert_covers(project(Quadrature, text, d, 30), project(Quadrature, text, d, 150))
+
+
 @pytest.mark.parametrize("name", sorted(PRIMITIVES))
 @isolated
 def test_power_series_are_within_their_error(name):
