@@ -10,6 +10,8 @@ from typing import ParamSpec, TypeVar
 import flint
 import mpmath
 
+from .errors import InputError, NotAKernel, TooLarge
+
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -21,11 +23,14 @@ _LOCK = threading.RLock()
 
 
 def isolated(function: Callable[P, R]) -> Callable[P, R]:
-    """Run an entry point under the one lock, starting from a fixed precision."""
+    """Run an entry point under the one lock, starting from a fixed precision. Callers see one kind of refusal."""
 
     @functools.wraps(function)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
         with _LOCK, flint.ctx.workprec(64), mp.workprec(64):
-            return function(*args, **kwargs)
+            try:
+                return function(*args, **kwargs)
+            except (NotAKernel, TooLarge) as refusal:
+                raise InputError(str(refusal)) from None
 
     return wrapper

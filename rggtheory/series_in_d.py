@@ -56,9 +56,10 @@ class SeriesOperator:
     def _eigenvalue(self, k: int) -> Answer:
         if k == 0 and self.raw:
             return self.density()
-        if k == 0 or self.closed.profile is not None and self.closed.profile.vanishes(k):
-            return Answer(sp.S.Zero)
-        closed = self._if_polynomial(lambda: self.closed.closed_eigenvalue(k) or Answer(None))
+        known = self.closed.closed_eigenvalue(k) or Answer(None)
+        if known.value == 0:
+            return known
+        closed = self._if_polynomial(lambda: known)
         return self._series(lambda spectrum: spectrum.eigenvalue(k), closed)
 
     def _if_polynomial(self, closed: Callable[[], Answer]) -> sp.Expr | None:
@@ -91,7 +92,9 @@ class SeriesOperator:
             if len(series.terms) >= self.count or series.error is None:
                 return Answer(self._formula(series))
         if best is None or best.error is None or not best.terms:
-            return Answer(None, "no term of a series in 1/d was found: it may be zero, or exponentially small")
+            return Answer(
+                None, "no term of a series in 1/d was found: it may be zero, exponentially small, or beyond the method"
+            )
         return Answer(self._formula(best), f"fewer terms were found; the rest is O({D ** as_formula(best.error.d)})")
 
     def _at_depth(self, quantity: Callable[[ExpandedSpectrum], Series], closed: sp.Expr | None, depth: int) -> Series:

@@ -16,6 +16,7 @@ from gmpy2 import mpq
 
 from ..exact.field import Ratio
 from ..kernels.identities import BY_IDENTITY, SLOPES
+from ..kernels.polynomials import degree
 from ..kernels.symbols import D, N, Switch, T, logistic
 from .coefficients import Z
 from .drifting import Drift, as_exponent, as_formula
@@ -29,7 +30,7 @@ _MOST_RANGES = 24
 
 
 class Range(NamedTuple):
-    """low < z < high, where t = side*z/sqrt(d). It is the whole line, or lies right of zero."""
+    """low < z < high, where sqrt(d) t = side*z + a small shift. It is the whole line, or lies right of zero."""
 
     side: int
     low: sp.Expr
@@ -44,7 +45,19 @@ class _Cut(Exception):
         self.parts = parts
 
 
-def expand_in_ranges(formula: sp.Expr, space: Space, drift: Drift | None) -> list[tuple[Range, Series]]:
+def shift_to_break(formula: sp.Expr, space: Space, drift: Drift | None) -> Series:
+    """If there is one break, at sqrt(d) t = z0 + shift, that shift. It holds the break still as d grows."""
+    conditions = {node.args[0] for node in formula.atoms(Switch) if node.args[0].has(T)}
+    places = {-x.xreplace({T: sp.S.Zero}) / x.diff(T) if degree(x) == 1 else None for x in conditions}
+    if len(places) != 1 or None in places:
+        return space.order(None)
+    z = Expander(space, drift).expand(places.pop()) * space.d(mpq(1, 2))
+    if z.size is None or space.regime.compare(z.size) > 0:
+        return space.order(None)
+    return Series(space, [term for term in z.terms if term.monomial != UNIT], z.error)
+
+
+def expand_in_ranges(formula: sp.Expr, space: Space, drift: Drift | None, shift: Series) -> list[tuple[Range, Series]]:
     pending = [LINE]
     done: list[tuple[Range, Series]] = []
     while pending:
@@ -52,7 +65,7 @@ def expand_in_ranges(formula: sp.Expr, space: Space, drift: Drift | None) -> lis
             raise NoLaw("the kernel has too many jumps near t = 0")
         where = pending.pop()
         try:
-            done.append((where, Expander(space, drift, where).expand(formula)))
+            done.append((where, Expander(space, drift, where, shift).expand(formula)))
         except _Cut as cut:
             pending += cut.parts
     return done
@@ -61,15 +74,20 @@ def expand_in_ranges(formula: sp.Expr, space: Space, drift: Drift | None) -> lis
 class Expander:
     """An `Algebra` of asymptotic series."""
 
-    def __init__(self, space: Space, drift: Drift | None = None, where: Range = LINE) -> None:
+    def __init__(
+        self, space: Space, drift: Drift | None = None, where: Range = LINE, shift: Series | None = None
+    ) -> None:
         self.space, self.field, self.drift, self.where = space, space.field, drift, where
+        self.shift = shift or space.order(None)
 
     def expand(self, node: sp.Expr) -> Series:
         if not node.has(T, D, N, Switch):
             return self.space.term(node)
         if node.is_Symbol:
             if node == T:
-                return self.space.d(mpq(-1, 2)) * (self.field.z * self.where.side)
+                return self.space.d(mpq(-1, 2)) * (
+                    self.shift + self.space.series([(UNIT, self.field.z * self.where.side)])
+                )
             return self.space.d() if node == D else self.space.term(1, Monomial(n=mpq(1)))
         if isinstance(node, Switch):
             return self._switch(*node.args)
@@ -134,7 +152,7 @@ class Expander:
 
     def _exponent(self, formula: sp.Expr) -> Exponent:
         if (exponent := as_exponent(formula, self.drift)) is None:
-            raise NoLaw(f"the exponent {formula} is not a fraction: set it to one")
+            raise NoLaw(f"the exponent {formula} is neither a fraction nor linear in one symbol: set it, say to 1/4")
         return exponent
 
     def _power(self, base: sp.Expr, exponent: sp.Expr) -> Series:

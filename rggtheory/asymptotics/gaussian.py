@@ -25,7 +25,7 @@ MOST_DIGITS = 60  # of a constant that holds a `NormalMean`
 
 
 class NormalMean(sp.Function):
-    """E g(Z) with no closed form, for g written in t. As a number, it is E g(sqrt(d) T) at a d so large that 1/d is lost."""
+    """E g(Z) with no closed form, for g written in t. Its value is E g(sqrt(d) T), with 1/d below the last digit."""
 
     nargs = 1
 

@@ -7,7 +7,9 @@ to Taylor coefficients, for f(sqrt(d) t) to Hermite coefficients, and for a kink
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from operator import mul
 
 import sympy as sp
@@ -17,7 +19,7 @@ from gmpy2 import mpq
 from ..exact.gegenbauer import multiplicities, polynomials
 from ..kernels.symbols import T, erfinv, hard
 from .drifting import Drift
-from .expansion import LINE, Expander, Range, expand_in_ranges
+from .expansion import LINE, Expander, Range, expand_in_ranges, shift_to_break
 from .gaussian import Gaussian
 from .regimes import UNIT, Monomial, NoLaw
 from .series import Series, Space, Term
@@ -93,11 +95,15 @@ class ExpandedSpectrum(LimitSpectrum):
     def __init__(self, formula: sp.Expr, space: Space, gaussian: Gaussian, drift: Drift | None, raw: bool) -> None:
         super().__init__(space, raw)
         self.gaussian, self.expander = gaussian, Expander(space, drift)
-        self._shift = space.order(None)
-        self._weights: dict[int, Series] = {}
+        self._shift = shift_to_break(formula, space, drift)
+        self._weights: dict[int, tuple[list[Series], Iterator[Series]]] = {}
         self._gamma_ratios: dict[sp.Rational, Series] = {}
         self._projections: dict[tuple[int, int], Series] = {}
-        ranges = self._step(formula.args[0]) if isinstance(formula, hard) else expand_in_ranges(formula, space, drift)
+        ranges = (
+            self._step(formula.args[0])
+            if isinstance(formula, hard)
+            else expand_in_ranges(formula, space, drift, self._shift)
+        )
         # A constant adds exactly nothing to later degrees, but would add to their truncation errors.
         self._level = space.series(term for term in ranges[0][1].terms if not space.field.varies(term.coefficient))
         self._ranges = [(where, series - self._level) for where, series in ranges]
@@ -143,8 +149,8 @@ class ExpandedSpectrum(LimitSpectrum):
             total = self.space.order(None)
             for where, series in self._ranges:
                 part = self._beyond(series**power, k)
-                by_powers = None if self._shift.size else self._project_powers(part, k, where)
-                total += (by_powers or self._mean(part * self._weight(k), where)) * where.side**k
+                by_powers = None if self._shift.size and part.terms else self._project_powers(part, k, where)
+                total += by_powers or self._mean(part * self._weight(k, where.side), where)
             self._projections[k, power] = total
         return self._projections[k, power]
 
@@ -164,7 +170,7 @@ class ExpandedSpectrum(LimitSpectrum):
                     ratio = self._gamma_ratio((j + k) / 2).shifted(monomial)
                     terms += [(x, value * y) for x, y in ratio.terms]
                     errors.append(ratio.error)
-        return space.series(terms, space.regime.largest(*errors)) * space.d(mpq(-k, 2))
+        return space.series(terms, space.regime.largest(*errors)) * space.d(mpq(-k, 2)) * where.side**k
 
     def _gamma_ratio(self, s: sp.Rational) -> Series:
         if s not in self._gamma_ratios:
@@ -177,17 +183,18 @@ class ExpandedSpectrum(LimitSpectrum):
     def _mean(self, series: Series, where: Range) -> Series:
         return series.mapped(lambda coefficient: self.gaussian.mean(coefficient, where))
 
-    def _weight(self, k: int) -> Series:
-        """P_k(t) times the density of z over the normal one."""
-        if not self._weights:
-            t = self.expander.expand(T) + self._shift * self.space.d(mpq(-1, 2))
+    def _weight(self, k: int, side: int) -> Series:
+        """P_k(t) times the density of z over the normal one, on one side of zero."""
+        if side not in self._weights:
+            t = Expander(self.space, None, LINE._replace(side=side), self._shift).expand(T)
             half_square = self.space.series([Term(UNIT, self.space.field.z**2 / 2)])
             logarithm = self.expander.apply("log", -(t * t) + 1) * (self.space.d() - 3) / 2 + half_square
             ratio = self.expander.apply("exp", logarithm)
-            self._ratio, self._polynomials = ratio / self._mean(ratio, LINE), polynomials(t, self.space.d())
-        while k not in self._weights:
-            self._weights[len(self._weights)] = next(self._polynomials) * self._ratio
-        return self._weights[k]
+            ratio /= self._mean(ratio, LINE)
+            self._weights[side] = ([], (x * ratio for x in polynomials(t, self.space.d())))
+        known, later = self._weights[side]
+        known += islice(later, max(0, k + 1 - len(known)))
+        return known[k]
 
     def _step(self, density: sp.Expr) -> list[tuple[Range, Series]]:
         """hard(p) is the step at sqrt(d) t = z + shift, with z the normal quantile. Each pass gains one order."""
@@ -199,7 +206,9 @@ class ExpandedSpectrum(LimitSpectrum):
         normal_mass = self.gaussian.mean(field(1), where)
         for _ in range(self.space.depth):
             miss = (
-                self._mean(self._weight(0), where) - p + self.space.series([(UNIT, p.lead.coefficient - normal_mass)])
+                self._mean(self._weight(0, 1), where)
+                - p
+                + self.space.series([(UNIT, p.lead.coefficient - normal_mass)])
             )
             self._weights = {}
             if not miss.terms:

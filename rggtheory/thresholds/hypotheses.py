@@ -10,7 +10,7 @@ from gmpy2 import mpq
 
 from ..asymptotics.coefficients import plain_symbols, positive_symbols
 from ..asymptotics.limit import Limit
-from ..asymptotics.regimes import BOUNDED, UNIT, Monomial, NoLaw, Regime, Size, descending
+from ..asymptotics.regimes import BOUNDED, UNIT, Exponent, Monomial, NoLaw, Regime, Size, descending
 from ..asymptotics.spectrum import LimitSpectrum
 from ..errors import InputError
 from ..exact.field import Field
@@ -102,6 +102,11 @@ class Facts:
     def scale(self) -> Size:
         assert self.scaled is not None
         return self.order(self.scaled.r)
+
+    def scale_in_d(self) -> Exponent:
+        """The power of d in r. A condition on r that holds at the threshold must go on holding above it."""
+        assert self.scaled is not None
+        return self.limit.leading(self.scaled.r, Regime(HUGE)).lead.monomial.d
 
     def gaussian_mixture(self) -> str:
         """A finite mixture of normal distribution functions meets both conditions; nothing else is decided."""

@@ -8,7 +8,7 @@ from gmpy2 import mpq
 from ..asymptotics.coefficients import plain_symbols
 from ..asymptotics.limit import Limit
 from ..asymptotics.regimes import BOUNDED, Monomial, NoLaw, Regime
-from ..kernels.symbols import D, T
+from ..kernels.symbols import D, N, T
 from .criteria import Criterion
 from .laws import Bounded, Law
 
@@ -17,7 +17,7 @@ def logarithmic_law(limit: Limit, criterion: Criterion) -> Law | None:
     """None if the kernel is of neither kind."""
     p = limit.kernel.hard_density
     if p is None:
-        return None if limit.kernel.symbols else _far_cap(limit, criterion)
+        return None if limit.kernel.symbols & {N, D} else _far_cap(limit, criterion)
     for side, rare in ((1, p), (-1, 1 - p)) if not p.has(D) else ():
         series = limit.leading(rare, Regime(BOUNDED))
         if series.size == Monomial(n=mpq(-1)):
@@ -53,13 +53,14 @@ def _far_cap(limit: Limit, criterion: Criterion) -> Law | None:
     """
     profile = limit.kernel.typical
     level, sides = profile.folds[0].left, {jump.side for jump in profile.jumps}
-    if level.has(T) or profile.degree is None or len(sides) == 2 and profile.part_degrees[1] > 0:
+    if level.has(T) or not sides or profile.degree is None or len(sides) == 2 and profile.part_degrees[1] > 0:
         return None
     side = max(sides)
     first = [jump for jump in profile.jumps if jump.side == side][0 if side > 0 else -1]
     if first.cut.exact is None or first.cut.exact == 0:
         return None
-    tau, m = abs(first.cut.exact), criterion.trace
+    tau, m = side * first.cut.exact, criterion.trace
+    limit.field.sign(limit.with_signs(1 - tau))  # recorded, if it is an assumption
     edge = 1 - tau**2
     diagonal = (sp.sqrt(1 + 8 * tau**2) - 1) / 2  # the likeliest inner product across a 4-cycle
     triangle = (1 - tau) ** 2 * (1 + 2 * tau) if side > 0 else edge**3

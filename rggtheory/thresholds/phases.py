@@ -20,6 +20,7 @@ from ..errors import NotAKernel
 from ..kernels.kernel import Kernel
 from ..kernels.symbols import D, N, T
 from ..results import Result
+from ..spectra import check_kernel
 from .criteria import Criterion
 from .scaling import Outcome, Scaling, check_in_the_limit
 
@@ -108,8 +109,8 @@ class Diagram:
     def _point(self, criterion: Criterion, value: sp.Rational) -> Phase:
         try:
             scaling = Scaling(self.kernel.at(self.symbol, value), self.digits, field=self.field)
-            if not scaling.kernel.symbols and scaling.kernel.hard_density is None:
-                _ = scaling.kernel.typical.validity
+            if not scaling.kernel.symbols:
+                check_kernel(scaling.kernel)
         except NotAKernel:
             return self._phase(value, value, Outcome(is_void=True), "", None)
         return self._phase(value, value, scaling.outcome(criterion), scaling.status(criterion), scaling)

@@ -52,6 +52,10 @@ def _scaled_law(facts: Facts) -> Reach:
     return Reach((mpq(3, 4) + facts.scale[0] * mpq(3, 2), facts.scale[1] * mpq(3, 2)))
 
 
+def _scale_is_moderate(facts: Facts) -> bool:
+    return 12 * facts.scale[0] < _scaled_law(facts).size[0] and 12 * facts.scale_in_d() < 1
+
+
 def _sparse_triangles(facts: Facts) -> Reach:
     n, log = facts.sparsity
     return Reach((3 + 3 * n, 3 + 3 * log))
@@ -84,6 +88,7 @@ THEOREMS = (
         _BOTH,
         (
             _requires("the kernel is K(r t) with r -> 0", lambda f: f.scaled and f.scale < BOUNDED, "it is not"),
+            _requires("r stays small at larger d", lambda f: f.scale_in_d() <= 0, "r grows with d"),
             _requires("r >> n^(-1/2 + eps)", lambda f: f.scale[0] > mpq(-1, 2), "r is too small"),
             Hypothesis("K is infinitely differentiable", lambda facts: smooth(facts.near_zero)),
             Hypothesis("K stays away from 0 and 1", lambda facts: bounded_away(facts.near_zero)),
@@ -109,7 +114,7 @@ THEOREMS = (
         (
             _requires("the kernel is K(r t) with r -> oo", lambda f: f.scaled and f.scale > BOUNDED, "it is not"),
             Hypothesis("K is a CDF with Gaussian-like tails and characteristic function", Facts.gaussian_mixture),
-            _requires("r <= d^(1/12 - eps)", lambda f: 12 * f.scale[0] < _scaled_law(f).size[0], "r passes d^(1/12)"),
+            _requires("r <= d^(1/12 - eps)", _scale_is_moderate, "r passes d^(1/12)"),
         ),
         _scaled_law,
     ),

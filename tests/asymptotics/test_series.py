@@ -22,7 +22,16 @@ def values(found):
         "1/2 + abs(t)/2",
         "max(t, 0)",
     ]
-    + ["sqrt(abs(t))", "hard(1/2)", "hard(1/10)", "t >= 1/sqrt(d)", "probit(sqrt(d)*t - 1)", "1/2 + t/4 + t^2/d"],
+    + [
+        "sqrt(abs(t))",
+        "hard(1/2)",
+        "hard(1/10)",
+        "t >= 1/sqrt(d)",
+        "probit(sqrt(d)*t - 1)",
+        "1/2 + t/4 + t^2/d",
+        "abs(t - 1/d)/2",
+        "t >= 1/sqrt(d + 2)",
+    ],
 )
 def test_the_error_of_a_series_is_its_next_term(kernel):
     size = sp.Integer(10**16)

@@ -63,6 +63,7 @@ def test_logarithmic_laws_set_in_like_log_log_n_over_log_n(family, data, name):
         ("1/(1 + e^(-beta*t))", "(beta/2)**(3/2)*n**(3/4)", 1),
         ("logistic(t + 1 + 1/d)", "(E*n/(1 + E)**2)**(3/4)", 1),
         ("probit(n^2*t)", "8*n**3/pi**3", 1),
+        ("t >= tau", "3*log(n)/log((1 - tau**2)**(3/2)/((1 - tau)**2*(1 + 2*tau)))", None),
         ("hard(1/n)", "8*log(n)**3/log(2)**2", 1),
         ("hard(1/(10*n))", "8*log(n)**3/log(1 + 10**(3/2))**2", 3),
         ("hard(log(n)/n)", "8*log(n)**6", 1),

@@ -13,7 +13,14 @@ PROVED = [
 CONJECTURED = [
     *("1 - acos(t)/pi", "exp(t - 1)", "1/2 + t^3/4", "1/2 + t/4 + abs(t)/8", "max(t, 0)", "t >= 1/2", "sin(t)/t"),
     *("logistic(n^(1/20)*t)", "probit(n^(1/14)*t)", "probit(d^(1/12)*t)", "1/4 + probit(n^(1/20)*t)/2"),
-    *("hard(n^(-1/2))", "hard(5/n)", "(1 + t)*log(n)/n", "logistic(t - log(n)/2)", "1/2 + r*sin(t)"),
+    *(
+        "logistic(d^(1/3)*t/n^(1/3))",
+        "hard(n^(-1/2))",
+        "hard(5/n)",
+        "(1 + t)*log(n)/n",
+        "logistic(t - log(n)/2)",
+        "1/2 + r*sin(t)",
+    ),
     "1/2 + t/4 + (t > 0.999)/10^30",
 ]
 
