@@ -1,7 +1,7 @@
-"""Time rggtheory beside its alternatives, in one run: python benchmarks/run.py [eigenvalues thresholds ...]
+"""Time rggtheory beside its alternatives: python benchmarks/run.py [command eigenvalues thresholds exact laws]
 
 Each row checks that both sides give the same digits. Every cache of rggtheory's and of sympy's is emptied before each
-timed call, and the best of several calls counts on both sides.
+timed call, and the best of several calls counts on both sides. `--quick` leaves out mpmath.quad.
 """
 
 from __future__ import annotations
@@ -68,19 +68,12 @@ def best(call: Callable, repeats: int = 5) -> float:
 
 
 def row(*cells: object) -> None:
-    print(
-        "| "
-        + " | ".join(
-            f"{x:.3g}" if isinstance(x, float) and x < 100 else f"{x:.0f}" if isinstance(x, float) else str(x)
-            for x in cells
-        )
-        + " |",
-        flush=True,
-    )
+    texts = [(f"{x:.3g}" if x < 100 else f"{x:.0f}") if isinstance(x, float) else str(x) for x in cells]
+    print(f"| {' | '.join(texts)} |", flush=True)
 
 
 def summary(name: str, ratios: list[float]) -> None:
-    print(f"\n{name}: geometric mean {statistics.geometric_mean(ratios):.0f}, least {min(ratios):.1f}\n")
+    print(f"\n{name}: geometric mean {statistics.geometric_mean(ratios):.1f}, least {min(ratios):.1f}\n")
 
 
 def eigenvalues() -> None:

@@ -9,7 +9,8 @@ from __future__ import annotations
 import sympy as sp
 from sympy.core.evalf import PrecisionExhausted
 
-from ..exact.field import Field, Ratio
+from ..exact.field import Field
+from ..exact.ratio import Ratio
 from ..kernels.balls import is_plain_number, sign
 from ..kernels.kernel import typical_values
 from ..kernels.symbols import Sigmoid, elementary

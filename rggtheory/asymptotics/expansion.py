@@ -14,7 +14,7 @@ import sympy as sp
 from flint import fmpq
 from gmpy2 import mpq
 
-from ..exact.field import Ratio
+from ..exact.ratio import Ratio
 from ..kernels.identities import BY_IDENTITY, SLOPES
 from ..kernels.polynomials import degree
 from ..kernels.symbols import D, N, Switch, T, logistic

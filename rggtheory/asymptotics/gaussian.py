@@ -10,7 +10,7 @@ import sympy as sp
 from flint import fmpq
 
 from ..errors import InputError
-from ..exact.field import Ratio
+from ..exact.ratio import Ratio
 from ..kernels.kernel import Kernel
 from ..kernels.normal_form import normal_form
 from ..kernels.symbols import Switch, T, elementary

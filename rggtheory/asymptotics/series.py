@@ -10,7 +10,7 @@ import sympy as sp
 from flint import fmpq
 from gmpy2 import mpq
 
-from ..exact.field import Ratio
+from ..exact.ratio import Ratio
 from .coefficients import Coefficients
 from .drifting import as_formula
 from .regimes import UNIT, Exponent, Monomial, Regime, Size

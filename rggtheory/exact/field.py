@@ -6,8 +6,7 @@ far quicker than on sympy's trees.
 
 from __future__ import annotations
 
-from collections import defaultdict
-from functools import cmp_to_key, reduce
+from functools import reduce
 from operator import add, mul
 
 import sympy as sp
@@ -16,63 +15,13 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, nmod, nmod_poly
 from ..errors import TooLarge
 from ..kernels.kernel import typical_values
 from ..kernels.symbols import D, N, elementary
+from .products import product, scaled
+from .ratio import Ratio
 
 _HIGHEST_ATOM_POWER = 64
 _LONGEST_TURNED = 6
 _HIGHEST_FACTORED = 60
 _PRIME = 2**61 - 1
-
-
-class Ratio:
-    """A quotient of two polynomials, in lowest terms."""
-
-    __slots__ = ("denominator", "numerator")
-
-    def __init__(self, numerator: fmpq_mpoly, denominator: fmpq_mpoly, is_reduced: bool = False) -> None:
-        if not (is_reduced or denominator.is_one()):
-            common = numerator.gcd(denominator) * denominator.leading_coefficient()
-            numerator, denominator = numerator / common, denominator / common
-        self.numerator, self.denominator = numerator, denominator
-
-    def __add__(self, other: Ratio | int | fmpq) -> Ratio:
-        if not isinstance(other, Ratio):
-            return Ratio(self.numerator + self.denominator * other, self.denominator, True)
-        if self.denominator == other.denominator:
-            return Ratio(self.numerator + other.numerator, self.denominator)
-        common = self.denominator.gcd(other.denominator)
-        mine, theirs = self.denominator / common, other.denominator / common
-        return Ratio(self.numerator * theirs + other.numerator * mine, self.denominator * theirs, common.is_one())
-
-    def __mul__(self, other: Ratio | int | fmpq) -> Ratio:
-        if not isinstance(other, Ratio):
-            return Ratio(self.numerator * other, self.denominator, bool(other))
-        return Ratio(self.numerator * other.numerator, self.denominator * other.denominator)
-
-    def __truediv__(self, other: Ratio | int | fmpq) -> Ratio:
-        return self * (other**-1 if isinstance(other, Ratio) else 1 / fmpq(other))
-
-    def __pow__(self, exponent: int) -> Ratio:
-        top, bottom = (self.numerator, self.denominator)[:: 1 if exponent >= 0 else -1]
-        if bottom.is_zero():
-            raise ZeroDivisionError
-        return Ratio(top ** abs(exponent), bottom ** abs(exponent))
-
-    def __neg__(self) -> Ratio:
-        return self * -1
-
-    def __sub__(self, other: Ratio | int | fmpq) -> Ratio:
-        return self + -other
-
-    def __rsub__(self, other: int | fmpq) -> Ratio:
-        return -self + other
-
-    def __str__(self) -> str:
-        return f"({self.numerator})/({self.denominator})"
-
-    def __bool__(self) -> bool:
-        return not self.numerator.is_zero()
-
-    __radd__, __rmul__ = __add__, __mul__
 
 
 class Field:
@@ -138,7 +87,7 @@ class Field:
     def expanded(self, polynomial: fmpq_mpoly) -> sp.Expr:
         count = len(self.atoms)
         return sp.Add(
-            *[_scaled(_rational(value), self._monomial(powers[:count])) for powers, value in polynomial.terms()]
+            *[scaled(_rational(value), self._monomial(powers[:count])) for powers, value in polynomial.terms()]
         )
 
     def _monomial(self, powers: tuple[int, ...]) -> sp.Expr:
@@ -217,44 +166,6 @@ class Field:
             outside *= self(factor) ** whole
             inside.append((factor, power - 2 * whole))
         return outside, product(scale, inside)
-
-
-def height(ratio: Ratio) -> int:
-    """The length in bits of its longest number."""
-    return max((x.height_bits() for part in (ratio.numerator, ratio.denominator) for x in part.coeffs()), default=0)
-
-
-def product(scale: sp.Expr, factors: list[tuple[sp.Expr, int | sp.Rational]]) -> sp.Expr:
-    """scale times powers of factors.
-
-    Sums are put in place as they are: sympy would spend milliseconds on the sign of each, to no effect, and would
-    multiply a number into a lone one.
-    """
-    powers: dict[sp.Expr, int | sp.Rational] = defaultdict(int)
-    for base, k in factors:
-        powers[base] += k
-    bulky = [pair for pair in powers.items() if pair[1] and _is_bulky(pair[0])]
-    number, rest = sp.Mul(scale, *[base**k for base, k in factors if not _is_bulky(base)]).as_coeff_Mul()
-    parts = [*sp.Mul.make_args(rest), *[base if k == 1 else sp.Pow(base, k, evaluate=False) for base, k in bulky]]
-    ordered = [x for x in (number, *sorted(parts, key=cmp_to_key(sp.Basic.compare))) if x != 1]
-    return sp.Mul(*ordered, evaluate=False) if number else number
-
-
-def _is_bulky(base: sp.Expr) -> bool:
-    if base.is_Mul:
-        return all(_is_bulky(x.as_base_exp()[0]) for x in base.args)
-    return base.is_Add and not base.is_number
-
-
-def _scaled(scale: sp.Rational, monomial: sp.Expr) -> sp.Expr:
-    """The product, without simplifying the monomial all over again."""
-    number, rest = monomial.as_coeff_Mul()
-    number *= scale
-    return (
-        number * rest
-        if number == 1 or rest == 1 or rest.is_Add
-        else sp.Mul(number, *sp.Mul.make_args(rest), evaluate=False)
-    )
 
 
 def _rational(x: fmpq) -> sp.Rational:

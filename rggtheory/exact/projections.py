@@ -11,8 +11,9 @@ import sympy as sp
 from ..kernels.polynomials import degree
 from ..kernels.profile import Jump
 from ..kernels.symbols import D, T
-from .field import Field, Ratio
+from .field import Field
 from .gegenbauer import cap_projections, times_polynomial
+from .ratio import Ratio
 
 _HIGHEST_FACTOR_DEGREE = 200  # of a polynomial that multiplies an exponential or a step
 

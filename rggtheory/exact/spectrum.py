@@ -14,9 +14,11 @@ from ..kernels.guarded import substitute
 from ..kernels.kernel import Kernel
 from ..kernels.profile import Jump
 from ..kernels.symbols import D, Switch, T, elementary
-from .field import Field, Ratio, height, product
+from .field import Field
 from .gegenbauer import multiplicities
+from .products import product
 from .projections import NoClosedForm, Projections, cap_mass
+from .ratio import Ratio, height
 
 CUTOFF = sp.Symbol("tau")
 _LONGEST_NUMBER = 3300  # bits; past 1000 digits a decimal serves better

@@ -99,7 +99,7 @@ class Thresholds(Report):
     @deferred
     def p(self) -> sp.Expr | None:
         """The edge density at n and d_test."""
-        return self._analysis.at_the_root.get("p")
+        return self._analysis.at_the_root.p
 
     @deferred
     def p_limit(self) -> sp.Expr | None:
@@ -109,7 +109,7 @@ class Thresholds(Report):
     @deferred
     def solved(self) -> FrozenMap:
         """The parameter that a density fixed: a formula, or else its value at d_test."""
-        numbers = {name[1:-1]: x for name, x in self._analysis.at_the_root.items() if name.startswith("[")}
+        numbers = dict(self._analysis.at_the_root.solved)
         return FrozenMap(numbers | {name: elementary(x) for name, x in self._analysis.solved.items()})
 
     @deferred
@@ -120,7 +120,7 @@ class Thresholds(Report):
     @deferred
     def b_values(self) -> tuple[sp.Expr | None, ...]:
         """b_k at n and d_test."""
-        return tuple(x for name, x in self._analysis.at_the_root.items() if name.startswith("b"))
+        return self._analysis.at_the_root.b
 
     @deferred
     def simplified(self) -> FrozenMap:

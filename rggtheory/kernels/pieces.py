@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cmp_to_key
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from .balls import REAL, decide_sign
 from .cuts import CENTRE, LEFT, RIGHT, Cut, compare, in_order, inner_point, zeros
 from .evaluation import Values, as_function
 from .guarded import substitute
+from .polynomials import degree
 from .symbols import UNDEFINED, Switch, T
 
 
@@ -35,7 +37,7 @@ class Fold(NamedTuple):
 def find_pieces(formula: sp.Expr, values: Values) -> list[Piece]:
     found = list(islice(_split(Piece(LEFT, RIGHT, formula), values), limits.PIECES + 1))
     if len(found) > limits.PIECES:
-        raise InputError(f"the kernel has too many jumps and kinks: the limit is {limits.PIECES}")
+        raise _too_many()
     return found
 
 
@@ -62,14 +64,46 @@ def _split(piece: Piece, values: Values) -> Iterator[Piece]:
             _require_defined(Piece(low, high, formula), formula, values)
             yield Piece(low, high, formula)
             continue
-        cuts = in_order([cut for critical in _critical(node) for cut in zeros(critical, low, high, values)])
-        for a, b in reversed(list(pairwise([low, *cuts, high]))):
-            if isinstance(node, Switch):
-                side = _require_defined(Piece(a, b, formula), node.args[0], values)
-                pending.append((Piece(a, b, substitute(formula, {node: node.args[side + 2]})), settled))
-            else:
-                _require_defined(Piece(a, b, formula), node, values)
-                pending.append((Piece(a, b, formula), settled | {node}))
+        if isinstance(node, Switch):
+            switches = [node] if degree(node.args[0]) is None else _plain_switches(formula)
+            parts = _resolve(Piece(low, high, formula), switches, values)
+        else:
+            cuts = in_order([cut for critical in _critical(node) for cut in zeros(critical, low, high, values)])
+            parts, settled = [Piece(a, b, formula) for a, b in pairwise([low, *cuts, high])], settled | {node}
+            for part in parts:
+                _require_defined(part, node, values)
+        pending += [(part, settled) for part in reversed(parts)]
+
+
+def _plain_switches(node: sp.Expr) -> list[Switch]:
+    """Those with a polynomial condition that no other guards. They are resolved together, in one sweep."""
+    if isinstance(node, Switch):
+        return [node] if degree(node.args[0]) is not None else _plain_switches(node.args[0])
+    return list(dict.fromkeys(switch for argument in node.args for switch in _plain_switches(argument)))
+
+
+def _resolve(piece: Piece, switches: list[Switch], values: Values) -> list[Piece]:
+    """Cut where a condition changes sign, and put each switch's case in its place."""
+    changes = []
+    for switch in switches:
+        cuts = zeros(switch.args[0], piece.low, piece.high, values)
+        for a, b in pairwise([piece.low, *cuts, piece.high]):
+            side = _require_defined(Piece(a, b, piece.formula), switch.args[0], values)
+            changes.append((a, switch, switch.args[side + 2]))
+    if len(changes) - len(switches) >= limits.PIECES:
+        raise _too_many()
+    rank = cmp_to_key(compare)
+    changes.sort(key=lambda change: rank(change[0]))
+    cases, parts = {}, []
+    for (low, switch, case), high in zip(changes, [*[change[0] for change in changes[1:]], piece.high], strict=True):
+        cases[switch] = case
+        if compare(low, high):
+            parts.append(Piece(low, high, substitute(piece.formula, cases)))
+    return parts
+
+
+def _too_many() -> InputError:
+    return InputError(f"the kernel has too many jumps and kinks: the limit is {limits.PIECES}")
 
 
 def is_smooth_as_written(formula: sp.Expr) -> bool:

@@ -9,13 +9,15 @@ from flint import fmpq, fmpq_poly
 
 from .. import limits
 from .evaluation import Values, as_function
-from .symbols import T
+from .symbols import Switch, T, hard
 
 
 def degree(formula: sp.Expr) -> int | None:
     """A bound on the degree in t, or None if the formula is not written as a polynomial."""
     if not formula.args:
         return int(formula == T)
+    if isinstance(formula, (Switch, hard)):
+        return None
     degrees = []
     for argument in formula.args:
         if (part := degree(argument)) is None:

@@ -12,11 +12,10 @@ import sympy as sp
 from ..asymptotics.regimes import NoLaw
 from ..errors import InputError, NotAKernel
 from ..exact.density import settle_density
-from ..isolation import mp
 from ..kernels.kernel import Kernel
 from ..kernels.symbols import N, elementary
-from ..numeric.estimate import as_rational
-from ..spectra import Answer, Operator, check_kernel
+from ..spectra import Answer, check_kernel
+from .at_root import AtRoot, read_at_root
 from .criteria import CRITERIA, FOUR_CYCLE, TEST, Criterion
 from .evidence import CONJECTURED, PROVED, Evidence
 from .laws import growth
@@ -26,7 +25,7 @@ from .values import Value, Values, far_constant, local_exponent
 
 R = TypeVar("R")
 DEFAULT_N = 10**6  # where a local exponent is estimated if no n is given
-_SHOWN_DEGREES = 3
+_SHOWN_DEGREES, _MOST_SHOWN_DEGREES = 3, 12
 
 
 def _once(method: Callable[[Analysis, Criterion], R]) -> Callable[[Analysis, Criterion], R]:
@@ -145,23 +144,13 @@ class Analysis:
         return (sp.S.Zero, *[self.scaling.scaled_eigenvalue(k, outcome.size) for k in degrees])
 
     @cached_property
-    def at_the_root(self) -> dict[str, sp.Expr | None]:
-        """p, each b_k and any solved parameter at d_test, to the digits that the root's own error leaves."""
+    def at_the_root(self) -> AtRoot:
         root = self.value(TEST).root
-        if root is None or self.n is None:
-            return {}
-        degree, gap = max(_SHOWN_DEGREES, root.degree if root.degree <= 12 else 0), mp.ldexp(1, int(root.d.error))
-        with suppress(InputError), mp.workprec(int(root.d.accuracy) + 32):
-            ends = [as_rational(max(root.d.value + x, mp.mpf(2))) for x in (-gap, gap)]
-            low, high = (self._readings(d, degree) for d in ends)
-            return {name: _shared_digits(low[name], high[name], self.digits) for name in low}
-        return {}
-
-    def _readings(self, d: sp.Rational, degree: int) -> dict[str, sp.Expr | None]:
-        operator = Operator(self.given.at(N, sp.Integer(self.n)), d, False, self.digits + 2, degree, patience=0.1)
-        b = operator.eigenvalues([d**k for k in range(degree + 1)])
-        answers = {**{f"[{x}]": y for x, y in operator.solved.items()}, "p": operator.density()}
-        return {name: x.value for name, x in (answers | {f"b{k}": x for k, x in enumerate(b)}).items()}
+        if root is not None:
+            degree = max(_SHOWN_DEGREES, root.degree if root.degree <= _MOST_SHOWN_DEGREES else 0)
+            with suppress(InputError):  # the root's error may reach past where K is a kernel
+                return read_at_root(self.given.at(N, sp.Integer(self.n)), root.d, degree, self.digits)
+        return AtRoot()
 
     def four_cycles_reach_further(self) -> bool | None:
         """By order of growth where both laws are known, and else by the values at n."""
@@ -194,13 +183,3 @@ class Analysis:
         if value is not None and law is not None and not 0.5 <= (ratio := value / law.subs(N, self.n).evalf(8)) <= 2:
             notes.append(f"{criterion.name} is {ratio.evalf(2)} times its law here: the limit has not set in at this n")
         return notes
-
-
-def _shared_digits(low: sp.Expr | None, high: sp.Expr | None, digits: int) -> sp.Expr | None:
-    if low is None or high is None or low == high and not low.is_Float:
-        return low and high
-    known = min([digits + 2, *[int(x._prec * 0.30103) - 1 for x in (low, high) if x.is_Float]])
-    low, high = (x.evalf(digits + 4) for x in (low, high))
-    change = abs(high / low - 1) + sp.Float(10) ** -known if low else sp.S.One
-    right = min(digits, int(-sp.log(4 * change, 10).evalf(4)))
-    return sp.Float(low, right) if right > 0 else None

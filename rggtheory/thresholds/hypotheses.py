@@ -19,7 +19,7 @@ from ..kernels.guarded import substitute
 from ..kernels.kernel import Kernel
 from ..kernels.pieces import is_smooth_as_written
 from ..kernels.polynomials import degree
-from ..kernels.symbols import D, N, Sigmoid, Switch, T, as_sigmoid, elementary, probit
+from ..kernels.symbols import D, N, Sigmoid, T, as_sigmoid, elementary, probit
 
 HUGE: Size = (mpq(10**6), mpq(0))
 CUBE: Size = (mpq(3), mpq(0))
@@ -189,7 +189,7 @@ class Facts:
         return None if reach is None else (reach, True)
 
     def polynomial(self) -> str:
-        if self.is_calibrated or self.kernel.formula.has(Switch) or not degree(self.kernel.formula):
+        if self.is_calibrated or degree(self.kernel.formula) is None:
             return "K is not a polynomial"
         return ""
 

@@ -15,7 +15,8 @@ from ..kernels.symbols import N
 from ..numeric.estimate import Estimate, Exhausted, bits_for, size
 from ..spectra import Answer, check_kernel, shown
 from .criteria import TEST, Criterion
-from .search import Family, Root, Search
+from .gauge import Family
+from .search import Root, Search
 
 
 class Value(NamedTuple):

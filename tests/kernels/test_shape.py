@@ -106,5 +106,10 @@ def test_discs_are_analytic_up_to_the_nearest_singularity(text, radius):
     assert float(abs(function(acb(0, 0.7 * radius)))) <= 2**inside < math.inf
 
 
+def test_a_staircase_of_many_steps():
+    stairs = "+".join(f"(t > {j}/100)/200" for j in range(-99, 100))
+    assert abs(rgg.spectrum(stairs, 3, degree=0).p - sp.Rational(199, 400)) < 1e-15  # T is uniform at d = 3
+
+
 def test_typical_values_do_not_leak_into_formulas():
     assert rgg.spectrum("1/2 + r*t").eigenvalues[1] == 2 * sp.Symbol("r") / sp.Symbol("d")

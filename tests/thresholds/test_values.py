@@ -83,6 +83,13 @@ def test_a_solved_parameter_follows_the_dimension():
     assert close(there.p, "1/10", 13) and close(10**9 * there.traces[3] ** 2, 1, 12)
 
 
+def test_values_at_the_root():
+    found = rgg.threshold("1/2 + t/4 + t^2/8", 1000)
+    exact, root = rgg.spectrum("1/2 + t/4 + t^2/8"), largest_root("1/2 + t/4 + t^2/8", 1000)
+    assert close(found.p, exact.p.subs(d, root), 15) and found.b_values[3] == 0
+    assert close(found.b_values[2], (d**2 * exact.eigenvalues[2]).subs(d, root), 15)
+
+
 def test_a_far_limit_is_noted():
     assert any("has not set in" in note for note in rgg.threshold("logistic(1000*t)", 100).notes)
     assert rgg.threshold("logistic(t)", 10_000).notes == ()

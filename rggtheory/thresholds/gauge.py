@@ -1,0 +1,136 @@
+"""Read a criterion in any one dimension: roughly for a scan, or finely for a root."""
+
+from __future__ import annotations
+
+import enum
+import math
+from typing import NamedTuple
+
+from ..errors import NotAKernel
+from ..isolation import mp
+from ..kernels.kernel import Kernel, constant_kernel
+from ..kernels.symbols import D
+from ..numeric.estimate import Estimate, Exhausted, as_rational, log_size, mpf
+from ..numeric.routes import FormulaRoute
+from ..numeric.spectrum import NumericSpectrum, route_for
+from ..numeric.sphere import Sphere
+from .criteria import Criterion
+
+FLOOR = -48  # log2 of the level below which a criterion is only bounded
+SCAN_BITS = 12
+
+
+class Family:
+    """A kernel's spectra over all dimensions, with n fixed."""
+
+    def __init__(self, kernel: Kernel, bits: int) -> None:
+        self.precision = bits + 24
+        self.kernel, self.varies = kernel, D in kernel.symbols or kernel.density is not None
+        self._route = None if self.varies else route_for(kernel, {})
+        self._spectra: dict[mpf, NumericSpectrum] = {}
+        self._hint: list = []
+
+    def at(self, u: mpf) -> NumericSpectrum:
+        """In dimension 2^u."""
+        if u not in self._spectra:
+            with mp.workprec(self.precision):
+                d = as_rational(mp.power(2, u))
+            route = self._route or route_for(self.kernel, {D: d}, self._hint)
+            if self.varies and isinstance(route, FormulaRoute) and route.profile.is_constant:
+                raise constant_kernel()
+            self._spectra[u] = NumericSpectrum(route, Sphere(d), patience=0.3)
+        return self._spectra[u]
+
+    def validate(self, u: mpf) -> None:
+        try:
+            spectrum = self.at(u)
+            spectrum.route.validate(spectrum.request(SCAN_BITS))
+        except NotAKernel as refusal:
+            raise NotAKernel(f"at d = {2 ** float(u):.6g}, {refusal}") from None
+
+
+class State(enum.Enum):
+    BELOW = enum.auto()
+    ABOVE = enum.auto()
+    VOID = enum.auto()  # K is no kernel here
+
+
+class Sample(NamedTuple):
+    u: float
+    state: State
+    level: float = 0  # log2 of n^power times the quantity
+    envelope: float = 0
+    refusal: NotAKernel | None = None
+    is_bound: bool = False  # only a quick bound was had, which says nothing of the slope
+
+
+class Gauge:
+    def __init__(self, family: Family, criterion: Criterion, n: int, bits: int) -> None:
+        self.family, self.criterion, self.n, self.bits = family, criterion, n, bits
+        self.log_weight = float(criterion.power) * math.log2(n)
+        self.latest = mp.one  # the u that was read last
+        self._degree, self._leader = 7, 1
+
+    def sample(self, u: float) -> Sample:
+        sample = Sample(u, State.VOID)
+        try:
+            sample = self._formal_sample(u)
+            if sample.state is State.ABOVE:  # only then does it matter whether K is a kernel
+                self.family.validate(mp.mpf(u))
+        except NotAKernel as refusal:
+            return sample._replace(state=State.VOID, refusal=refusal)
+        return sample
+
+    def _formal_sample(self, u: float) -> Sample:
+        spectrum = self.family.at(mp.mpf(u))
+        ceiling = max(FLOOR, spectrum.route.ceiling(spectrum.sphere) + self.log_weight)
+        bound = Sample(u, State.BELOW, ceiling, ceiling, is_bound=True)
+        if ceiling == FLOOR:
+            return bound
+        quantity = self._quantity(mp.mpf(u), SCAN_BITS, math.floor(FLOOR - self.log_weight))
+        is_known = quantity.accuracy > 3
+        level = envelope = self.log_weight + (log_size(quantity.value) if is_known else quantity.upper)
+        if not is_known and level > -1:
+            if ceiling < 0:
+                return bound
+            raise Exhausted
+        if self.criterion.trace == 3:
+            envelope = max(level, _log_sum(spectrum.shares(3)) + self.log_weight)
+        if is_known and abs(level) < 2.0 ** (2 - min(quantity.accuracy, 30)):
+            miss = self.miss(mp.mpf(u), self.bits + 8)
+            level = float(miss.value) if miss.accuracy > 0 else 0
+        # A kernel that changes with d may fall off a cliff, and then its depth says nothing of its slope.
+        floor = 8 * FLOOR if is_known and not self.family.varies else FLOOR
+        return Sample(u, State.ABOVE if level >= 0 else State.BELOW, max(level, floor), max(envelope, floor))
+
+    def miss(self, u: mpf, bits: int) -> Estimate:
+        """log2 of n^power times the quantity."""
+        quantity = self._quantity(u, bits, -math.inf)
+        if quantity.accuracy < 2:
+            raise Exhausted
+        with mp.workprec(bits + 24):
+            product = quantity.value**2 * self.n ** int(2 * self.criterion.power)
+            return Estimate(mp.log(product) / (2 * mp.ln2), 2 - min(quantity.accuracy, bits + 12))
+
+    def leading_degree(self) -> int:
+        """At the latest reading. The lowest, in a tie."""
+        if self.criterion.trace is None:
+            return self._leader
+        shares = self.family.at(self.latest).shares(self.criterion.trace)
+        return next(k for k, share in enumerate(shares) if share > max(shares) - 1e-9)
+
+    def _quantity(self, u: mpf, bits: int, enough: float) -> Estimate:
+        spectrum, self.latest = self.family.at(u), u
+        if self.criterion.trace is None:
+            quantity, self._leader = spectrum.peak(bits, enough, 2)
+        elif bits == SCAN_BITS:
+            quantity = spectrum.trace(self.criterion.trace, bits, enough, 2)
+        else:
+            quantity = spectrum.trace(self.criterion.trace, bits, enough, self._degree)
+            self._degree = min(spectrum.degree, 100) if spectrum.route.is_step else spectrum.degree
+        return quantity
+
+
+def _log_sum(logs: list[float]) -> float:
+    top = max(logs)
+    return top if top == -math.inf else top + math.log2(sum(2.0 ** (x - top) for x in logs))
