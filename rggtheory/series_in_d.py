@@ -18,6 +18,8 @@ from .asymptotics.regimes import NoLaw, Regime
 from .asymptotics.series import Series, Space, TooShallow
 from .asymptotics.spectrum import ExpandedSpectrum
 from .errors import TooLarge
+from .exact.field import Field
+from .exact.products import product
 from .kernels.symbols import D, N, Switch, elementary
 from .spectra import Answer, Operator
 
@@ -106,11 +108,19 @@ class SeriesOperator:
             raise NoLaw("log d enters when the density of hard(p) falls with d")
         return quantity(spectrum)
 
+    @cached_property
+    def _output(self) -> Field:
+        field = self._limit.field
+        return field.spelt(
+            lambda atom: elementary(plain_symbols(atom.xreplace(field.stand_ins))).xreplace({_FIXED_N: N})
+        )
+
     def _formula(self, series: Series) -> sp.Expr:
-        field, terms = self._limit.field, []
+        terms = []
         for monomial, ratio in series.terms[: self.count]:
-            coefficient = plain_symbols(field.expression(ratio).xreplace(field.stand_ins)).xreplace({_FIXED_N: N})
-            if coefficient.has(NormalMean):
-                coefficient = coefficient.evalf(min(self.digits, MOST_DIGITS))
-            terms.append(elementary(coefficient) * D ** as_formula(monomial.d))
+            scale, factors = self._output.factors(ratio)
+            if any(isinstance(atom, NormalMean) for atom in self._output.atoms):
+                number = product(scale, factors)
+                scale, factors = number.evalf(min(self.digits, MOST_DIGITS)) if number.has(NormalMean) else number, []
+            terms.append(product(scale, [*factors, (D, as_formula(monomial.d))]))
         return sp.Add(*terms)

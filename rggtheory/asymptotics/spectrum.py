@@ -18,6 +18,7 @@ from gmpy2 import mpq
 
 from ..exact.gegenbauer import multiplicities, polynomials
 from ..kernels.symbols import T, erfinv, hard
+from .coefficients import Z
 from .drifting import Drift
 from .expansion import LINE, Expander, Range, expand_in_ranges, shift_to_break
 from .gaussian import Gaussian
@@ -197,7 +198,7 @@ class ExpandedSpectrum(LimitSpectrum):
         return known[k]
 
     def _step(self, density: sp.Expr) -> list[tuple[Range, Series]]:
-        """hard(p) is the step at sqrt(d) t = z + shift, with z the normal quantile. Each pass gains one order."""
+        """hard(p) is the step at sqrt(d) t = z + shift, with z the normal quantile. Newton's method finds the shift."""
         field, p = self.space.field, self.expander.expand(density)
         limit = field.plain(p.lead.coefficient)
         field.stand_ins[_QUANTILE] = sp.sqrt(2) * erfinv(1 - 2 * limit)
@@ -205,14 +206,11 @@ class ExpandedSpectrum(LimitSpectrum):
         where, height = Range(1, z, sp.oo), field(sp.exp(-(z**2) / 2) / sp.sqrt(2 * sp.pi))
         normal_mass = self.gaussian.mean(field(1), where)
         for _ in range(self.space.depth):
-            miss = (
-                self._mean(self._weight(0, 1), where)
-                - p
-                + self.space.series([(UNIT, p.lead.coefficient - normal_mass)])
-            )
-            self._weights = {}
+            weight, self._weights = self._weight(0, 1), {}
+            miss = self._mean(weight, where) - p + self.space.series([(UNIT, p.lead.coefficient - normal_mass)])
             if not miss.terms:
                 break
-            self._shift = self.space.series((self._shift + miss * height**-1).terms)
+            slope = weight.mapped(lambda x: field.substituted(x, Z, field(z))) * height
+            self._shift = self.space.series((self._shift + miss / slope).terms)
         self._shift += self.space.order(miss.size)
         return [(Range(-1, -z, sp.oo), self.space.order(None)), (where, self.space.term(1))]

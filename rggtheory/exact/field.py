@@ -6,7 +6,9 @@ far quicker than on sympy's trees.
 
 from __future__ import annotations
 
-from functools import reduce
+import copy
+from collections.abc import Callable
+from functools import cache, reduce
 from operator import add, mul
 
 import sympy as sp
@@ -32,6 +34,7 @@ class Field:
         self.atoms: dict[sp.Expr, int] = {}
         self._monomials: dict[tuple[int, ...], sp.Expr] = {}
         self._factored: dict[str, tuple[sp.Rational, list[tuple[sp.Expr, int]]]] = {}
+        self.spelling: Callable[[sp.Expr], sp.Expr] = lambda atom: atom
         self._one = self.ring.constant(1)
 
     @classmethod
@@ -57,6 +60,12 @@ class Field:
             return self.atom(sp.exp(rest / scale.q)) ** scale.p
         return self.atom(formula)
 
+    def spelt(self, spelling: Callable[[sp.Expr], sp.Expr]) -> Field:
+        """The same field, writing its atoms otherwise. That is far quicker than to substitute in each result."""
+        view = copy.copy(self)
+        view.spelling, view._monomials, view._factored = cache(spelling), {}, {}
+        return view
+
     def polynomial(self, numerator: fmpq_mpoly) -> Ratio:
         return Ratio(numerator, self._one)
 
@@ -76,6 +85,9 @@ class Field:
             found.append(Ratio(remainder, ratio.denominator))
         return found
 
+    def substituted(self, ratio: Ratio, variable: sp.Symbol, value: Ratio) -> Ratio:
+        return reduce(lambda total, x: total * value + x, reversed(self.coefficients(ratio, variable)))
+
     def atoms_of(self, polynomial: fmpq_mpoly) -> list[sp.Expr]:
         if polynomial.is_constant():
             return []
@@ -92,13 +104,15 @@ class Field:
 
     def _monomial(self, powers: tuple[int, ...]) -> sp.Expr:
         if powers not in self._monomials:
-            self._monomials[powers] = sp.Mul(*[x ** int(k) for x, k in zip(self.atoms, powers, strict=True) if k])
+            self._monomials[powers] = sp.Mul(
+                *[self.spelling(x) ** int(k) for x, k in zip(self.atoms, powers, strict=True) if k]
+            )
         return self._monomials[powers]
 
     def reduced(self, ratio: Ratio) -> Ratio:
         """Apply each radical's equation, such as sqrt(2)^2 = 2."""
         for atom in dict.fromkeys(self.atoms_of(ratio.numerator) + self.atoms_of(ratio.denominator)):
-            if atom.is_Pow and atom.exp.is_Rational:
+            if atom.is_Pow and atom.exp.is_Rational and atom.exp.q > 1:
                 top, bottom = (self._fold(part, atom) for part in (ratio.numerator, ratio.denominator))
                 ratio = top / bottom
         return ratio

@@ -27,7 +27,7 @@ def product(scale: sp.Expr, factors: list[tuple[sp.Expr, int | sp.Rational]]) ->
 def _is_bulky(base: sp.Expr) -> bool:
     if base.is_Mul:
         return all(_is_bulky(x.as_base_exp()[0]) for x in base.args)
-    return base.is_Add and not base.is_number
+    return base.is_Add and (len(base.args) > 2 or not base.is_number)
 
 
 def scaled(scale: sp.Rational, monomial: sp.Expr) -> sp.Expr:
