@@ -6,6 +6,8 @@ positive. Any other sign that depends on them is read off at typical values, and
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import sympy as sp
 from sympy.core.evalf import PrecisionExhausted
 
@@ -29,12 +31,12 @@ class Coefficients(Field):
         self.assumed: set[sp.Expr] = set()
 
     def varies(self, ratio: Ratio) -> bool:
-        return any(x.has(Z) for part in (ratio.numerator, ratio.denominator) for x in self.atoms_of(part))
+        return any(_holds_z(x) for part in (ratio.numerator, ratio.denominator) for x in self.atoms_of(part))
 
     def degree(self, ratio: Ratio) -> float:
         """In z; infinite unless it is a polynomial."""
         others = [x for x in self.atoms_of(ratio.numerator) if x != Z] + self.atoms_of(ratio.denominator)
-        return float("inf") if any(x.has(Z) for x in others) else int(ratio.numerator.degrees()[0])
+        return float("inf") if any(map(_holds_z, others)) else int(ratio.numerator.degrees()[0])
 
     def sign(self, formula: sp.Expr) -> int:
         """0 only if it is proved to be zero."""
@@ -70,6 +72,11 @@ class Coefficients(Field):
         scale, factors = self.factors(ratio)
         powers = [(f if f.has(Z) else self.sign(f) * f) ** (power * exponent) for f, power in factors]
         return sp.Mul(abs(scale) ** exponent, *powers)
+
+
+@lru_cache(maxsize=256)
+def _holds_z(atom: sp.Expr) -> bool:
+    return atom.has(Z)
 
 
 def _typical_sign(formula: sp.Expr) -> int:

@@ -25,7 +25,6 @@ from .series import Series, Space, TooShallow
 
 LOG_N = Monomial(log=mpq(1))
 _LIMITS = {"logistic": (0, 1), "probit": (0, 1), "tanh": (-1, 1), "erf": (-1, 1), "erfc": (2, 0), "exp": (0, None)}
-_VALUES = {"probit": lambda x: (1 + sp.erf(x / sp.sqrt(2))) / 2, "erfc": lambda x: 1 - sp.erf(x)}
 _MOST_RANGES = 24
 
 
@@ -135,7 +134,8 @@ class Expander:
             cycle = [self.field(x) * side for side in ((1,) if name == "exp" else (1, -1)) for x in values]
             return [cycle[(j + (name == "cos")) % len(cycle)] * fmpq(1, factorial(j)) for j in range(count)]
         if name == "logistic":  # f' = f - f^2, so that all is polynomial in one atom
-            mirrored = centre.could_extract_minus_sign()
+            # At a number the atom is the smaller side, so that nothing cancels in a tail.
+            mirrored = bool(centre > 0) if centre.is_number else centre.could_extract_minus_sign()
             value = self.field(logistic(-centre if mirrored else centre, evaluate=centre == 0))
             found = [1 - value if mirrored else value]
             for j in range(count - 1):
@@ -147,7 +147,7 @@ class Expander:
         if any(monomial.d > 0 or monomial.d.denominator > 1 for monomial, _ in slope.terms):
             raise NoLaw(f"the kernel sits at a branch point of {name}")
         slopes = {int(-monomial.d): coefficient for monomial, coefficient in slope.terms}
-        value = self.field((_VALUES.get(name) or getattr(sp, name))(centre))
+        value = self.field(_value(name, centre))
         return [value, *[slopes.get(j, self.field(0)) / (j + 1) for j in range(count - 1)]]
 
     def _exponent(self, formula: sp.Expr) -> Exponent:
@@ -259,6 +259,15 @@ class Expander:
         )
         width = next(poles, h.error)
         return width and width.power(mpq(1, 2 * max(order for _, order in zeros)))
+
+
+def _value(name: str, x: sp.Expr) -> sp.Expr:
+    """The error function's kin are all written with erf; or with erfc in a tail, where 1 - erf would cancel."""
+    if name not in ("erf", "erfc", "probit"):
+        return getattr(sp, name)(x)
+    x = x / sp.sqrt(2) if name == "probit" else x
+    erf = sp.sign(x) * (1 - sp.erfc(abs(x))) if x.is_number and abs(x) > 2 else sp.erf(x)
+    return {"erf": erf, "erfc": 1 - erf, "probit": (1 + erf) / 2}[name]
 
 
 def _roots(factor: sp.Expr) -> list[sp.Expr]:

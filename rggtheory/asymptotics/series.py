@@ -93,6 +93,8 @@ class Series:
 
     def __add__(self, other: Series | int) -> Series:
         other = other if isinstance(other, Series) else self.space.term(other)
+        if other.size is None:
+            return self
         return self.space.series([*self.terms, *other.terms], self.space.regime.largest(self.error, other.error))
 
     def __neg__(self) -> Series:
@@ -102,6 +104,8 @@ class Series:
         return self + -other
 
     def __mul__(self, other: Series | Ratio | int | fmpq) -> Series:
+        if isinstance(other, Series) and other.error is None and len(other.terms) == 1:
+            return (self * other.lead.coefficient).shifted(other.lead.monomial)  # the ranking is unchanged
         if not isinstance(other, Series):
             return self.mapped(lambda coefficient: coefficient * other) if other else self.space.order(None)
         regime = self.space.regime

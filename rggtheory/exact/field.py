@@ -7,6 +7,7 @@ far quicker than on sympy's trees.
 from __future__ import annotations
 
 import copy
+import math
 from collections.abc import Callable
 from functools import cache, reduce
 from operator import add, mul
@@ -35,6 +36,7 @@ class Field:
         self._monomials: dict[tuple[int, ...], sp.Expr] = {}
         self._factored: dict[str, tuple[sp.Rational, list[tuple[sp.Expr, int]]]] = {}
         self.spelling: Callable[[sp.Expr], sp.Expr] = lambda atom: atom
+        self._longest_tidied = math.inf  # longer sums are neither put in sympy's order nor turned
         self._one = self.ring.constant(1)
 
     @classmethod
@@ -61,9 +63,10 @@ class Field:
         return self.atom(formula)
 
     def spelt(self, spelling: Callable[[sp.Expr], sp.Expr]) -> Field:
-        """The same field, writing its atoms otherwise. That is far quicker than to substitute in each result."""
+        """The same field for writing out long results: with its atoms spelt otherwise, and less tidying."""
         view = copy.copy(self)
         view.spelling, view._monomials, view._factored = cache(spelling), {}, {}
+        view._longest_tidied = 2
         return view
 
     def polynomial(self, numerator: fmpq_mpoly) -> Ratio:
@@ -98,9 +101,8 @@ class Field:
 
     def expanded(self, polynomial: fmpq_mpoly) -> sp.Expr:
         count = len(self.atoms)
-        return sp.Add(
-            *[scaled(_rational(value), self._monomial(powers[:count])) for powers, value in polynomial.terms()]
-        )
+        terms = [scaled(_rational(value), self._monomial(powers[:count])) for powers, value in polynomial.terms()]
+        return sp.Add(*terms, evaluate=len(terms) <= self._longest_tidied or any(x.is_Add for x in terms))
 
     def _monomial(self, powers: tuple[int, ...]) -> sp.Expr:
         if powers not in self._monomials:
@@ -139,7 +141,11 @@ class Field:
             scale *= _rational(content) ** direction
             for part, power in parts:
                 factor = self.expanded(part)
-                if len(part) <= _LONGEST_TURNED and min(part.coeffs()) < 0 and _is_typically_negative(factor):
+                if (
+                    len(part) <= min(_LONGEST_TURNED, self._longest_tidied)
+                    and min(part.coeffs()) < 0
+                    and _is_typically_negative(factor)
+                ):
                     factor, scale = -factor, scale * (-1) ** int(power)
                 factors.append((factor, direction * int(power)))
         return scale, factors

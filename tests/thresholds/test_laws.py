@@ -92,6 +92,12 @@ def test_a_tiny_fixed_density_evaluates_truly():
     assert close(found.d_test.value, found.d_test.law.subs(n, 10**30).evalf(), 8)
 
 
+@pytest.mark.parametrize("kernel", ["logistic(t - 600)", "logistic(t + 600)", "probit(t - 40)", "probit(t + 40)"])
+def test_a_law_deep_in_a_tail_evaluates_truly(kernel):
+    b1 = rgg.spectrum(kernel, 10**30, degree=1).eigenvalues[1] * 10**30
+    assert close(rgg.threshold(kernel).d_est.law.subs(n, 1).evalf(), b1, 14)
+
+
 def test_a_solved_parameter_has_a_law():
     assert same(rgg.threshold("logistic(t + b)", density="1/10").d_test.law, "(9*n/100)**(3/4)")
 
