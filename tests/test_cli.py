@@ -72,6 +72,8 @@ def test_refusals_are_one_line_and_status_2(capsys, line, message):
     [
         ("", "Start with"),
         ("threshold --kernel 1/2+t^3/2", "K'(0) = 0, so MWX Theorem 1 does not apply"),
+        ("threshold --kernel (t^2-1/d)/2+1/2", "K depends on d, so MWX Theorem 1 does not apply"),
+        ("threshold --kernel hard(0.1)", "0.0400784 n^3"),
         ("threshold --kernel p+r*t -n 100", "Assumed: p > 0, r > 0, 1 - p > 0"),
         ("threshold --kernel 1/2+t*exp(-d/10)/4", "Estimate, not a law"),
         ("threshold --kernel hard(n^-a)", "0 < a < 1"),

@@ -97,6 +97,10 @@ class Thresholds(Report):
         return self._analysis.four_cycles_reach_further()
 
     @deferred
+    def four_cycles_reach_further_at_n(self) -> bool | None:
+        return self._analysis.four_cycles_reach_further_at_n()
+
+    @deferred
     def p(self) -> sp.Expr | None:
         """The edge density at n and d_test."""
         return self._analysis.at_the_root.p

@@ -95,4 +95,7 @@ def as_sigmoid(node: sp.Expr) -> tuple[int, int, Sigmoid]:
 
 def elementary(formula: sp.Expr) -> sp.Expr:
     """The formula in sympy's own functions, as users get it back."""
-    return formula.xreplace({node: node.elementary(elementary(node.args[0])) for node in formula.atoms(Sigmoid)})
+    spelt = {node: node.elementary(elementary(node.args[0])) for node in formula.atoms(Sigmoid)}
+    for node in [node for node in spelt if isinstance(node, logistic)]:
+        spelt[1 - node] = sp.exp(-elementary(node.args[0])) * spelt[node]
+    return formula.xreplace(spelt)

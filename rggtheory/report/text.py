@@ -12,6 +12,7 @@ from ..results import decimal_of, text_of
 Block = list[str]
 WIDTH = 100
 _LONGEST_EXACT_NUMBER = 40
+_LONGEST_BRIEF = 28
 _WIDEST_COLUMN = 48
 
 
@@ -29,6 +30,16 @@ def number(value: sp.Expr | None, digits: int) -> str:
     if value.is_Rational and 10**digits % value.q == 0 and abs(value) < 1:
         decimal = decimal.rstrip("0") if "e" not in decimal else decimal
     return decimal if len(text) > _LONGEST_EXACT_NUMBER else f"{text} = {decimal}"
+
+
+def brief(value: sp.Expr | None) -> str:
+    """A formula whose constant factor, if it is long, is rounded to six digits."""
+    if value is None or len(formula(value)) <= _LONGEST_BRIEF:
+        return formula(value)
+    constant, rest = value.as_independent(*value.free_symbols, as_Add=False) if value.free_symbols else (value, 1)
+    if constant.is_Float or len(formula(constant)) <= _LONGEST_BRIEF // 2:
+        return formula(value)
+    return formula(decimal_of(constant, 6)) + ("" if rest == 1 else f" {formula(rest)}")
 
 
 def table(rows: Sequence[Sequence[str]]) -> Block:

@@ -8,7 +8,7 @@ from ..thresholds.analysis import DEFAULT_N
 from ..thresholds.evidence import PROVED, TheoremCheck
 from ..thresholds.phases import Phase
 from ..thresholds.theorems import SIDES
-from .text import Block, formula, notes, number, solved, table, wrapped
+from .text import Block, brief, formula, notes, number, solved, table, wrapped
 
 if TYPE_CHECKING:
     from ..jobs.threshold import Threshold, Thresholds
@@ -19,7 +19,7 @@ _MEANINGS = {"d_test": "detection", "d_est": "recovery", "four_cycle": "signed 4
 def threshold_report(result: Thresholds) -> list[Block]:
     parts = {name: getattr(result, name) for name in _MEANINGS}
     if result.exponent_symbol is None:
-        answer = [_summary(result, parts), _further(result), _missing(result, parts)]
+        answer = [_summary(result, parts), _exactly(parts), _further(result), _missing(result, parts)]
         detail = [_proofs(parts), _scaled_eigenvalues(result)]
     else:
         answer, detail = [_phase_table(name, part, str(result.exponent_symbol)) for name, part in parts.items()], []
@@ -32,7 +32,7 @@ def _model(result: Thresholds) -> Block:
     vertices = "" if result.n is None else f", n = {result.n} vertices"
     densities = [] if result.p is None else [f"{number(result.p, result.digits)} at d_test"]
     if result.p_limit is not None:
-        limit = f"{number(result.p_limit, 6)} to leading order"
+        limit = f"{brief(result.p_limit)} to leading order"
         densities = [number(result.p, result.digits)] if result.p == result.p_limit else [*densities, limit]
     density = [f"Edge density p = {', and '.join(densities)}"] if densities else []
     return [
@@ -46,17 +46,20 @@ def _summary(result: Thresholds, parts: dict[str, Threshold]) -> Block:
     rows = [["", f"at n = {result.n}", "law as n -> oo", "degree", "status"]]
     for name, part in parts.items():
         later = f" ({part.degree_at_n} at this n)" if part.degree_at_n not in (None, part.degree) else ""
-        value, law = map(formula, (part.value, part.law))
+        value, law = formula(part.value), brief(part.law)
         status = part.status if name in SIDES and (part.law is not None or part.status == PROVED) else ""
         rows.append([f"{name} ({_MEANINGS[name]})", value, law, f"{part.degree or '-'}{later}", status])
     return table([row if result.n is not None else [row[0], *row[2:]] for row in rows])
 
 
+def _exactly(parts: dict[str, Threshold]) -> Block:
+    return [f"Exactly, {name} ~ {formula(x.law)}" for name, x in parts.items() if brief(x.law) != formula(x.law)]
+
+
 def _further(result: Thresholds) -> Block:
-    cycles, triangles = result.four_cycle.value, result.d_test.value
     if result.four_cycles_reach_further:
         return ["SIGNED 4-CYCLES REACH FURTHER THAN TRIANGLES, so d_test may understate what can be detected."]
-    if cycles is not None and (triangles is None or cycles > triangles):
+    if result.four_cycles_reach_further_at_n:
         return ["AT THIS n, SIGNED 4-CYCLES REACH FURTHER THAN TRIANGLES, though not in the limit."]
     return []
 
@@ -78,9 +81,8 @@ def _proofs(parts: dict[str, Threshold]) -> Block:
     for name, sides in SIDES.items():
         part = parts[name]
         lines += wrapped(f"{name}: {_claims(part, sides)}.", "  ", "    ")
-        for check in part.theorems if part.status != PROVED else ():
-            if _is_near_miss(check):
-                lines += wrapped(f"{check.reason}, so {check.source} does not apply.", "    - ", "      ")
+        for check in _misses(part) if part.status != PROVED else []:
+            lines += wrapped(f"{check.reason}, so {check.source} does not apply.", "    - ", "      ")
     return [*lines, "  MWX is Mao, Wu and Xu, arXiv:2602.14998."]
 
 
@@ -95,14 +97,19 @@ def _claims(part: Threshold, sides: tuple[str, str]) -> str:
     return "; ".join(f"{', '.join(claims)} [{source}]" for source, claims in by_source.items()) or "no theorem applies"
 
 
-def _is_near_miss(check: TheoremCheck) -> bool:
-    """A theorem about this kind of kernel whose later hypotheses fail."""
-    return not check.applies and check.failed != check.hypotheses[0]
+def _misses(part: Threshold) -> list[TheoremCheck]:
+    """Theorems about this kind of kernel whose later hypotheses fail; or else the main theorem."""
+    failed = [check for check in part.theorems if not check.applies]
+    return [check for check in failed if check.failed != check.hypotheses[0]] or failed[:1]
 
 
 def _scaled_eigenvalues(result: Thresholds) -> Block:
-    b = [f"b_{k} ~ {formula(x)}" if x else f"b_{k} = 0" for k, x in enumerate(result.b) if k and x is not None]
-    forms = [f"({name[2:]}) gives {formula(x)}" for name, x in result.simplified.items() if x is not None]
+    b = [f"b_{k} ~ {brief(x)}" if x else f"b_{k} = 0" for k, x in enumerate(result.b) if k and x is not None]
+    forms = []
+    for key, name in (("eq5", "d_test"), ("eq6", "d_est"), ("eq7", "d_test")):
+        if (law := result.simplified.get(key)) is not None:
+            outcome = f"{name}'s law" if law == getattr(result, name).law else brief(law)
+            forms.append(f"({key[2:]}) gives {outcome}")
     lines = wrapped(f"With b_k = d^k lambda_k: {', '.join(b)}.") if b else []
     return lines + (wrapped(f"MWX's one-degree forms: {'; '.join(forms)}.") if forms else [])
 

@@ -153,17 +153,20 @@ class Analysis:
         return AtRoot()
 
     def four_cycles_reach_further(self) -> bool | None:
-        """By order of growth where both laws are known, and else by the values at n."""
-        sizes = [self.outcome(criterion).size for criterion in (FOUR_CYCLE, TEST)]
-        if sizes[0] is not None and (sizes[1] is not None and sizes[0] != sizes[1] or self.outcome(TEST).is_bounded):
-            return sizes[1] is None or sizes[0] > sizes[1]
-        cycles, triangles = (self.value(criterion).answer.value for criterion in (FOUR_CYCLE, TEST))
-        if cycles is None and sizes[0] is not None:
-            cycles, triangles = (
-                self.outcome(x).law and self.outcome(x).law / growth(sizes[0]) for x in (FOUR_CYCLE, TEST)
-            )
-            return bool(cycles > triangles) if cycles and triangles and (cycles / triangles).is_number else None
-        return None if cycles is None else triangles is None or bool(cycles > triangles)
+        """In the limit where both laws are known, and else at n."""
+        cycles, triangles = self.outcome(FOUR_CYCLE), self.outcome(TEST)
+        if cycles.size is None or triangles.size is None:
+            return True if cycles.size is not None and triangles.is_bounded else self.four_cycles_reach_further_at_n()
+        if cycles.size != triangles.size:
+            return cycles.size > triangles.size
+        ratio = cycles.law and triangles.law and cycles.law / triangles.law
+        return bool(ratio > 1) if ratio is not None and ratio.is_number else None
+
+    def four_cycles_reach_further_at_n(self) -> bool | None:
+        cycles, triangles = self.value(FOUR_CYCLE), self.value(TEST)
+        if any(x.root is None and not x.has_no_root for x in (cycles, triangles)):
+            return None
+        return cycles.root is not None and (triangles.root is None or cycles.root.d.value > triangles.root.d.value)
 
     def notes(self) -> list[str]:
         notes = check_kernel(self.kernel) if self._values is None else list(self._values.notes)

@@ -22,6 +22,7 @@ from .search import Root, Search
 class Value(NamedTuple):
     answer: Answer
     root: Root | None = None
+    has_no_root: bool = False  # as against one that could not be found
 
 
 class Values:
@@ -41,7 +42,8 @@ class Values:
                 raise
             return Value(Answer(None, str(refusal)))
         if root is None:
-            return Value(Answer(None, f"there is no root: {criterion.equation[:-4]} stays below 1 for every d >= 2"))
+            remark = f"there is no root: {criterion.equation.removesuffix(' = 1')} stays below 1 for every d >= 2"
+            return Value(Answer(None, remark), has_no_root=True)
         return Value(shown(root.d, self.digits), root)
 
 
