@@ -88,7 +88,7 @@ class Analysis:
             return self._piecewise(criterion)
         outcome = self.scaling.outcome(criterion)
         if outcome.law is None and outcome.size is not None and outcome.size[1] == 0 and not self.kernel.parameters:
-            (constant, _), root = far_constant(self.kernel, criterion, outcome.size, self.digits)
+            (constant, _), root, _ = far_constant(self.kernel, criterion, outcome.size, self.digits)
             if constant is not None and root is not None:
                 return Outcome(constant * growth(outcome.size), outcome.size, root.degree)
         return outcome

@@ -1,9 +1,14 @@
 import pytest
 import sympy as sp
+from gmpy2 import mpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rggtheory as rgg
+from rggtheory.isolation import isolated
+from rggtheory.kernels.kernel import read_kernel
+from rggtheory.thresholds.criteria import TEST
+from rggtheory.thresholds.values import far_constant
 
 from ..compare import close, n, same
 
@@ -85,6 +90,14 @@ def test_a_constant_that_solves_a_quartic():
 def test_a_constant_that_is_a_gaussian_integral():
     slope = sp.Integral(sp.exp(-(n**2) / 2) / sp.sqrt(2 * sp.pi) / sp.cosh(n / 2) ** 2 / 2, (n, -12, 0)) * 2
     assert close(rgg.threshold("logistic(sqrt(d)*t)").d_test.law / n**3, slope.evalf(20) ** 6, 15)
+
+
+def test_a_constant_from_far_roots_shows_only_right_digits():
+    """For K = Phi(r t), the closed form is the check on the route that other links must take."""
+    exact = rgg.threshold("probit(n^(3/2)*t)", digits=30).d_test.law / n**3
+    found, root, _ = isolated(far_constant)(read_kernel("probit(n^(3/2)*t)"), TEST, (mpq(3), mpq(0)), 12)
+    assert close(found.value, exact, 12) and root.degree == 1
+    assert rgg.threshold("logistic(n^(1/2)*t)", digits=5).d_est.law.has(sp.Float)
 
 
 def test_a_tiny_fixed_density_evaluates_truly():
