@@ -171,6 +171,9 @@ class Profile:
     def verdict(self, wanted: Verdict) -> Verdict:
         """How much can be proved of K and 1 - K. A kernel that leaves [0, 1] is refused."""
         for low, high, formula in self.pieces:
+            enclosure = as_function(formula, INTERVALS, self.values)(Interval(low.ball().lower(), high.ball().upper()))
+            if enclosure.low > 0 and enclosure.high < 1:
+                continue
             complement = formula.func(-formula.args[0]) if isinstance(formula, Sigmoid) else 1 - formula
             for side, word in ((complement, "above 1"), (formula, "below 0")):
                 try:

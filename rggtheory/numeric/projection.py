@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from itertools import islice
 from typing import NamedTuple
 
@@ -37,15 +38,14 @@ class Projection(NamedTuple):
 
 
 def power_sum(values: list[Estimate], m: int, sphere: Sphere) -> Estimate:
-    """The sum of N_k values[k]^m."""
+    """The sum of N_k values[k]^m. A term that is under another's error is only bounded."""
     rounding = (4 * len(values)).bit_length() + 1
-    terms = []
-    with mp.extraprec(rounding):
-        counts = islice(multiplicities(sphere.d), len(values))
-        for x, count in zip(values, counts, strict=True):
-            if x.error > EXACT or x.value:
-                terms.append(x.power(m).scaled(count, rounding))
-    return total(terms)
+    logs = {k: math.ceil(sphere.log_multiplicity(k)) + 1 for k, x in enumerate(values) if x.upper > EXACT}
+    noise = max((log + (m - 1) * values[k].upper + values[k].error for k, log in logs.items()), default=EXACT) - 2 * m
+    heavy = {k for k, log in logs.items() if log + m * values[k].upper > noise - rounding}
+    counts = enumerate(islice(multiplicities(sphere.d), max(heavy, default=0) + 1))
+    terms = [values[k].power(m).scaled(count, rounding) for k, count in counts if k in heavy]
+    return total([*terms, Estimate(mp.zero, noise if len(heavy) < len(logs) else EXACT)])
 
 
 def by_parseval(values: list[Estimate], mean_square: Estimate, sphere: Sphere) -> Projection:

@@ -119,9 +119,9 @@ class NumericSpectrum:
         return Peak(self._extend(parts, self.request(bits, degree, 1), bits, enough), found[0])
 
     def shares(self, m: int) -> list[float]:
-        """log2 of N_k |lambda_k|^m for each degree of the latest reading, to guide a search."""
+        """log2 of N_k |lambda_k|^m for each degree of kappa in the latest reading, to guide a search."""
         assert self._reading is not None
-        scale = log_size(self._standardiser(self._reading, m).value)
+        scale = -m / 2 * (log_size(self._reading.p.value) + log_size(self._reading.q.value))
         logs = [m * log_size(x.value) + scale if x.accuracy > 1 else EXACT for x in self._values(self._reading)]
         return [self.sphere.log_multiplicity(k) + x for k, x in enumerate(logs)]
 

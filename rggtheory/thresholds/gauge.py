@@ -69,7 +69,7 @@ class Gauge:
         self.family, self.criterion, self.n, self.bits = family, criterion, n, bits
         self.log_weight = float(criterion.power) * math.log2(n)
         self.latest = mp.one  # the u that was read last
-        self._degree, self._leader = 7, 1
+        self._degree, self._leader = 0, 1
 
     def sample(self, u: float) -> Sample:
         sample = Sample(u, State.VOID)
@@ -126,7 +126,9 @@ class Gauge:
         elif bits == SCAN_BITS:
             quantity = spectrum.trace(self.criterion.trace, bits, enough, 2)
         else:
-            quantity = spectrum.trace(self.criterion.trace, bits, enough, self._degree)
+            # Each degree of a smooth kernel gains a factor d^2.
+            degree = self._degree or min(7, 3 + bits // (2 * spectrum.sphere.bits))
+            quantity = spectrum.trace(self.criterion.trace, bits, enough, degree)
             self._degree = min(spectrum.degree, 100) if spectrum.route.is_step else spectrum.degree
         return quantity
 
