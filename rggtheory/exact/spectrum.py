@@ -8,6 +8,7 @@ from itertools import islice
 import sympy as sp
 from gmpy2 import mpq
 
+from ..errors import NotAKernel
 from ..kernels.balls import sign
 from ..kernels.cuts import Cut
 from ..kernels.guarded import substitute
@@ -84,7 +85,9 @@ class ExactSpectrum:
 
     @cached_property
     def _variance(self) -> Ratio:
-        return self._values[0] * (1 - self._values[0])
+        if not (variance := self._values[0] * (1 - self._values[0])):
+            raise NotAKernel("the kernel's mean is 0 or 1: it must stay in [0, 1] and vary")
+        return variance
 
     @cached_property
     def _deviation(self) -> tuple[Ratio, sp.Expr]:

@@ -6,7 +6,7 @@ import sympy as sp
 
 from ..errors import InputError
 from ..isolation import isolated
-from ..kernels.grammar import read_formula
+from ..kernels.grammar import is_condition, read_formula
 from ..kernels.symbols import Held, elementary
 from ..kernels.vocabulary import ANSWER_FUNCTIONS
 
@@ -22,5 +22,5 @@ def parse(text: str) -> sp.Expr:
         raise InputError(f"parse reads text, not {type(text).__name__}")
     formula = read_formula(text, ANSWER_FUNCTIONS)
     with sp.evaluate(not formula.has(Held)):
-        formula = formula.replace(Held, lambda cases: cases)
+        formula = formula.replace(Held, lambda x: sp.Piecewise((1, x), (0, True)) if is_condition(x) else x)
     return elementary(formula)

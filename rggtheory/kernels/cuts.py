@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cmp_to_key
 
@@ -45,8 +45,14 @@ class Root(Cut):
 
     equation: sp.Expr
     bracket: Interval
+    _balls: dict[int, arb] = field(default_factory=dict)  # by precision
 
     def ball(self) -> arb:
+        if ctx.prec not in self._balls:
+            self._balls[ctx.prec] = self._refined()
+        return self._balls[ctx.prec]
+
+    def _refined(self) -> arb:
         """Interval Newton steps, with a bisection where they make no headway."""
         target, (low, high) = ctx.prec, self.bracket
         with ctx.workprec(2 * target + 2 * _RESOLUTION):

@@ -52,7 +52,7 @@ def indicator(node: sp.Basic) -> sp.Expr:
     """A condition counts as 1 where it holds and 0 elsewhere."""
     if isinstance(node, BooleanAtom):
         return sp.Integer(bool(node))
-    return Held(sp.Piecewise((1, node), (0, True), evaluate=False)) if is_condition(node) else node
+    return Held(node) if is_condition(node) else node
 
 
 def _condition(node: sp.Basic) -> sp.Basic:
@@ -221,4 +221,6 @@ class _Reader:
                 raise InputError("write cases as Piecewise((value, condition), ..., (value, True))")
             cases.append((value, _condition(self.either())))
             self.expect(")")
+        if any(condition.has(sp.Piecewise) for _, condition in cases):
+            raise InputError("a Piecewise cannot stand within a condition: write that condition in t itself")
         return Held(sp.Piecewise(*cases, evaluate=False))

@@ -120,7 +120,7 @@ class Profile:
         tails = {}
         for node in formula.atoms(Sigmoid, sp.tanh, sp.erf, sp.erfc):
             start = as_function(node.args[0], REAL, self.values)(arb(0))
-            if abs(start) > 4:
+            if abs(start) > 4 and node.has(T):
                 low, high, sigmoid = as_sigmoid(node)
                 mirrored = sigmoid.func(-sigmoid.args[0])
                 tails[node] = high - (high - low) * mirrored if start > 0 else low + (high - low) * sigmoid

@@ -20,6 +20,9 @@ class Sigmoid(sp.Function):
     def elementary(x: sp.Expr) -> sp.Expr:
         raise NotImplementedError
 
+    def _eval_evalf(self, prec: int) -> sp.Expr | None:
+        return self.elementary(self.args[0])._eval_evalf(prec) if self.is_number else None
+
     def _eval_is_positive(self) -> bool | None:
         return self.args[0].is_real or None
 
@@ -65,7 +68,7 @@ class hard(sp.Function):
 
 
 class Held(sp.Function):
-    """Its argument, hidden from sympy's algebra, which folds a Piecewise into everything around it and may fail."""
+    """A Piecewise, or a condition's indicator, hidden from sympy, which folds them into all around and may fail."""
 
     nargs = 1
 

@@ -31,6 +31,7 @@ def first_eigenvalue(kernel, **options):
                 "Heaviside(2t-1)",
                 "1{t >= 1/2}",
                 "sqrt(t >= 1/2)*(2 > 1)",
+                "min(t, t < 2) > 1/2",
                 "not t < 1/2",
             ],
         ),
@@ -104,6 +105,10 @@ def test_a_decimal_is_what_was_typed():
 def test_refusals_name_the_cause(kernel, message):
     with pytest.raises(rgg.InputError, match=message):
         rgg.threshold(kernel)
+
+
+def test_parse_gives_a_condition_as_its_indicator():
+    assert [rgg.parse("2*(t > 1/2) + 1").subs(t, x) for x in (0, 1)] == [1, 3]
 
 
 def test_parse_reads_a_phase_diagram_back():

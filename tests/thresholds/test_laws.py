@@ -67,6 +67,7 @@ def test_logarithmic_laws_set_in_like_log_log_n_over_log_n(family, data, name):
         ("1/2 + abs(t)/2", "(2/pi**3)**(1/5)*n**(3/5)", 2),
         ("1/(1 + e^(-beta*t))", "(beta/2)**(3/2)*n**(3/4)", 1),
         ("logistic(t + 1 + 1/d)", "(E*n/(1 + E)**2)**(3/4)", 1),
+        ("logistic(logistic(t) - 1/2)", "(n/64)**(3/4)", 1),
         ("probit(n^2*t)", "8*n**3/pi**3", 1),
         ("t >= tau", "3*log(n)/log((1 - tau**2)**(3/2)/((1 - tau)**2*(1 + 2*tau)))", None),
         ("hard(1/n)", "8*log(n)**3/log(2)**2", 1),
@@ -113,6 +114,12 @@ def test_a_law_deep_in_a_tail_evaluates_truly(kernel):
 
 def test_a_solved_parameter_has_a_law():
     assert same(rgg.threshold("logistic(t + b)", density="1/10").d_test.law, "(9*n/100)**(3/4)")
+
+
+@pytest.mark.parametrize("kernel", ["logistic(logistic(t + 1))", "probit(tanh(2t + 1))/2", "logistic(t - tanh(9))"])
+def test_a_link_within_a_link(kernel):
+    found = rgg.threshold(kernel, 10**20).d_test
+    assert close(found.value, found.law.subs(n, 10**20), 12)
 
 
 def test_signs_of_parameters_are_stated():
