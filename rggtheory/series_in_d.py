@@ -72,7 +72,9 @@ class SeriesOperator:
     def _limit(self) -> Limit:
         if self.kernel.density is not None:
             raise NoLaw("the solved parameter has no closed form")
-        return Limit(replace(self.kernel, formula=self.kernel.formula.xreplace({N: _FIXED_N})), raw=self.raw)
+        limit = Limit(replace(self.kernel, formula=self.kernel.formula.xreplace({N: _FIXED_N})), raw=self.raw)
+        limit.field.budget *= 4 * self.count
+        return limit
 
     @cached_property
     def _depths(self) -> list[int]:

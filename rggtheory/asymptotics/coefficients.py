@@ -19,6 +19,7 @@ from ..kernels.symbols import Sigmoid, elementary
 from .regimes import NoLaw
 
 Z = sp.Dummy("z", positive=True)
+MOST_WORK = 500_000  # terms in products of coefficients: a few seconds
 
 
 class Coefficients(Field):
@@ -28,7 +29,13 @@ class Coefficients(Field):
         self.stand_ins: dict[sp.Symbol, sp.Expr] = {}  # symbols that keep long numbers out of the algebra
         self.barred = barred  # no sign may depend on it
         self.expansions: dict[tuple, list[Ratio]] = {}  # Taylor coefficients, which are the same in every regime
+        self.budget: float = MOST_WORK
         self.assumed: set[sp.Expr] = set()
+
+    def spend(self, terms: int) -> None:
+        self.budget -= terms
+        if self.budget < 0:
+            raise NoLaw("the expansion takes too long")
 
     def varies(self, ratio: Ratio) -> bool:
         return any(_holds_z(x) for part in (ratio.numerator, ratio.denominator) for x in self.atoms_of(part))

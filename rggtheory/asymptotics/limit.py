@@ -64,7 +64,7 @@ class Limit:
             finally:
                 if spectrum is not None:
                     regime.floor = max(regime.floor, spectrum.space.regime.floor)
-        raise NoLaw("no leading term was found: the kernel is flat where T has its mass, or its degrees cancel")
+        raise NoLaw("no leading term was found: the kernel may be flat where T has its mass, or need more terms")
 
     def leading(self, formula: sp.Expr, regime: Regime) -> Series:
         """A formula in n and d, with a first term unless it is zero."""

@@ -119,6 +119,7 @@ class Series:
                 if error is not None and regime.compare(monomial, error) <= 0:
                     break
                 products.append((monomial, x * y))
+        self.space.field.spend(sum(len(x.numerator) for _, x in products))
         return self.space.series(products, error)
 
     def __truediv__(self, other: Series | int) -> Series:

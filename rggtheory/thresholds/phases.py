@@ -13,11 +13,11 @@ from dataclasses import dataclass, replace
 import sympy as sp
 from gmpy2 import mpq
 
-from ..asymptotics.coefficients import Coefficients
+from ..asymptotics.coefficients import MOST_WORK, Coefficients
 from ..asymptotics.drifting import Drift, as_exponent, as_formula
 from ..asymptotics.regimes import NoLaw, Regime, Size
 from ..errors import NotAKernel
-from ..kernels.kernel import Kernel
+from ..kernels.kernel import Kernel, typical_values
 from ..kernels.symbols import D, N, T
 from ..results import Result
 from ..spectra import check_kernel
@@ -59,6 +59,11 @@ def exponent_symbol(kernel: Kernel) -> sp.Symbol | None:
     return symbols.pop() if len(symbols) == 1 and kernel.density is None else None
 
 
+def _is_one(ratio: sp.Expr) -> bool:
+    """To 40 digits at typical values: the same constant may come out in two forms."""
+    return bool(abs(ratio.xreplace(typical_values(ratio.free_symbols)).evalf(50) - 1) < 1e-40)
+
+
 class Diagram:
     def __init__(self, kernel: Kernel, symbol: sp.Symbol, digits: int) -> None:
         self.kernel, self.symbol, self.digits = kernel, symbol, digits
@@ -68,6 +73,7 @@ class Diagram:
         self.assumptions: dict[str, None] = {}
 
     def phases(self, criterion: Criterion) -> tuple[Phase, ...]:
+        self.field.budget = MOST_WORK  # each criterion gets its own
         merged: list[Phase] = []
         for phase in self._walk(criterion):
             joined = self._joined(merged[-1], phase) if merged else None
@@ -131,7 +137,7 @@ class Diagram:
         law = whole.law and whole.law.xreplace(there)
         if (first.status, first.reason, first.degree) != (second.status, second.reason, second.degree):
             return None
-        if law != point.law and (law is None or point.law is None or sp.powsimp(sp.expand(law / point.law)) != 1):
+        if law != point.law and (law is None or point.law is None or not _is_one(law / point.law)):
             return None
         return replace(
             whole, low=first.low, includes_low=first.includes_low, high=second.high, includes_high=second.includes_high
