@@ -16,7 +16,7 @@ from flint import arb, ctx, fmpq, fmpq_poly
 
 from ..errors import TooLarge
 from .balls import REAL, as_fraction, decide_sign, magnitude, sign
-from .cuts import Cut, compare, simple_number
+from .cuts import Cut, compare, simple_number, span
 from .evaluation import Function, Values, as_function, longest_number
 from .guarded import substitute
 from .intervals import INTERVALS, Interval
@@ -51,7 +51,7 @@ class _Search:
         self.piece, self.values, self.verdict = piece, values, wanted
 
     def run(self) -> Verdict:
-        whole = Interval(self.piece.low.ball().lower(), self.piece.high.ball().upper())
+        whole = span(self.piece.low, self.piece.high)
         if self.suffices(as_function(self.piece.formula, INTERVALS, self.values)(whole)):
             return self.verdict
         for end, other in (self.piece[:2], self.piece[1::-1]):

@@ -84,6 +84,11 @@ def compare(a: Cut, b: Cut) -> int:
     return decide_sign(lambda: a.ball() - b.ball(), (64, 256, 4096)) or 0
 
 
+def span(low: Cut, high: Cut) -> Interval:
+    """An interval that holds both cuts."""
+    return Interval(low.ball().lower(), high.ball().upper())
+
+
 def in_order(cuts: list[Cut]) -> list[Cut]:
     """Ascending, each point once."""
     ordered = sorted(cuts, key=cmp_to_key(compare))
@@ -115,7 +120,7 @@ def zeros(formula: sp.Expr, low: Cut, high: Cut, values: Values) -> list[Cut]:
     if formula.is_Mul or formula.is_Pow:
         factors = formula.args if formula.is_Mul else [formula.base]
         return in_order([cut for factor in factors for cut in zeros(factor, low, high, values)])
-    if as_function(formula, INTERVALS, values)(Interval(low.ball().lower(), high.ball().upper())).excludes_zero():
+    if as_function(formula, INTERVALS, values)(span(low, high)).excludes_zero():
         return []
     found = _closed_form_zeros(formula, values) if degree(formula) in (1, 2) else _isolate(formula, low, high, values)
     return in_order([cut for cut in found if compare(low, cut) < 0 < compare(high, cut)])

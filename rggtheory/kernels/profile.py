@@ -14,7 +14,7 @@ from flint import acb, arb, ctx
 from ..errors import NotAKernel, TooLarge
 from .balls import COMPLEX, REAL, magnitude
 from .bounds import Negative, Verdict, lower_verdict
-from .cuts import CENTRE, Cut, compare
+from .cuts import CENTRE, Cut, compare, span
 from .evaluation import Values, as_function
 from .guarded import substitute
 from .intervals import INTERVALS, Interval
@@ -135,14 +135,15 @@ class Profile:
         """The same for |t| <= 2^-octave, by one enclosure a piece."""
         reach, sizes = arb(2) ** -octave, []
         for low, high, formula in self.pieces:
-            box = Interval(max(low.ball().lower(), -reach), min(high.ball().upper(), reach))
+            whole = span(low, high)
+            box = Interval(max(whole.low, -reach), min(whole.high, reach))
             if box.low <= box.high:
                 sizes.append(as_function(self.centred[1][formula], INTERVALS, self.values)(box).magnitude())
         return min(self.spread, max(sizes))
 
     def _spread(self, piece: Piece) -> float:
         function = as_function(piece.formula, INTERVALS, self.values)
-        boxes, bound = [(Interval(piece.low.ball().lower(), piece.high.ball().upper()), 0)], -math.inf
+        boxes, bound = [(span(piece.low, piece.high), 0)], -math.inf
         while boxes:
             box, depth = boxes.pop()
             size, middle = function(box).magnitude(), ((box.low + box.high) / 2).mid()
@@ -171,7 +172,7 @@ class Profile:
     def verdict(self, wanted: Verdict) -> Verdict:
         """How much can be proved of K and 1 - K. A kernel that leaves [0, 1] is refused."""
         for low, high, formula in self.pieces:
-            enclosure = as_function(formula, INTERVALS, self.values)(Interval(low.ball().lower(), high.ball().upper()))
+            enclosure = as_function(formula, INTERVALS, self.values)(span(low, high))
             if enclosure.low > 0 and enclosure.high < 1:
                 continue
             complement = formula.func(-formula.args[0]) if isinstance(formula, Sigmoid) else 1 - formula

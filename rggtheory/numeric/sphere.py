@@ -14,7 +14,7 @@ class Sphere:
     """The unit sphere in a real dimension d = p/q >= 2. Logarithms are to base 2, and serve for planning and bounds."""
 
     def __init__(self, d: sp.Rational) -> None:
-        self.exact, self.p, self.q = d, d.p, d.q
+        self.p, self.q = d.p, d.q
         self.approximate = d.p / d.q
         self.bits = (d.p // d.q).bit_length()
         self._norms, self._binomials = [0.0], [0.0, 0.0]
