@@ -82,8 +82,11 @@ class Profile:
         return even, odd
 
     def vanishes(self, k: int) -> bool:
-        """Whether symmetry or polynomial form makes E K(T) P_k(T) zero in every dimension."""
-        return k > self.part_degrees[k % 2]
+        """Whether symmetry or polynomial form makes E K(T) P_k(T) zero in every dimension.
+
+        Never for k = 0, as the routes project K less a constant.
+        """
+        return k > max(self.part_degrees[k % 2], 0)
 
     @property
     def is_constant(self) -> bool:

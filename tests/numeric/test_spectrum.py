@@ -142,3 +142,8 @@ def test_results_pickle_and_go_on_working():
 def test_plain_floats():
     found = rgg.spectrum("1/2 + t/4", 10).to_dict(floats=True)
     assert (found["p"], found["eigenvalues"][1], found["traces"]["3"]) == (0.5, 0.05, 0.00125)
+
+
+def test_a_raw_function_whose_constant_cancels_its_mean():
+    shifted, plain = (rgg.spectrum(text, 10, raw=True).traces for text in ("logistic(t) - 1/2", "tanh(t/2)/2"))
+    assert all(close(shifted[m], plain[m], 14) for m in (2, 3, 4))
