@@ -7,27 +7,20 @@ sqrt(2)*n**(3/4)/4
 
 from __future__ import annotations
 
-import importlib
 from typing import TYPE_CHECKING
 
 from .errors import InputError
+from .lazy import loader
 
 if TYPE_CHECKING:
+    from . import proof as proof
     from .jobs.expand import expand
+    from .jobs.moment import moment
     from .jobs.parse import parse
     from .jobs.spectrum import spectrum
     from .jobs.threshold import threshold
+    from .jobs.wick import wick
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "expand", "parse", "spectrum", "threshold"]
-
-
-def __getattr__(name: str) -> object:
-    """Each job, and sympy with it, loads on first use."""
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return globals().setdefault(name, getattr(importlib.import_module(f".jobs.{name}", __name__), name))
-
-
-def __dir__() -> list[str]:
-    return list(__all__)
+__all__ = ["InputError", "expand", "moment", "parse", "spectrum", "threshold", "wick"]
+__getattr__, __dir__ = loader(__name__, {**{name: f"jobs.{name}" for name in __all__[1:]}, "proof": "proof"})

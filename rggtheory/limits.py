@@ -13,3 +13,25 @@ SERIES_TERMS = 30
 DIGITS = 1000
 N_EXPONENT = 30  # n <= 10^30
 D_EXPONENT = 100  # d <= 10^100
+PATTERN_VERTICES = 1000  # of a multigraph, and k
+PATTERN_EDGES = 10_000  # with their multiplicities
+TAYLOR_DEGREE = 100  # to which a kernel that is no polynomial is cut
+WICK_SIZE = 20_000  # k times the degree
+WICK_WORK = 2 * 10**8  # k^2 times the degree times log2(d), as a_0 cancels some k log2(d)/2 bits
+WICK_TERMS = 100_000  # in the product of k polynomials, where it holds symbols
+ELIMINATION_WORK = 3 * 10**9  # estimated operations for one moment: some ten seconds
+EXPANSION_EDGES = 8
+EXPANSION_VERTICES = {
+    1: 1000,
+    2: 14,
+    3: 8,
+    4: 6,
+    5: 5,
+    8: 4,
+    16: 3,
+    100: 2,
+    POLYNOMIAL_DEGREE: 1,
+}  # by the highest degree
+DEGREE_SEQUENCES = 20_000  # in the bound on g(k); a twentieth of that for a formula
+CHAIN_SIZE = 400  # k times the degree, there
+SEARCHED_DEGREE = 48  # of a Taylor polynomial that is to be close enough

@@ -10,6 +10,7 @@ import sympy as sp
 from gmpy2 import mpz
 from sympy.printing.str import StrPrinter
 
+from .exact.spectrum import LONGEST_NUMBER
 from .isolation import isolated
 from .kernels.balls import is_plain_number
 from .numeric.estimate import rounded
@@ -36,6 +37,15 @@ def decimal_of(number: sp.Expr, digits: int) -> sp.Expr:
     if number.free_symbols or number.is_Float:
         return number
     return rounded(number, digits) if is_plain_number(number) else number.evalf(digits)
+
+
+def is_short(number: sp.Expr) -> bool:
+    """Whether its fractions have no more than 1000 digits in all."""
+    return sum(max(abs(x.p), x.q).bit_length() for x in number.atoms(sp.Rational)) <= LONGEST_NUMBER
+
+
+def shortened(number: sp.Expr, digits: int) -> sp.Expr:
+    return number if is_short(number) else decimal_of(number, digits)
 
 
 class deferred(Generic[R]):

@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import sympy as sp
+from flint import arb, ctx
 
+from . import limits
 from .errors import InputError, NotAKernel, TooLarge
 from .exact.density import settle_density
 from .exact.projections import NoClosedForm
 from .exact.spectrum import CUTOFF, ExactSpectrum, exact_multiplicities, two_point_values
 from .isolation import mp
 from .kernels.balls import sign
-from .kernels.kernel import Kernel, constant_kernel
+from .kernels.evaluation import Values
+from .kernels.kernel import Kernel, KernelSource, Parameters, constant_kernel, read_kernel
 from .kernels.profile import Profile
+from .kernels.quantities import Quantity, read_digits, read_dimension, read_integer, read_vertices
 from .kernels.symbols import D, N, Switch, elementary
 from .numeric.calibration import CalibratedRoute
-from .numeric.estimate import Estimate, as_float, bits_for, from_formula, right_digits
+from .numeric.enclosures import refine
+from .numeric.estimate import Estimate, as_float, as_rational, bits_for, from_formula, right_digits
 from .numeric.spectrum import NumericSpectrum, route_for
 from .numeric.sphere import Sphere
 
@@ -44,6 +50,18 @@ def shown(estimate: Estimate, digits: int) -> Answer:
     if abs(estimate.upper) < 2**60:
         return Answer(None, f"no digit could be reached; the size is under 1e{int(estimate.upper * 0.30103) + 2}")
     return Answer(None, "no digit could be reached")
+
+
+def gather(answers: Iterable[tuple[str, Answer]]) -> list[str]:
+    """One note for each distinct remark, naming the values that it is about."""
+    names = defaultdict(list)
+    for name, answer in answers:
+        if answer.remark:
+            names[answer.remark].append(name)
+    return [
+        f"{', '.join(group if len(group) < 8 else [*group[:3], '...', *group[-3:]])}: {remark}"
+        for remark, group in names.items()
+    ]
 
 
 def check_kernel(kernel: Kernel, raw: bool = False) -> list[str]:
@@ -88,7 +106,7 @@ class Operator:
         if self.is_symbolic:
             self.notes += self._conventions()
         elif self.kernel.density is not None and d != 1:
-            self.solved[self.kernel.parameters[0].name] = shown(self._solution(), digits)
+            self.solved[self.kernel.parameters[0].name] = shown(self._solution(self.bits), digits)
 
     def __getstate__(self) -> dict[str, object]:
         return {key: value for key, value in vars(self).items() if not hasattr(Operator, key)}  # not the caches
@@ -119,7 +137,7 @@ class Operator:
             return Answer(self._two_points[0])
         if (known := self.known_density()) is not None:
             return Answer(known)
-        return self._exactly(lambda exact: exact.density()) or self._shown(self._numeric.density(self._bits))
+        return self._exactly(lambda exact: exact.density()) or self._shown(self.numeric.density(self.bits))
 
     def eigenvalues(self, factors: list[sp.Expr] | None = None) -> list[Answer]:
         """For each degree; times the factors, if any, before rounding."""
@@ -127,8 +145,8 @@ class Operator:
         closed = {k: self.closed_eigenvalue(k) for k in range(self.degree + 1)}
         answers = {k: x._replace(value=x.value and x.value * factors[k]) for k, x in closed.items() if x is not None}
         if pending := [k for k in closed if k not in answers]:
-            for k, estimate in zip(pending, self._numeric.eigenvalues(pending, self._bits + 4), strict=True):
-                with mp.workprec(self._bits + 16):
+            for k, estimate in zip(pending, self.numeric.eigenvalues(pending, self.bits + 4), strict=True):
+                with mp.workprec(self.bits + 16):
                     answers[k] = self._shown(estimate if factors[k] == 1 else estimate * from_formula(factors[k], {}))
         return [answers[k] for k in closed]
 
@@ -137,7 +155,7 @@ class Operator:
             return Answer(self._two_points[1] ** m + (self._two_points[0] ** m if self.raw else 0))
         if m == 2 and self.is_indicator:
             return self.density() if self.raw else Answer(sp.S.One)
-        return self._exactly(lambda exact: exact.trace(m)) or self._shown(self._numeric.trace(m, self._bits))
+        return self._exactly(lambda exact: exact.trace(m)) or self._shown(self.numeric.trace(m, self.bits))
 
     def closed_eigenvalue(self, k: int) -> Answer | None:
         if k == 0:
@@ -154,7 +172,7 @@ class Operator:
             return False
         if self.profile is None:
             return self.d == 2 and (k * self.kernel.formula.args[0]).is_Integer  # lambda_k is sin(k pi p)/(k pi)
-        if not self.profile.jumps or self.profile.degree is None or self._numeric.is_clear(k, self.degree, self._bits):
+        if not self.profile.jumps or self.profile.degree is None or self.numeric.is_clear(k, self.degree, self.bits):
             return False
         with suppress(NoClosedForm, TooLarge):
             return self._exact.vanishes(k)
@@ -182,19 +200,33 @@ class Operator:
         return ExactSpectrum(self.kernel, self.d, self.raw, self.degree)
 
     @cached_property
-    def _numeric(self) -> NumericSpectrum:
+    def numeric(self) -> NumericSpectrum:
         return NumericSpectrum(route_for(self.kernel, {}), Sphere(self.d), self.raw, self.patience)
 
     @property
-    def _bits(self) -> int:
+    def bits(self) -> int:
         return bits_for(self.digits)
 
     def _shown(self, estimate: Estimate) -> Answer:
         return shown(estimate, self.digits)
 
-    def _solution(self) -> Estimate:
-        assert isinstance(self._numeric.route, CalibratedRoute)
-        return self._numeric.route.parameter(self._numeric.request(self._bits))
+    def settings(self, bits: int) -> list[Values]:
+        """The values of the symbols that are left in the formula: two sets, if they bracket a solved parameter."""
+        values = dict(self.kernel.values)
+        if self.kernel.density is None:
+            return [values]
+        with mp.workprec(bits + 64):
+            found = self._solution(bits)
+            ends = [found.value + mp.ldexp(side, int(found.error)) for side in (-1, 1)]
+        return [{**values, self.kernel.parameters[0]: as_rational(end)} for end in ends]
+
+    def enclose(self, compute: Callable[[Values], arb]) -> Estimate:
+        """A quantity in ball arithmetic, with a few bits to spare."""
+        return refine(lambda: reduce(arb.union, map(compute, self.settings(ctx.prec))), self.bits + 8)
+
+    def _solution(self, bits: int) -> Estimate:
+        assert isinstance(self.numeric.route, CalibratedRoute)
+        return self.numeric.route.parameter(self.numeric.request(bits))
 
     @cached_property
     def _two_points(self) -> tuple[sp.Expr, sp.Expr]:
@@ -216,3 +248,19 @@ class Operator:
             return []
         pieces = ", ".join(f"{formula} on ({low}, {high})" for low, high, formula in self.profile.pieces)
         return [f"formulas hold while K is {pieces}, as it is for large d and small positive parameters"]
+
+
+def read_operator(
+    kernel: KernelSource,
+    d: Quantity | None,
+    n: Quantity | None,
+    params: Parameters,
+    density: Quantity | None,
+    raw: bool,
+    digits: Quantity,
+    degree: Quantity,
+) -> Operator:
+    dimension, digits = D if d is None else read_dimension(d), read_digits(digits)
+    degree = read_integer(degree, "the degree", 0, limits.SYMBOLIC_DEGREE if d is None else limits.DEGREE)
+    read = read_kernel(kernel, params, density)
+    return Operator(read if n is None else read.at(N, read_vertices(n)), dimension, raw, digits, degree)

@@ -33,6 +33,7 @@ def _answer(arguments: Sequence[str] | None) -> str:
     command, as_json = options.pop("command"), options.pop("json", False)
     if command is None:
         return parser.format_help().rstrip()
-    params = read_settings(options.pop("set", []))
-    result = getattr(rggtheory, command)(**options, params=params)
+    if "set" in options:
+        options["params"] = read_settings(options.pop("set"))
+    result = getattr(rggtheory, command)(**options)
     return json.dumps(result.to_dict(), indent=2) if as_json else str(result)

@@ -81,12 +81,10 @@ class Field:
 
     def coefficients(self, ratio: Ratio, variable: sp.Symbol) -> list[Ratio]:
         """Of the powers of a variable that the denominator does not hold."""
-        generator, rest = self.atom(variable).numerator, ratio.numerator
-        found: list[Ratio] = []
-        while not (found and rest.is_zero()):
-            rest, remainder = divmod(rest, generator)
-            found.append(Ratio(remainder, ratio.denominator))
-        return found
+        generator = self.atom(variable).numerator
+        count = max(int(ratio.numerator.degrees()[self.atoms[variable]]), 0) + 1
+        found = dict(by_power(ratio.numerator, generator, count))
+        return [Ratio(found[j], ratio.denominator) if j in found else self(0) for j in range(count)]
 
     def substituted(self, ratio: Ratio, variable: sp.Symbol, value: Ratio) -> Ratio:
         return reduce(lambda total, x: total * value + x, reversed(self.coefficients(ratio, variable)))
@@ -186,6 +184,24 @@ class Field:
             outside *= self(factor) ** whole
             inside.append((factor, power - 2 * whole))
         return outside, product(scale, inside)
+
+
+def absolute(formula: sp.Expr) -> sp.Expr:
+    """Of a real product, with bars only around the factors whose sign is in doubt."""
+    scale, rest = formula.as_coeff_Mul()
+    powers = [x.as_base_exp() for x in sp.Mul.make_args(rest)]
+    is_clear = [not k.is_odd or isinstance(x, (sp.Abs, sp.Max)) or _is_surely_positive(x) for x, k in powers]
+    bars = [(x if clear else sp.Abs(x, evaluate=False), k) for (x, k), clear in zip(powers, is_clear, strict=True)]
+    return product(abs(scale), bars)
+
+
+def by_power(f: fmpq_mpoly, x: fmpq_mpoly, count: int, start: int = 0) -> list[tuple[int, fmpq_mpoly]]:
+    """Each power of the generator x that occurs, with its coefficient. All are under `count`."""
+    if count <= 1 or f.is_zero():
+        return [] if f.is_zero() else [(start, f)]
+    half = count // 2
+    high, low = divmod(f, x**half)
+    return by_power(low, x, half, start) + by_power(high, x, count - half, start + half)
 
 
 def _rational(x: fmpq) -> sp.Rational:

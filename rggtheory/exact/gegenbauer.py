@@ -16,7 +16,7 @@ def polynomials(t: Number, d: Number) -> Iterator[Number]:
     """P_0(t), P_1(t), ... by (k + d - 2) P_{k+1} = (2k + d - 2) t P_k - k P_{k-1}.
 
     >>> from fractions import Fraction
-    >>> [str(x) for x in islice(polynomials(Fraction(1, 2), 3), 4)]  # Legendre
+    >>> [str(x) for x in islice(polynomials(Fraction(1, 2), Fraction(3)), 4)]  # Legendre
     ['1', '1/2', '-1/8', '-7/16']
     """
     previous, current = t * 0 + 1, t
@@ -24,7 +24,7 @@ def polynomials(t: Number, d: Number) -> Iterator[Number]:
     for k in count(1):
         yield current
         step = t * current
-        previous, current = current, step + (step - previous) * k / (d + (k - 2))
+        previous, current = current, step + (step - previous) * ((d + (k - 2)) ** -1 * k)
 
 
 def multiplicities(d: Number) -> Iterator[Number]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
-from math import factorial
 
 import sympy as sp
 
@@ -14,6 +13,7 @@ from ..kernels.symbols import D, T
 from .field import Field
 from .gegenbauer import cap_projections, times_polynomial
 from .ratio import Ratio
+from .sphere_moments import over_the_sphere, vertex_series
 
 _HIGHEST_FACTOR_DEGREE = 200  # of a polynomial that multiplies an exponential or a step
 
@@ -41,15 +41,8 @@ class Projections:
         last = max((j for j in range(k, len(b), 2) if b[j]), default=None)
         if last is None:
             return self.field(0)
-        total, weight, rising = self.field(0), factorial(k), self.field(1)
-        for i in range(k):
-            rising *= self.d + 2 * i
-        for m, j in enumerate(range(k, last + 1, 2)):
-            if m:
-                factor, weight = self.d + 2 * (k + m - 1), weight * j * (j - 1) // (2 * m)
-                total, rising = total * factor, rising * factor
-            total += b[j] * weight
-        return total / rising
+        top, bottom = over_the_sphere(vertex_series(b[: last + 1], k), k, self.d)
+        return top / bottom
 
     def _exponential(self, rate: sp.Expr, factor: sp.Expr, degrees: range) -> list[Ratio]:
         """E exp(bT) P_k(T) = Gamma(d/2) (b/2)^(1 - d/2) I_{d/2+k-1}(b)."""

@@ -22,7 +22,7 @@ from .projections import NoClosedForm, Projections, cap_mass
 from .ratio import Ratio, height
 
 CUTOFF = sp.Symbol("tau")
-_LONGEST_NUMBER = 3300  # bits; past 1000 digits a decimal serves better
+LONGEST_NUMBER = 3300  # bits; past 1000 digits a decimal serves better
 _LARGEST_D = 1000  # past this, sympy takes too long over the factorials in Gamma(d/2)
 _LARGEST_TRACE = 600  # power times degree; the formula then fills some hundred kilobytes
 
@@ -48,14 +48,18 @@ class ExactSpectrum:
     def _values(self) -> list[Ratio]:
         return self.projections.of(self.centre, self.jumps, range(self.degree + 1))
 
+    @property
+    def mean(self) -> Ratio:
+        return self._values[0]
+
     def vanishes(self, k: int) -> bool:
         return not self.field.reduced(self._values[k])
 
     def density(self) -> sp.Expr:
-        return self._standardised(self._values[0], 0)
+        return self.standardised(self.mean, 0)
 
     def eigenvalue(self, k: int) -> sp.Expr:
-        return sp.S.Zero if k == 0 and not self.raw else self._standardised(self._values[k], 1)
+        return sp.S.Zero if k == 0 and not self.raw else self.standardised(self._values[k], 1)
 
     def trace(self, m: int) -> sp.Expr:
         if m * (self.polynomial_degree or 0) > _LARGEST_TRACE * (1 if self.kernel.symbols or self.d == D else 4):
@@ -63,9 +67,9 @@ class ExactSpectrum:
         if m == 2:
             squares = [jump._replace(inner=jump.inner**2, outer=jump.outer**2) for jump in self.jumps]
             (mean_square,) = self.projections.of(self.centre**2, squares, range(1))
-            return self._standardised(mean_square - (0 if self.raw else self._values[0] ** 2), 2)
+            return self.standardised(mean_square - (0 if self.raw else self.mean**2), 2)
         total = self._sum_over_degrees(m) if self.polynomial_degree is not None else self._hemisphere_trace(m)
-        return self._standardised(total + (self._values[0] ** m if self.raw else 0), m)
+        return self.standardised(total + (self.mean**m if self.raw else 0), m)
 
     def _sum_over_degrees(self, m: int) -> Ratio:
         last = self.polynomial_degree or 0
@@ -81,28 +85,28 @@ class ExactSpectrum:
 
     @cached_property
     def _density_is_special(self) -> bool:
-        return any(x.has(sp.gamma, sp.betainc_regularized) for x in self.field.atoms_of(self._values[0].numerator))
+        return any(x.has(sp.gamma, sp.betainc_regularized) for x in self.field.atoms_of(self.mean.numerator))
 
     @cached_property
-    def _variance(self) -> Ratio:
-        if not (variance := self._values[0] * (1 - self._values[0])):
+    def variance(self) -> Ratio:
+        if not (variance := self.mean * (1 - self.mean)):
             raise NotAKernel("the kernel's mean is 0 or 1: it must stay in [0, 1] and vary")
         return variance
 
     @cached_property
-    def _deviation(self) -> tuple[Ratio, sp.Expr]:
-        return self.field.square_root(self._variance)
+    def deviation(self) -> tuple[Ratio, sp.Expr]:
+        return self.field.square_root(self.variance)
 
-    def _standardised(self, value: Ratio, power: int) -> sp.Expr:
+    def standardised(self, value: Ratio, power: int) -> sp.Expr:
         """value / (p (1 - p))^(power/2)."""
-        if self.d != D and not self.kernel.symbols and max(map(height, (value, self._values[0]))) > _LONGEST_NUMBER:
+        if self.d != D and not self.kernel.symbols and max(map(height, (value, self.mean))) > LONGEST_NUMBER:
             raise NoClosedForm("the exact number is too long")
         if power and not self.raw and value and self._density_is_special:
-            p = self.field.expression(self._values[0])  # left whole, it stays recognisable
+            p = self.field.expression(self.mean)  # left whole, it stays recognisable
             return self._finished(self.field.expression(value) / (p * (1 - p)) ** sp.Rational(power, 2))
         if self.raw or not value or power % 2 == 0:
-            return self._finished(self.field.expression(value if self.raw else value / self._variance ** (power // 2)))
-        outside, inside = self._deviation
+            return self._finished(self.field.expression(value if self.raw else value / self.variance ** (power // 2)))
+        outside, inside = self.deviation
         scale, factors = self.field.factors(value / outside**power)
         number, radicand = inside.as_coeff_Mul() if inside.as_coeff_Mul()[0] > 0 else (sp.S.One, inside)
         root = sp.Rational(-power, 2)

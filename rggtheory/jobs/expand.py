@@ -10,9 +10,7 @@ from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
 from ..kernels.quantities import Quantity
 from ..results import FrozenMap, Report
-from ..spectra import Answer
-from .notes import gather
-from .spectrum import read_operator
+from ..spectra import Answer, gather, read_operator
 
 _WHOLE_POLYNOMIAL = 50
 

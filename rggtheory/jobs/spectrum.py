@@ -10,13 +10,11 @@ import sympy as sp
 from .. import limits
 from ..errors import InputError
 from ..isolation import isolated
-from ..kernels.kernel import KernelSource, Parameters, read_kernel
-from ..kernels.quantities import Quantity, read_digits, read_dimension, read_integer, read_vertices
-from ..kernels.symbols import D, N
+from ..kernels.kernel import KernelSource, Parameters
+from ..kernels.quantities import Quantity, read_integer
 from ..results import FrozenMap, Report
 from ..series_in_d import SeriesOperator
-from ..spectra import Answer, Operator
-from .notes import gather
+from ..spectra import Answer, Operator, gather, read_operator
 
 
 class Traces(Mapping[int, sp.Expr | None]):
@@ -74,22 +72,6 @@ class Spectrum(Report):
         """They cover every trace that has been read."""
         general, answers = self._notes
         return (*general, *gather([*answers, *self.traces.notes()]))
-
-
-def read_operator(
-    kernel: KernelSource,
-    d: Quantity | None,
-    n: Quantity | None,
-    params: Parameters,
-    density: Quantity | None,
-    raw: bool,
-    digits: Quantity,
-    degree: Quantity,
-) -> Operator:
-    dimension, digits = D if d is None else read_dimension(d), read_digits(digits)
-    degree = read_integer(degree, "the degree", 0, limits.SYMBOLIC_DEGREE if d is None else limits.DEGREE)
-    read = read_kernel(kernel, params, density)
-    return Operator(read if n is None else read.at(N, read_vertices(n)), dimension, raw, digits, degree)
 
 
 @isolated

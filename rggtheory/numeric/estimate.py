@@ -79,7 +79,7 @@ class Estimate:
         return Estimate(value, size(value) + 2 - min(accuracy, mp.prec - abs(p).bit_length()))
 
 
-ZERO, ONE = Estimate(mp.zero, EXACT), Estimate(mp.one, EXACT)
+ZERO, ONE, UNKNOWN = Estimate(mp.zero, EXACT), Estimate(mp.one, EXACT), Estimate(mp.zero, math.inf)
 
 
 def total(terms: Sequence[Estimate]) -> Estimate:

@@ -1,17 +1,19 @@
-"""The third and fourth traces of a step by geometry, for low dimensions, where its eigenvalues fall too slowly.
+"""Means of a step and its square, eta, by geometry: for low dimensions, where its eigenvalues fall too slowly.
 
 Two caps of angular radius alpha, with centres theta apart, meet in a lens of measure J(theta). J(2 alpha) = 0, and
 
     J'(theta) = -(1 - cos^2(alpha)/cos^2(theta/2))^((d-2)/2) / (2 pi).
 
-A triangle is an edge and a point in its lens, and a 4-cycle is any pair and two points in theirs. So each trace is
-one integral of J or J^2 against the density of theta. J comes from the same tanh-sinh nodes, by Stenger's sinc rule
-for indefinite integrals. The error is estimated by the change from one step to half of it.
+A triangle is an edge and a point in its lens, and a 4-cycle is any pair and two points in theirs. So each is one
+integral against the density of theta, as is any function of the edge and of J. J comes from the same tanh-sinh
+nodes, by Stenger's sinc rule for indefinite integrals. The error is estimated by the change as the step halves.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
+from itertools import pairwise
 
 from flint import fmpz_poly
 
@@ -22,10 +24,11 @@ from .sphere import Sphere
 from .tanh_sinh import tanh_sinh_nodes
 
 HIGHEST_DIMENSION = 300  # J spans a factor of about 2^(d/2), all of which must be carried
+Integrand = Callable[[int, mpf], mpf]  # of whether side*T passes the cutoff, and of J
 
 
-def cycle_probability(m: int, rapidity: mpf, side: int, request: Request) -> Estimate:
-    """That each of the m = 3 or 4 edges of a cycle has side*T > tanh(rapidity)."""
+def lens_mean(integrand: Integrand, rapidity: mpf, side: int, request: Request) -> Estimate:
+    """For the caps side*T > tanh(rapidity). The integrand may lose a few bits to rounding."""
     reach = request.bits + int(request.sphere.approximate) // 2
     best, previous = None, None
     with mp.workprec(2 * reach + 32):  # nodes come within 2^-reach of pi, where the cosines cancel
@@ -35,10 +38,12 @@ def cycle_probability(m: int, rapidity: mpf, side: int, request: Request) -> Est
                 request.afford(2**level * 40_000 * max(1, reach.bit_length() / 6), reach)
             except Exhausted:
                 break
-            value = _Lenses(alpha, request.sphere, level, reach).cycle(m, side)
+            terms = _Lenses(alpha, request.sphere, level, reach).terms(integrand, side)
+            value = mp.fsum(terms)
             if previous is not None:
-                best = Estimate(value, max(size(value - previous), size(value) - request.bits + 4))
-                if best.accuracy >= request.bits - 16:
+                rounding = size(mp.fsum(terms, absolute=True)) - request.bits + 4
+                best = Estimate(value, max(size(value - previous), rounding))
+                if best.error <= rounding + 12:
                     break
             previous = value
     if best is None:
@@ -50,27 +55,28 @@ class _Lenses:
     def __init__(self, alpha: mpf, sphere: Sphere, level: int, reach: int) -> None:
         self.alpha, self.sphere, self.level, self.reach, self.power = alpha, sphere, level, reach, sphere.d - 2
 
-    def cycle(self, m: int, side: int) -> mpf:
-        alpha = self.alpha
-        if m == 4:
-            return self._integral(mp.zero, 2 * alpha, mp.zero, 2)
-        if side < 0:
-            return self._integral(mp.pi - alpha, 2 * alpha, mp.zero, 1) if 3 * alpha > mp.pi else mp.zero
-        nodes = tanh_sinh_nodes(alpha, 2 * alpha, self.level, self.reach)
-        return self._integral(mp.zero, alpha, mp.fsum(weight * self._fall(theta) for theta, weight in nodes), 1)
+    def terms(self, integrand: Integrand, side: int) -> list[mpf]:
+        """Of the quadrature, from theta = pi down, so that J adds up from zero."""
+        cut, peak = self.alpha if side > 0 else mp.pi - self.alpha, self.sphere.peak_density()
+        terms, last = [], mp.zero
+        for high, low in pairwise(sorted({+mp.pi, 2 * self.alpha, cut, mp.zero}, reverse=True)):
+            nodes = tanh_sinh_nodes(low, high, self.level, self.reach)
+            edge, lenses = int((low < cut) == (side > 0)), [mp.zero] * len(nodes)
+            if low < 2 * self.alpha:
+                falls = [weight * self._fall(theta) for theta, weight in nodes]
+                lenses = [last + x for x in _integrals_to_the_end(falls, self.reach)]
+                last += mp.fsum(falls)
+            terms += [
+                peak * weight * abs(mp.sin(theta)) ** self.power * integrand(edge, lens)
+                for (theta, weight), lens in zip(nodes, lenses, strict=True)
+            ]
+        return terms
 
     def _fall(self, theta: mpf) -> mpf:
         """-J'(theta)."""
         half = theta / 2
         base = mp.sin(self.alpha - half) * mp.sin(self.alpha + half) / mp.cos(half) ** 2
         return abs(base) ** (self.power / 2) / (2 * mp.pi)
-
-    def _integral(self, low: mpf, high: mpf, last: mpf, exponent: int) -> mpf:
-        """Of J^exponent times the density of theta, where J(high) = last."""
-        nodes = tanh_sinh_nodes(low, high, self.level, self.reach)
-        lenses = _integrals_to_the_end([weight * self._fall(theta) for theta, weight in nodes], self.reach)
-        densities = (weight * mp.sin(theta) ** self.power for theta, weight in nodes)
-        return self.sphere.peak_density() * mp.fdot(densities, ((last + x) ** exponent for x in lenses))
 
 
 def _integrals_to_the_end(terms: list[mpf], bits: int) -> list[mpf]:

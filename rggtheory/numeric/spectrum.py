@@ -15,8 +15,8 @@ from ..isolation import mp
 from ..kernels.evaluation import Values
 from ..kernels.kernel import Kernel
 from .calibration import CalibratedRoute
-from .estimate import EXACT, ONE, ZERO, Estimate, Exhausted, log_size, size
-from .lenses import HIGHEST_DIMENSION, cycle_probability
+from .estimate import EXACT, ONE, UNKNOWN, ZERO, Estimate, Exhausted, log_size, mpf, size
+from .lenses import HIGHEST_DIMENSION, lens_mean
 from .projection import Request, power_sum
 from .routes import FormulaRoute, HardRoute, Reading, Route
 from .sphere import Sphere
@@ -25,7 +25,6 @@ R = TypeVar("R")
 _GUARD = 28
 _MOST_EXTRA_BITS = 40_000
 _BEFORE_GEOMETRY = 30_000  # the budget for a step's eigenvalue series, in microseconds
-UNKNOWN = Estimate(mp.zero, math.inf)
 
 
 def route_for(kernel: Kernel, values: Values, hint: list | None = None) -> Route:
@@ -87,23 +86,44 @@ class NumericSpectrum:
             return head * factor, self._tail(reading, m, m - 2) + factor.upper
 
         request = self.request(bits + max(4, m.bit_length()), degree, 1)
-        if not (self.route.is_step and m in (3, 4) and self.sphere.approximate <= HIGHEST_DIMENSION):
+        if m not in (3, 4):
             return self._extend(parts, request, bits, enough)
-        # The series needs about 2^(2 bits/d) degrees. Geometry is quick at ordinary precision, whatever d is.
-        budget = request.budget if 200 < bits < 5 * self.sphere.approximate else _BEFORE_GEOMETRY
-        found = self._extend(parts, request._replace(budget=budget), bits, enough)
+        return self.by_series_or_lenses(
+            lambda budget: self._extend(parts, request._replace(budget=budget), bits, enough),
+            lambda: self._geometric_trace(m, request),
+            bits,
+            enough,
+        )
+
+    def by_series_or_lenses(
+        self, series: Callable[[float], Estimate], lenses: Callable[[], Estimate], bits: int, enough: float = EXACT
+    ) -> Estimate:
+        """A step's series, which takes a budget, needs about 2^(2 bits/d) degrees. Lenses are quick for few bits."""
+        budget = self.request(bits, depth=1).budget
+        if not self.route.is_step or self.sphere.approximate > HIGHEST_DIMENSION:
+            return series(budget)
+        found = series(budget if 200 < bits < 5 * self.sphere.approximate else _BEFORE_GEOMETRY)
         with suppress(Exhausted):
             if found.accuracy < bits and found.error > enough:
-                return min(found, self._geometric_trace(m, request), key=lambda x: x.error)
+                return min(found, lenses(), key=lambda x: x.error)
         return found
 
-    def _geometric_trace(self, m: int, request: Request) -> Estimate:
-        """The probability of a cycle is the trace of the cap, degree 0 included."""
+    def lens_mean(self, function: Callable[[mpf, mpf], mpf], request: Request) -> Estimate:
+        """E function(kappa(T), eta(T)) for a step, where eta = kappa o kappa. A raw kappa is centred all the same."""
         with mp.workprec(request.bits + 16):
             (cap, side, height), reading = self.route.step(self.sphere), self.route.read(request._replace(degree=0))
-            mass = Estimate(cap.mass, size(cap.mass) - request.bits)
-            centred = (cycle_probability(m, cap.rapidity, side, request) - mass.power(m)) * height.power(m)
-            return centred + reading.p.power(m) if self.raw else centred * self._standardiser(reading, m)
+            scale = (height * self._standardiser(reading, 1)).value
+            return lens_mean(
+                lambda edge, lens: function((edge - cap.mass) * scale, (lens - cap.mass**2) * scale**2),
+                cap.rapidity,
+                side,
+                request,
+            )
+
+    def _geometric_trace(self, m: int, request: Request) -> Estimate:
+        centred = self.lens_mean(lambda kappa, eta: (kappa if m == 3 else eta) * eta, request)
+        with mp.workprec(request.bits + 16):
+            return centred + self.route.read(request._replace(degree=0)).p.power(m) if self.raw else centred
 
     def peak(self, bits: int, enough: float = EXACT, degree: int = 3) -> Peak:
         found = [0]

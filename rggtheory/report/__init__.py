@@ -4,10 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
+from .proof import moment_report, wick_report
 from .spectrum import expansion_report, spectrum_report
 from .threshold import threshold_report
 
-_REPORTS: dict[str, Any] = {"Thresholds": threshold_report, "Spectrum": spectrum_report, "Expansion": expansion_report}
+_REPORTS: dict[str, Any] = {
+    "Thresholds": threshold_report,
+    "Spectrum": spectrum_report,
+    "Expansion": expansion_report,
+    "Wick": wick_report,
+    "Moment": moment_report,
+}
 
 
 def render(result: Any) -> str:

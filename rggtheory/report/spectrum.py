@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from ..kernels.symbols import D
-from .text import Block, formula, notes, number, solved, table
+from .text import Block, formula, notes, number, place, solved, table
 
 if TYPE_CHECKING:
     from ..jobs.expand import Expansion
@@ -15,8 +15,7 @@ if TYPE_CHECKING:
 
 
 def _heading(result: Spectrum | Expansion) -> Block:
-    place = "" if result.d == D else f" in dimension d = {formula(result.d)}"
-    return [f"Kernel {result.kernel}{place}", *solved(result.solved, result.digits)]
+    return [f"Kernel {result.kernel}{place(result.d)}", *solved(result.solved, result.digits)]
 
 
 def _series(value: sp.Expr | None) -> str:

@@ -42,6 +42,10 @@ def brief(value: sp.Expr | None) -> str:
     return formula(decimal_of(constant, 6)) + ("" if rest == 1 else f" {formula(rest)}")
 
 
+def place(d: sp.Expr) -> str:
+    return "" if d.is_Symbol else f" in dimension d = {formula(d)}"
+
+
 def table(rows: Sequence[Sequence[str]]) -> Block:
     """A very long cell overflows its row, and does not widen the column."""
     widths = [

@@ -1,27 +1,20 @@
-"""Time rggtheory beside its alternatives: python benchmarks/run.py [command eigenvalues thresholds exact laws]
-
-Each row checks that both sides give the same digits. Every cache of rggtheory's and of sympy's is emptied before each
-timed call, and the best of several calls counts on both sides. `--quick` leaves out mpmath.quad.
-"""
+"""Spectra, thresholds and laws beside Arb, mpmath and sympy."""
 
 from __future__ import annotations
 
 import compileall
-import os
 import pathlib
-import statistics
-import subprocess
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 
-import baselines
 import mpmath
 from flint import arb, ctx
-from sympy.core.cache import clear_cache
 
 import rggtheory as rgg
+
+from . import baselines
+from .timing import best, import_time, process, row, summary
 
 # Text for rggtheory, and the same function on Arb's balls and on mpmath's floats.
 SMOOTH = {
@@ -47,33 +40,6 @@ SERIES = [
     "hard(1/2)",
     "hard(1/10)",
 ]
-
-
-def forget() -> None:
-    clear_cache()
-    for name, module in list(sys.modules.items()):
-        for member in vars(module).values() if name.startswith("rggtheory") else ():
-            if hasattr(member, "cache_clear"):
-                member.cache_clear()
-
-
-def best(call: Callable, repeats: int = 5) -> float:
-    times = []
-    for _ in range(repeats):
-        forget()
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
-def row(*cells: object) -> None:
-    texts = [(f"{x:.3g}" if x < 100 else f"{x:.0f}") if isinstance(x, float) else str(x) for x in cells]
-    print(f"| {' | '.join(texts)} |", flush=True)
-
-
-def summary(name: str, ratios: list[float]) -> None:
-    print(f"\n{name}: geometric mean {statistics.geometric_mean(ratios):.1f}, least {min(ratios):.1f}\n")
 
 
 def eigenvalues() -> None:
@@ -153,20 +119,10 @@ def exact() -> None:
     summary("exact", ratios)
 
 
-def _process(*arguments: str) -> tuple[float, float]:
-    """The least seconds of seven runs, and the peak megabytes."""
-    times = []
-    for _ in range(7):
-        start = time.perf_counter()
-        usage = os.wait4(subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL).pid, 0)[2]
-        times.append(time.perf_counter() - start)
-    return min(times), usage.ru_maxrss / 1024
-
-
 def command() -> None:
     compileall.compile_dir(pathlib.Path(rgg.__file__).parent, quiet=1)
-    yardstick = _process("-c", "import sympy")
-    ours = _process("-m", "rggtheory", "threshold", "--kernel", "logistic(t)", "-n", "10000")
+    yardstick = process("-c", "import sympy")
+    ours = process("-m", "rggtheory", "threshold", "--kernel", "logistic(t)", "-n", "10000")
     row("new process", "seconds", "MB")
     row("`import sympy`", *yardstick)
     row("`threshold --kernel logistic(t) -n 10000`", *ours)
@@ -174,7 +130,7 @@ def command() -> None:
 
 
 def laws() -> None:
-    yardstick = _process("-c", "import sympy")[0] - _process("-c", "pass")[0]
+    yardstick = import_time()
     row("d_test law and status, or series of 10 terms", "ms", "share of `import sympy`")
     for text in LAWS:
         seconds = best(lambda text=text: (lambda found: (found.law, found.status))(rgg.threshold(text).d_test), 3)
@@ -185,10 +141,3 @@ def laws() -> None:
         row(f"series of `{text}`: p and tr κ³", one * 1e3, one / yardstick)
         row("the same with six eigenvalues and three traces", seconds * 1e3, seconds / yardstick)
     print(f"\n`import sympy` takes {yardstick * 1e3:.0f} ms\n")
-
-
-if __name__ == "__main__":
-    # The process comes first: a child's peak memory starts from its parent's.
-    for part in (command, eigenvalues, thresholds, exact, laws):
-        if part.__name__ in sys.argv or not set(sys.argv[1:]) - {"--quick"}:
-            part()

@@ -1,0 +1,20 @@
+"""Time rggtheory beside its alternatives: python -m benchmarks [PART ...] [--quick]
+
+Each row checks that both sides give the same digits. Every cache of rggtheory's and of sympy's is emptied before each
+timed call, and the best of several calls counts on both sides. `--quick` leaves out mpmath.quad.
+"""
+
+import sys
+
+from .proof import moments, wick
+from .spectra import command, eigenvalues, exact, laws, thresholds
+
+# The process comes first: a child's peak memory starts from its parent's.
+PARTS = {part.__name__: part for part in (command, eigenvalues, thresholds, exact, laws, wick, moments)}
+
+asked = set(sys.argv[1:]) - {"--quick"}
+if asked - PARTS.keys():
+    sys.exit(f"the parts are {', '.join(PARTS)}")
+for name, part in PARTS.items():
+    if name in asked or not asked:
+        part()

@@ -1,0 +1,55 @@
+"""Time calls and processes, and print the rows of a table."""
+
+from __future__ import annotations
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+
+from sympy.core.cache import clear_cache
+
+
+def forget() -> None:
+    clear_cache()
+    for name, module in list(sys.modules.items()):
+        for member in vars(module).values() if name.startswith("rggtheory") else ():
+            if hasattr(member, "cache_clear"):
+                member.cache_clear()
+
+
+def timed(call: Callable) -> tuple[float, object]:
+    forget()
+    start = time.perf_counter()
+    answer = call()
+    return time.perf_counter() - start, answer
+
+
+def best(call: Callable, repeats: int = 5) -> float:
+    return min(timed(call)[0] for _ in range(repeats))
+
+
+def row(*cells: object) -> None:
+    texts = [(f"{x:.3g}" if x < 100 else f"{x:.0f}") if isinstance(x, float) else str(x) for x in cells]
+    print(f"| {' | '.join(texts)} |", flush=True)
+
+
+def summary(name: str, ratios: list[float]) -> None:
+    print(f"\n{name}: geometric mean {statistics.geometric_mean(ratios):.1f}, least {min(ratios):.1f}\n")
+
+
+def process(*arguments: str) -> tuple[float, float]:
+    """The least seconds of seven runs, and the peak megabytes."""
+    times = []
+    for _ in range(7):
+        start = time.perf_counter()
+        usage = os.wait4(subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL).pid, 0)[2]
+        times.append(time.perf_counter() - start)
+    return min(times), usage.ru_maxrss / 1024
+
+
+def import_time() -> float:
+    """Of sympy, the yardstick."""
+    return process("-c", "import sympy")[0] - process("-c", "pass")[0]

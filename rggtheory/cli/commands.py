@@ -1,0 +1,99 @@
+"""The commands and their options. Each option is the Python argument of the same name."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+Options = dict[str, dict[str, Any]]
+
+
+class Command(NamedTuple):
+    summary: str
+    details: str
+    example: str
+    options: Options
+
+
+def _value(text: str, name: str | None = None, **more: Any) -> dict[str, Any]:
+    return {"help": text, "metavar": name, **more}
+
+
+def _switch(text: str) -> dict[str, Any]:
+    return {"help": text, "action": "store_true"}
+
+
+def _kernel(text: str = "the edge probability as a formula in t", required: bool = True) -> Options:
+    return {
+        "--kernel": _value(text, "K", required=required),
+        "--set": _value("fix a parameter; may be repeated", "NAME=VALUE", action="append"),
+        "--density": _value("solve for the one free parameter so that p = P", "P"),
+    }
+
+
+_KERNELS = """\
+A kernel is a formula in the inner product t, such as "logistic(2t - 1)", "1/2 + t^3/2", "t >= 1/2" or
+"hard(1/10)". It may hold d, n and parameters of any other name. Numbers may be typed as 1e6, 10^6 or 1/3."""
+_PATTERNS = """\
+A graph is a list of edges: 1-2^3,2-3 has the edge 1-2 three times. It may also be a name such as triangle,
+diamond, C5, P4, K4 or K2,3; K5^2 doubles every edge."""
+
+_SIZES = {
+    "-d": _value("the dimension; without it, formulas in d"),
+    "-n": _value("the number of vertices, for a kernel that holds n"),
+}
+_DEGREE = {"--degree": _value("the highest degree (default 6)")}
+_CUT = {"--degree": _value("cut K to its Taylor polynomial of this degree", "L")}
+
+EVERY_COMMAND = {"--digits": _value("significant digits (default 15)"), "--json": _switch("print every key as JSON")}
+
+COMMANDS = {
+    "threshold": Command(
+        "up to which dimension geometry can be detected or recovered",
+        _KERNELS,
+        '--kernel "logistic(t)" -n 10000',
+        {**_kernel(), "-n": _value("the number of vertices; without it, laws only")},
+    ),
+    "spectrum": Command(
+        "edge density, eigenvalues and traces",
+        _KERNELS,
+        '--kernel "probit(2t)" -d 1e6 --digits 30',
+        {
+            **_kernel(),
+            **_SIZES,
+            **_DEGREE,
+            "--raw": _switch("of the function itself, which need not lie in [0, 1]"),
+            "--series": _value("the first N non-zero terms in 1/d", "N"),
+        },
+    ),
+    "expand": Command(
+        "a kernel in Gegenbauer polynomials", _KERNELS, '--kernel "1/2 + t^2/2"', {**_kernel(), **_SIZES, **_DEGREE}
+    ),
+    "wick": Command(
+        "a Wick coefficient of Mao, Wu and Xu's proof, beside the bounds of their Lemmas 8 and 9",
+        f"{_KERNELS}\n\n{_PATTERNS}",
+        '--kernel "1/2 + t/4 + t^2/8" -k 3 --graph 1-2 -d 100',
+        {
+            **_kernel(),
+            "-k": _value("the number of vertices of the multigraph"),
+            "--graph": _value("the multigraph (default: empty)"),
+            **_SIZES,
+            **_CUT,
+            "-r": _value("the r of condition (17) (default 1)"),
+            "-B": _value("its B (default: the least that is valid)"),
+            "--expansion": _value("list all terms, or those with up to EDGES edges", "EDGES", nargs="?", const=True),
+            "--raw": _switch("take the formula for kappa itself"),
+        },
+    ),
+    "moment": Command(
+        "the mean of a product of inner products, or of kernels, over a graph",
+        f"{_PATTERNS}\n\n{_KERNELS}",
+        '--graph diamond --kernel "logistic(3t - 2)" -d 5',
+        {
+            "--graph": _value("the multigraph (default: empty)"),
+            **_SIZES,
+            "--latent": _value("sphere (default), or gaussian for N(0, I)"),
+            **_kernel("average the standardised kernel in place of the inner product", required=False),
+            **_CUT,
+        },
+    ),
+}

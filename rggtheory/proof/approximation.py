@@ -1,0 +1,103 @@
+"""The step of MWX section 6 from a smooth kernel to a polynomial, with its error."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import sympy as sp
+
+from .. import limits
+from ..errors import InputError, NotAKernel
+from ..isolation import isolated, mp
+from ..kernels.kernel import KernelSource, Parameters
+from ..kernels.quantities import Quantity, read_integer, read_vertices
+from ..kernels.symbols import elementary
+from ..numeric.estimate import ZERO, Estimate, bits_for, from_formula
+from ..results import Result
+from ..spectra import Answer, Operator, check_kernel, gather, read_operator, shown
+from .reading import cut, read_positive
+from .truncation import taylor_coefficients
+
+_DIGITS_TO_COMPARE = 12
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Approximation(Result):
+    """`error` is the root mean square of K - K~.
+
+    If K~ `is_kernel`, then putting it for K moves the total variation between the geometric graph and G(n, p) by at
+    most `tv_shift` = n(n - 1) `error`: MWX (50). Otherwise there is no such graph, and no `tv_shift`.
+    """
+
+    degree: int
+    polynomial: sp.Expr
+    is_kernel: bool
+    error: sp.Expr | None
+    tv_shift: sp.Expr | None
+    notes: tuple[str, ...]
+
+
+@isolated
+def taylor_approximation(
+    kernel: KernelSource,
+    d: Quantity,
+    n: Quantity | None = None,
+    *,
+    degree: Quantity | None = None,
+    tolerance: Quantity = "1/100",
+    digits: Quantity = 15,
+    params: Parameters = None,
+) -> Approximation:
+    """The Taylor polynomial K~ of K. Without a degree, the first that is a kernel and has `tv_shift` <= `tolerance`.
+
+    >>> found = taylor_approximation("logistic(t)", d=1000, n=10_000, digits=6)
+    >>> found.degree, found.error, found.tv_shift
+    (5, 2.39636e-12, 0.000239612)
+    """
+    if d is None or degree is None and n is None:
+        raise InputError("give d, and either the degree or n, from which it is chosen")
+    operator = read_operator(kernel, d, n, params, None, False, digits, 0)
+    if operator.is_symbolic:
+        raise InputError(f"give a value for {', '.join(sorted(map(str, operator.kernel.symbols)))}")
+    pairs = None if n is None else read_vertices(n) * (read_vertices(n) - 1)
+    if degree is None:
+        degree = _least_degree(operator, read_positive(tolerance, "the tolerance", {}) / pairs)
+    degree = read_integer(degree, "the degree", 1, limits.POLYNOMIAL_DEGREE)
+    polynomial = cut(operator, degree)
+    is_kernel, error = _is_kernel(polynomial), _error(operator, polynomial, operator.bits + 8)
+    with mp.workprec(operator.bits + 24):
+        shift = shown(error * from_formula(pairs, {}), operator.digits) if pairs and is_kernel else Answer(None)
+    size = shown(error, operator.digits)
+    notes = (*polynomial.notes, *gather([("error", size), ("tv_shift", shift)]))
+    return Approximation(degree, elementary(polynomial.kernel.formula), is_kernel, size.value, shift.value, notes)
+
+
+def _is_kernel(polynomial: Operator) -> bool:
+    try:
+        return not check_kernel(polynomial.kernel)
+    except NotAKernel:
+        return False
+
+
+def _error(operator: Operator, polynomial: Operator, bits: int) -> Estimate:
+    if polynomial is operator:
+        return ZERO
+    difference = replace(operator.kernel, formula=operator.kernel.formula - polynomial.kernel.formula)
+    mean_square = Operator(difference, operator.d, True, operator.digits, 0).numeric.trace(2, bits + 8)
+    with mp.workprec(bits + 16):
+        return mean_square.power(1, 2)
+
+
+def _least_degree(operator: Operator, allowed: sp.Expr) -> int:
+    if allowed.free_symbols:
+        raise InputError("the tolerance must be a number")
+    for low, high in ((1, 8), (9, 24), (25, limits.SEARCHED_DEGREE)):
+        for degree, coefficient in list(enumerate(taylor_coefficients(operator.kernel, high)))[low:]:
+            if coefficient != 0 and _is_kernel(polynomial := cut(operator, degree)):
+                error = _error(operator, polynomial, bits_for(_DIGITS_TO_COMPARE))
+                if error.value + mp.ldexp(1, int(max(error.error, -(10**9)))) <= from_formula(allowed, {}).value:
+                    return degree
+    raise InputError(
+        f"no Taylor polynomial up to degree {limits.SEARCHED_DEGREE} both stays in [0, 1] and is that close: "
+        "give a degree to see its error"
+    )

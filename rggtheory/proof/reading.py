@@ -1,0 +1,54 @@
+"""Read the kernel that the proof's quantities are of: as it is, or cut to a Taylor polynomial."""
+
+from __future__ import annotations
+
+import sympy as sp
+
+from .. import limits
+from ..errors import InputError, NotAKernel
+from ..kernels.balls import sign
+from ..kernels.guarded import substitute
+from ..kernels.kernel import KernelSource, Parameters
+from ..kernels.quantities import Quantity, read_constant, read_integer
+from ..spectra import Operator, check_kernel, read_operator
+from .truncation import truncated
+
+
+def read_cut_operator(
+    kernel: KernelSource,
+    d: Quantity | None,
+    n: Quantity | None,
+    params: Parameters,
+    density: Quantity | None,
+    raw: bool,
+    digits: Quantity,
+    degree: Quantity | None,
+) -> Operator:
+    operator = read_operator(kernel, d, n, params, density, raw, digits, 1)
+    return (
+        operator if degree is None else cut(operator, read_integer(degree, "the degree", 1, limits.POLYNOMIAL_DEGREE))
+    )
+
+
+def cut(operator: Operator, degree: int) -> Operator:
+    """K is cut, and kappa is that of the polynomial, as in MWX section 6. The polynomial may leave [0, 1]."""
+    if operator.polynomial_degree is not None and operator.polynomial_degree <= degree:
+        return operator
+    if operator.kernel.density is not None:
+        raise InputError("a kernel whose density is solved by numbers cannot be cut: set its parameter instead")
+    kernel = truncated(operator.kernel, degree)
+    polynomial = Operator(kernel, operator.d, True, operator.digits, 1)
+    polynomial.solved, polynomial.notes = operator.solved, list(operator.notes)
+    try:
+        check_kernel(kernel, operator.raw)
+    except NotAKernel:
+        polynomial.notes.append("the Taylor polynomial leaves [0, 1], so it is no edge probability itself")
+    return polynomial
+
+
+def read_positive(value: Quantity, name: str, known: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
+    """A positive number, or a formula."""
+    number = substitute(read_constant(value, name), known)
+    if not number.free_symbols and sign(number, {}) != 1:
+        raise InputError(f"{name} must be a positive number")
+    return number
