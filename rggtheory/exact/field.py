@@ -57,7 +57,10 @@ class Field:
         scale, rest = exponent.as_coeff_Mul()
         if rest == 1 and scale != 1 and base is not sp.E:
             whole, part = divmod(scale.p, scale.q)
-            return self(base) ** whole * (self.atom(base ** sp.Rational(1, scale.q)) ** part if part else 1)
+            unit = part if part > _HIGHEST_ATOM_POWER else 1
+            return self(base) ** whole * (
+                self.atom(base ** sp.Rational(unit, scale.q)) ** (part // unit) if part else 1
+            )
         if base is sp.E and abs(scale.p) <= _HIGHEST_ATOM_POWER:
             return self.atom(sp.exp(rest / scale.q)) ** scale.p
         return self.atom(formula)
@@ -112,7 +115,7 @@ class Field:
     def reduced(self, ratio: Ratio) -> Ratio:
         """Apply each radical's equation, such as sqrt(2)^2 = 2."""
         for atom in dict.fromkeys(self.atoms_of(ratio.numerator) + self.atoms_of(ratio.denominator)):
-            if atom.is_Pow and atom.exp.is_Rational and atom.exp.q > 1:
+            if atom.is_Pow and atom.exp.is_Rational and atom.exp.q > 1 == atom.exp.p:
                 top, bottom = (self._fold(part, atom) for part in (ratio.numerator, ratio.denominator))
                 ratio = top / bottom
         return ratio

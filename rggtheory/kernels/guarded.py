@@ -70,6 +70,17 @@ def _check_power(base: sp.Expr, exponent: sp.Expr) -> None:
             _check_power(rest.args[0], scale)
         elif scale.is_Rational and (rest == 1 or base.is_Rational) and abs(scale.p) * _bits(base) > _BITS * scale.q:
             raise too_large()
+        elif scale.is_Rational and scale.q * _bits(base) > 4 * _BITS and _swells(base, scale):
+            raise TooLarge(f"the exponent {scale} has too many digits for an exact power: write it as a short fraction")
+
+
+def _swells(base: sp.Expr, exponent: sp.Rational) -> bool:
+    """sympy writes 12^(p/q) as a root of a number with some q digits, once 2p passes q. It leaves 36^(p/q) short."""
+    number = abs(base.as_coeff_Mul()[0])
+    parts = [
+        (set(sp.factorint(x, limit=2**15).values()), e % 1) for x, e in ((number.p, exponent), (number.q, -exponent))
+    ]
+    return any(len(powers) > 1 and max(powers) * share >= 1 for powers, share in parts)
 
 
 def _bits(base: sp.Expr) -> int:

@@ -128,3 +128,8 @@ def test_parse_reads_answers_back(kernel):
     for value, text in zip(result.eigenvalues, result.to_dict()["eigenvalues"], strict=True):
         point = {x: 9 if x.name == "d" else sp.Rational(1, 5) for x in value.free_symbols}
         assert close(rgg.parse(text).subs(point), value.subs(point), 20)
+
+
+def test_a_long_decimal_exponent_is_not_multiplied_out():
+    found = rgg.spectrum("1/2 + n^0.6234567891*t/1000", d=10, n=2000).eigenvalues[1]
+    assert abs(found - 2000**0.6234567891 / 5000) < 1e-16
