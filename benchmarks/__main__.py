@@ -6,11 +6,12 @@ timed call, and the best of several calls counts on both sides. `--quick` leaves
 
 import sys
 
+from .gaussian import anisotropic
 from .proof import moments, wick
 from .spectra import command, eigenvalues, exact, laws, thresholds
 
 # The process comes first: a child's peak memory starts from its parent's.
-PARTS = {part.__name__: part for part in (command, eigenvalues, thresholds, exact, laws, wick, moments)}
+PARTS = {part.__name__: part for part in (command, eigenvalues, thresholds, exact, laws, wick, moments, anisotropic)}
 
 asked = set(sys.argv[1:]) - {"--quick"}
 if asked - PARTS.keys():

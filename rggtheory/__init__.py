@@ -14,13 +14,19 @@ from .lazy import loader
 
 if TYPE_CHECKING:
     from . import proof as proof
-    from .jobs.expand import expand
-    from .jobs.moment import moment
-    from .jobs.parse import parse
-    from .jobs.spectrum import spectrum
-    from .jobs.threshold import threshold
-    from .jobs.wick import wick
+    from .jobs.anisotropic import anisotropic as anisotropic
+    from .jobs.anisotropic import dim3 as dim3
+    from .jobs.anisotropic import dim4 as dim4
+    from .jobs.distance import distance as distance
+    from .jobs.expand import expand as expand
+    from .jobs.moment import moment as moment
+    from .jobs.parse import parse as parse
+    from .jobs.spectrum import spectrum as spectrum
+    from .jobs.threshold import threshold as threshold
+    from .jobs.wick import wick as wick
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "expand", "moment", "parse", "spectrum", "threshold", "wick"]
-__getattr__, __dir__ = loader(__name__, {**{name: f"jobs.{name}" for name in __all__[1:]}, "proof": "proof"})
+_JOBS = ("anisotropic", "distance", "expand", "moment", "parse", "spectrum", "threshold", "wick")
+_HOMES = {**{name: f"jobs.{name}" for name in _JOBS}, **dict.fromkeys(("dim3", "dim4"), "jobs.anisotropic")}
+__all__ = ["InputError", *sorted(_HOMES)]
+__getattr__, __dir__ = loader(__name__, {**_HOMES, "proof": "proof", "thresholds": "thresholds"})

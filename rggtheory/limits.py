@@ -34,4 +34,11 @@ EXPANSION_VERTICES = {
 }  # by the highest degree
 DEGREE_SEQUENCES = 20_000  # in the bound on g(k); a twentieth of that for a formula
 CHAIN_SIZE = 400  # k times the degree, there
+FILE_BYTES = 300 * 10**6
+MATRIX_ORDER = 20_000  # of a covariance, or the shorter side of a table of data
+LISTED_VARIANCES = 200_000  # of a formula that must be summed term by term
+TAIL_EXPONENT = 100  # the anisotropic p lies within [1e-100, 1 - 1e-100]
+DISTANCE_VERTICES = 100
+DISTANCE_BETA = 10**6
+SIGNED_EDGES = 16  # of a connected graph whose signed weight is wanted under the distance kernel
 SEARCHED_DEGREE = 48  # of a Taylor polynomial that is to be close enough

@@ -93,6 +93,13 @@ class Report(Result):
         printer.text(str(self))
 
 
+class Settled(Result):
+    """Pickles as its keys alone, once they are all worked out: FLINT's objects behind them do not pickle."""
+
+    def __getstate__(self) -> dict[str, object]:
+        return {key: getattr(self, key) for key in self._keys()}
+
+
 class FrozenMap(Mapping[str, Any]):
     def __init__(self, items: Mapping[str, Any]) -> None:
         self._items = dict(items)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 import sympy as sp
@@ -66,16 +67,17 @@ class Limit:
                     regime.floor = max(regime.floor, spectrum.space.regime.floor)
         raise NoLaw("no leading term was found: the kernel may be flat where T has its mass, or need more terms")
 
-    def leading(self, formula: sp.Expr, regime: Regime) -> Series:
-        """A formula in n and d, with a first term unless it is zero."""
+    def leading(self, formula: sp.Expr, regime: Regime, count: int = 1, may_vanish: bool = False) -> Series:
+        """A formula in n and d, with `count` terms unless it has fewer. With `may_vanish`, it may be under n^-8."""
+        series = None
         for depth in _DEPTHS:
-            try:
-                space = Space(self.field, regime, depth)
+            with suppress(TooShallow):
+                space = Space(self.field, regime, depth + count - 1)
                 series = Expander(space, self.drift).expand(self.with_signs(formula)).settled()
-            except TooShallow:
-                continue
-            if series.terms or series.error is None:
-                return series
+                if len(series.terms) >= count or series.error is None:
+                    return series
+        if may_vanish and series is not None and series.error is not None and series.error.n <= -8:
+            return series
         raise NoLaw(f"no leading term of {formula} was found")
 
     def _new(self, space: Space) -> LimitSpectrum:

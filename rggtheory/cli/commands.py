@@ -22,10 +22,13 @@ def _switch(text: str) -> dict[str, Any]:
     return {"help": text, "action": "store_true"}
 
 
+_SET = {"--set": _value("fix a parameter; may be repeated", "NAME=VALUE", action="append")}
+
+
 def _kernel(text: str = "the edge probability as a formula in t", required: bool = True) -> Options:
     return {
         "--kernel": _value(text, "K", required=required),
-        "--set": _value("fix a parameter; may be repeated", "NAME=VALUE", action="append"),
+        **_SET,
         "--density": _value("solve for the one free parameter so that p = P", "P"),
     }
 
@@ -36,7 +39,17 @@ A kernel is a formula in the inner product t, such as "logistic(2t - 1)", "1/2 +
 _PATTERNS = """\
 A graph is a list of edges: 1-2^3,2-3 has the edge 1-2 three times. It may also be a name such as triangle,
 diamond, C5, P4, K4 or K2,3; K5^2 doubles every edge."""
+_VARIANCES = """\
+The variances alpha are a list such as 1,1/2,1/3, or a formula in i such as "i^(-1/3)" or "1 + 9*(i <= 5)".
+They may also come from a file in CSV, text or .npy: a covariance matrix, or data with one observation a row."""
 
+_SOURCES = {
+    "--alpha": _value("the variances: a list, a formula in i, or a file of them"),
+    "--covariance": _value("a covariance matrix", "FILE"),
+    "--data": _value("observations in rows, which are centred", "FILE"),
+}
+_DISTANCE = {"--gamma": _value("the edge probability at distance 0"), "--beta": _value("how fast it falls")}
+_SERIES = {"--series": _value("the first N non-zero terms in 1/d", "N")}
 _SIZES = {
     "-d": _value("the dimension; without it, formulas in d"),
     "-n": _value("the number of vertices, for a kernel that holds n"),
@@ -62,7 +75,7 @@ COMMANDS = {
             **_SIZES,
             **_DEGREE,
             "--raw": _switch("of the function itself, which need not lie in [0, 1]"),
-            "--series": _value("the first N non-zero terms in 1/d", "N"),
+            **_SERIES,
         },
     ),
     "expand": Command(
@@ -94,6 +107,30 @@ COMMANDS = {
             "--latent": _value("sphere (default), or gaussian for N(0, I)"),
             **_kernel("average the standardised kernel in place of the inner product", required=False),
             **_CUT,
+        },
+    ),
+    "anisotropic": Command(
+        "the effective dimension of Gaussian points with unequal variances",
+        _VARIANCES,
+        '--alpha "i^(-1/3)" -d 1000 -n 20 -p 0.1',
+        {
+            **_SOURCES,
+            "-d": _value("the dimension, for a formula; without it, leading terms in d and laws in n"),
+            "-n": _value("the number of vertices"),
+            "-p": _value("the edge density, for the cutoff and the chances of a wedge and a triangle"),
+            **_SET,
+        },
+    ),
+    "distance": Command(
+        "the kernel gamma exp(-beta |x - y|^2/2) on points from N(0, I/d)",
+        _PATTERNS,
+        "--gamma 1/2 --beta 1 -d 100 -n 1000 --graph wedge",
+        {
+            **_DISTANCE,
+            "-d": _SIZES["-d"],
+            "-n": _value("the number of vertices; without it, laws only"),
+            "--graph": _value("a subgraph, for its probability and its signed weight"),
+            **_SERIES,
         },
     ),
 }

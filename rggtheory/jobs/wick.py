@@ -22,7 +22,7 @@ from ..proof.patterns import Pattern, read_multi_index
 from ..proof.polynomial import PolynomialKernel
 from ..proof.reading import read_cut_operator, read_positive
 from ..proof.taylor_limit import TaylorLimit
-from ..results import FrozenMap, Report, Result, deferred
+from ..results import FrozenMap, Report, Result, Settled, deferred
 from ..spectra import Answer, gather, shown
 
 Remarks = list[tuple[str, Answer]]
@@ -52,7 +52,7 @@ class WickTerm(Result):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Wick(Report):
+class Wick(Settled, Report):
     kernel: str
     k: int
     graph: str
@@ -64,9 +64,6 @@ class Wick(Report):
     r: sp.Expr
     expansion: tuple[WickTerm, ...] | None
     _bounds: _Bounds = field(repr=False)
-
-    def __getstate__(self) -> dict[str, object]:
-        return {key: getattr(self, key) for key in self._keys()}  # FLINT's rings do not pickle
 
     @deferred
     def B(self) -> sp.Expr | None:

@@ -98,7 +98,7 @@ def read_kernel(source: KernelSource, params: Parameters = None, density: Quanti
     text = " ".join(source.split()) if isinstance(source, str) else str(written)
     _require_variable(formula)
     if params:
-        fixed = _fixed_values(params, formula)
+        fixed = fixed_values(params, formula)
         formula = normal_form(substitute(formula, fixed))
         text += " with " + ", ".join(f"{symbol} = {value}" for symbol, value in fixed.items())
     kernel = Kernel(text, formula)
@@ -156,7 +156,8 @@ def constant_kernel() -> NotAKernel:
     return NotAKernel("the kernel is constant, so the graph is G(n, p) with no geometry: make it depend on t")
 
 
-def _fixed_values(params: Mapping[str, Quantity], formula: sp.Expr) -> dict[sp.Symbol, sp.Expr]:
+def fixed_values(params: Parameters, formula: sp.Expr, kind: str = "kernel") -> dict[sp.Symbol, sp.Expr]:
+    params = params or {}
     if not isinstance(params, Mapping):
         raise InputError('params must map names to values, as in {"beta": 2}')
     names = sorted(symbol.name for symbol in formula.free_symbols - {T, D, UNDEFINED})
@@ -167,7 +168,7 @@ def _fixed_values(params: Mapping[str, Quantity], formula: sp.Expr) -> dict[sp.S
             raise InputError(f"{name} is no parameter: t is the inner product, and d has an argument of its own")
         if name not in names:
             cure = f"its parameters are {', '.join(names)}" if names else "it has none"
-            raise InputError(f"the kernel has no parameter {key}: {cure}")
+            raise InputError(f"the {kind} has no parameter {key}: {cure}")
         fixed[sp.Symbol(name)] = read_constant(value, name)
     return fixed
 

@@ -37,10 +37,7 @@ class Step(NamedTuple):
 def steps_for(graph: Multigraph) -> list[Step]:
     """Always the vertex with the fewest neighbours, which then become neighbours of each other."""
     degrees, steps = graph.degrees, []
-    around: dict[int, set[int]] = {i: set() for i, degree in enumerate(degrees) if degree}
-    for i, j, _ in graph.edges:
-        around[i].add(j)
-        around[j].add(i)
+    around = {i: set(row) for i, row in graph.rows().items()}
     while around:
         vertex = min(around, key=lambda i: (len(around[i]), degrees[i]))
         others = around.pop(vertex)

@@ -19,7 +19,7 @@ def classes(order: int, degree: int, size: int) -> Iterator[tuple[Multigraph, in
     level: dict[Edges, int] = {(): 1}
     for edges_so_far in range(size + 1):
         for edges, automorphisms in sorted(level.items()):
-            isolated = order - len(_rows(edges))
+            isolated = order - len(Multigraph(order, edges).rows())
             yield Multigraph(order, edges), factorial(order) // (factorial(isolated) * automorphisms)
         if not level or edges_so_far == size:
             return
@@ -32,7 +32,7 @@ def canonical(edges: Edges) -> tuple[Edges, int]:
     >>> canonical(((0, 5, 1), (5, 7, 1))) == canonical(((1, 2, 1), (1, 3, 1)))
     True
     """
-    parts = Counter(map(_connected_form, _components(edges)))
+    parts = Counter(_connected_form(part.edges) for part in Multigraph(0, edges).components())
     joined: list[Edge] = []
     start = 0
     for form, _ in sorted(parts.elements(), key=lambda part: (-len(part[0]), part[0])):
@@ -52,30 +52,9 @@ def _augmented(edges: Edges, order: int, degree: int) -> Iterator[Edges]:
             yield tuple((i, j, m) for (i, j), m in {**counts, (a, b): counts.get((a, b), 0) + 1}.items())
 
 
-def _rows(edges: Edges) -> Rows:
-    rows: Rows = {}
-    for i, j, m in edges:
-        rows.setdefault(i, {})[j] = rows.setdefault(j, {})[i] = m
-    return rows
-
-
-def _components(edges: Edges) -> Iterator[Edges]:
-    rows = _rows(edges)
-    while rows:
-        seen, found = {next(iter(rows)): 0}, []
-        pending = list(seen)
-        for i in pending:
-            for j, m in rows.pop(i).items():
-                if j not in seen:
-                    seen[j] = len(seen)
-                    pending.append(j)
-                found += [(seen[i], seen[j], m)] * (seen[i] < seen[j])
-        yield tuple(found)
-
-
 @lru_cache(maxsize=2**12)
 def _connected_form(edges: Edges) -> tuple[Edges, int]:
-    rows = _rows(edges)
+    rows = Multigraph(0, edges).rows()
     return _least_form(edges, rows, dict.fromkeys(rows, 0))
 
 

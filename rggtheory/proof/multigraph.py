@@ -53,6 +53,25 @@ class Multigraph:
     def doubled(self) -> Multigraph:
         return Multigraph(self.order, tuple((i, j, 2 * m) for i, j, m in self.edges), self.names)
 
+    def components(self) -> list[Multigraph]:
+        """Those with an edge, each numbered in the order of a search from one vertex."""
+        rows, found = self.rows(), []
+        while rows:
+            pending, edges = [next(iter(rows))], []
+            for i in pending:
+                row = rows.pop(i)
+                edges += [(i, j, m) for j, m in row.items() if j in rows]
+                pending += [j for j in row if j in rows and j not in pending]
+            found.append(Multigraph.of(edges))
+        return found
+
+    def rows(self) -> dict[int, dict[int, int]]:
+        """Each vertex with an edge -> its neighbours -> the multiplicity."""
+        rows: dict[int, dict[int, int]] = {}
+        for i, j, m in self.edges:
+            rows.setdefault(i, {})[j] = rows.setdefault(j, {})[i] = m
+        return rows
+
     def blocks(self) -> list[Multigraph]:
         """Its 2-connected parts and bridges."""
         import networkx as nx  # slow to load, and most requests do without

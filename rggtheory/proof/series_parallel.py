@@ -11,7 +11,7 @@ from collections import Counter
 from contextlib import suppress
 from functools import partial, reduce
 from itertools import islice
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import sympy as sp
 from flint import arb, arb_poly, ctx
@@ -41,15 +41,12 @@ class Network(NamedTuple):
 
 
 _WEDGE = Network(True, (Network(False, (), 1),) * 2)
-Neighbours: TypeAlias = dict[int, dict[int, Network]]
 
 
 def reduced(block: Multigraph) -> Network | None:
     """A 2-connected multigraph as one network between two of its vertices, if it is series-parallel."""
-    around: Neighbours = {i: {} for i in range(block.order)}
+    around = {i: {j: Network(False, (), m) for j, m in row.items()} for i, row in block.rows().items()}
     degrees = block.degrees
-    for i, j, m in block.edges:
-        around[i][j] = around[j][i] = Network(False, (), m)
     while len(around) > 2:
         # Plain edges first, so that a diamond ends as an edge beside two wedges.
         inner = (i for i, row in around.items() if len(row) == 2)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from .gaussian import anisotropic_report, distance_report
 from .proof import moment_report, wick_report
 from .spectrum import expansion_report, spectrum_report
 from .threshold import threshold_report
@@ -13,6 +14,8 @@ _REPORTS: dict[str, Any] = {
     "Spectrum": spectrum_report,
     "Expansion": expansion_report,
     "Wick": wick_report,
+    "Anisotropic": anisotropic_report,
+    "Distance": distance_report,
     "Moment": moment_report,
 }
 

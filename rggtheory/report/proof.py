@@ -6,15 +6,11 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from .text import Block, formula, notes, number, place, solved, table
+from .text import Block, formula, notes, number, pattern, place, solved, table
 
 if TYPE_CHECKING:
     from ..jobs.moment import Moment
     from ..jobs.wick import Bound, Wick
-
-
-def _graph(text: str) -> str:
-    return "the empty multigraph" if not text else text if len(text) < 60 else f"{text[:48].rpartition(',')[0]},..."
 
 
 def _lemma(name: str, lemma: Bound, digits: int) -> Block:
@@ -36,7 +32,7 @@ def wick_report(result: Wick) -> list[Block]:
         return number(value, result.digits)
 
     heading = [f"Kernel {result.kernel}{place(result.d)}", *solved(result.solved, result.digits)]
-    subject = f"Wick coefficient of {_graph(result.graph)} on k = {result.k} vertices, MWX (32)"
+    subject = f"Wick coefficient of {pattern(result.graph)} on k = {result.k} vertices, MWX (32)"
     least = f"Condition (17) at r = {formula(result.r)} needs B >= {show(result.least_B)}"
     given = "" if result.least_B == result.B else f"; B = {formula(result.B)} was given"
     rows = [[x.graph or "(empty)", formula(x.count), show(x.a)] for x in result.expansion or ()]
@@ -58,7 +54,7 @@ def moment_report(result: Moment) -> list[Block]:
     points = "N(0, I)" if result.latent == "gaussian" else "uniform on the sphere"
     factor = "<x_i, x_j>" if result.kernel is None else "kappa(<x_i, x_j>)"
     lines = [
-        f"Graph {_graph(result.graph)} ({result.vertices} vertices, {result.edges} edges)",
+        f"Graph {pattern(result.graph)} ({result.vertices} vertices, {result.edges} edges)",
         f"Points {points}{place(result.d)}",
     ]
     lines += [] if result.kernel is None else [f"Kernel {result.kernel}", *solved(result.solved, result.digits)]

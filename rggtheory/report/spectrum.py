@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from ..kernels.symbols import D
-from .text import Block, formula, notes, number, place, solved, table
+from .text import Block, formula, notes, number, place, series, solved, table
 
 if TYPE_CHECKING:
     from ..jobs.expand import Expansion
@@ -18,17 +17,9 @@ def _heading(result: Spectrum | Expansion) -> Block:
     return [f"Kernel {result.kernel}{place(result.d)}", *solved(result.solved, result.digits)]
 
 
-def _series(value: sp.Expr | None) -> str:
-    """From the largest term down."""
-    if value is None or not value.has(D):
-        return formula(value)
-    terms = sorted(sp.Add.make_args(value), key=lambda term: -term.as_coeff_exponent(D)[1])
-    return " + ".join(map(formula, terms)).replace("+ -", "- ")
-
-
 def spectrum_report(result: Spectrum) -> list[Block]:
     def show(value: sp.Expr | None) -> str:
-        return _series(value) if result.series else number(value, result.digits)
+        return series(value) if result.series else number(value, result.digits)
 
     name, first = ("K", 0) if result.raw else ("kappa", 1)
     subject = "K itself" if result.raw else "kappa = (K - p)/sqrt(p(1 - p))"

@@ -6,7 +6,9 @@ import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 
 import sympy as sp
+from mpmath.libmp import prec_to_dps
 
+from ..kernels.symbols import D
 from ..results import decimal_of, text_of
 
 Block = list[str]
@@ -40,6 +42,26 @@ def brief(value: sp.Expr | None) -> str:
     if constant.is_Float or len(formula(constant)) <= _LONGEST_BRIEF // 2:
         return formula(value)
     return formula(decimal_of(constant, 6)) + ("" if rest == 1 else f" {formula(rest)}")
+
+
+def series(value: sp.Expr | None) -> str:
+    """From the largest term down."""
+    if value is None or not value.has(D):
+        return formula(value)
+    terms = sorted(sp.Add.make_args(value), key=lambda term: -term.as_coeff_exponent(D)[1])
+    return " + ".join(map(formula, terms)).replace("+ -", "- ")
+
+
+def pattern(text: str) -> str:
+    return "the empty multigraph" if not text else text if len(text) < 60 else f"{text[:48].rpartition(',')[0]},..."
+
+
+def rough(value: sp.Expr | None, digits: int = 6) -> str:
+    """A number to a few digits, and to no more than it has."""
+    if value is None or value.free_symbols or value.is_Integer and abs(value) < 10**digits:
+        return formula(value)
+    rounded = sp.Float(value, min(digits, prec_to_dps(value._prec))) if value.is_Float else decimal_of(value, digits)
+    return formula(rounded)
 
 
 def place(d: sp.Expr) -> str:

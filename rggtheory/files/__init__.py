@@ -1,0 +1,1 @@
+"""Read tables and graphs as people save them."""

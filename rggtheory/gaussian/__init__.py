@@ -1,0 +1,1 @@
+"""Gaussian latent points: the anisotropic model, and the distance kernel."""

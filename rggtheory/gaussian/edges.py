@@ -1,0 +1,109 @@
+"""The anisotropic graph at edge density p: its cutoff, and the chances of a wedge and a triangle."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import sympy as sp
+from flint import arb, ctx
+
+from .. import limits
+from ..errors import InputError
+from ..isolation import mp
+from ..kernels.balls import ball, magnitude, sign
+from ..kernels.kernel import probability, read_kernel
+from ..kernels.quantities import Quantity, read_constant
+from ..numeric.enclosures import as_ball, power_of_two, widened
+from ..numeric.estimate import UNKNOWN, ZERO, Estimate, bits_for, from_ball, size
+from ..spectra import Answer, Operator, shown
+from .cutoff import cutoff
+from .ratios import Ratios
+
+_DIGITS = 8  # that the inversion in doubles aims at
+
+
+def read_density(value: Quantity) -> sp.Expr:
+    p = read_constant(value, "p")
+    if p.free_symbols:
+        raise InputError("p must be a number between 0 and 1")
+    if sign(probability(p, {}, "p") * (1 - p) * 10**limits.TAIL_EXPONENT * 2 - 1, {}) == -1:
+        raise InputError(f"p must lie at least 1e-{limits.TAIL_EXPONENT} from 0 and 1")
+    return p
+
+
+class Edges:
+    """For p over 1/2 all is computed for the complement, whose edges have -<X, Y> beyond -t."""
+
+    def __init__(self, ratios: Ratios, p: sp.Expr) -> None:
+        self.ratios, self.variances, self.p, self.digits = ratios, ratios.variances, p, ratios.digits
+        self.is_half = sign(2 * p - 1, {}) == 0
+        self.side = -1 if sign(2 * p - 1, {}) == 1 else 1
+        self.rare = p if self.side > 0 else 1 - p
+
+    def cutoff(self) -> Answer:
+        return self.ratios.shown(self._cutoff if self.side > 0 else -self._cutoff)
+
+    def cutoff_ball(self) -> arb:
+        return self.side * as_ball(self._cutoff)
+
+    @cached_property
+    def probabilities(self) -> tuple[Answer, Answer, Answer]:
+        """Of a wedge and a triangle, and the standardised signed triangle."""
+        with ctx.workprec(self._bits + 64):
+            p, rare = ball(self.p, {}), ball(self.rare, {})
+            covariance, triple = self._excesses()
+            signed = self.side * (triple - 3 * rare * covariance)
+            triangle = p**3 + 3 * p * covariance + signed if self.side < 0 else p**3 + triple
+            found = [self._shown(x) for x in (p * p + covariance, triangle, signed / (p * ball(1 - self.p, {})) ** 1.5)]
+        return Answer(sp.Rational(1, 4)) if self.is_half else found[0], found[1], found[2]
+
+    @cached_property
+    def _bits(self) -> int:
+        """No more than the input supports."""
+        return int(min(bits_for(max(self.digits, 13)), 8 - self.variances.uncertainty))
+
+    @cached_property
+    def _cutoff(self) -> Estimate:
+        if self.is_half:
+            return ZERO
+        found = cutoff(self.variances, self.rare, self._bits + 4)
+        return Estimate(found.value, max(found.error, size(found.value) + self.variances.uncertainty + 2))
+
+    @cached_property
+    def _sphere(self) -> Operator | None:
+        """Only the signs of the inner products count at p = 1/2, so equal variances give hard(1/2) on the sphere."""
+        d = self.variances.isotropic_dimension() if self.is_half else None
+        return None if d is None else Operator(read_kernel("hard(1/2)"), sp.Integer(d), False, self.digits, 1)
+
+    def _excesses(self) -> tuple[arb, arb]:
+        """Of the rarer kind of edge."""
+        if self._sphere is not None:
+            return arb(0), arb(1) / 8 if self._sphere.d == 1 else as_ball(
+                self._sphere.numeric.trace(3, self._bits + 6)
+            ) / 8
+        if self._cutoff.accuracy < 4:
+            return arb.nan(), arb.nan()
+        from .orthants import excess  # numpy loads only for this
+        from .transform import Transform
+
+        with ctx.workprec(80):
+            transform, t = Transform(self.variances, self.side), as_ball(self._cutoff)
+            bits = int(min(bits_for(min(self.digits, _DIGITS)) + 1, self._bits))
+            rare, dim3 = (from_ball(x).value for x in (ball(self.rare, {}), self.ratios.balls()[0]))
+            # The signed triangle is at least about p^3/sqrt(dim3).
+            least = rare**2 / (8 * mp.sqrt(dim3))
+            pair = ZERO if self.is_half else excess(transform, 2, t.mid(), bits, least, dim3)
+            triple = excess(transform, 3, t.mid(), bits, pair.value * rare, dim3)
+            # A relative change in the variances or the cutoff is magnified by about z^2.
+            blur = power_of_two(max(self.variances.uncertainty + 2, -self._cutoff.accuracy))
+            blur *= 8 - 4 * magnitude(ball(self.rare, {}))
+        return widened(as_ball(pair), as_ball(pair) * blur), widened(as_ball(triple), as_ball(triple) * blur)
+
+    def _shown(self, x: arb) -> Answer:
+        estimate = from_ball(x) if x.is_finite() else UNKNOWN
+        if self._sphere is not None:
+            return shown(estimate, self.digits)
+        answer = shown(estimate, min(self.digits, _DIGITS))
+        if answer.remark or self.digits <= _DIGITS:
+            return answer
+        return answer._replace(remark=f"the inversion is carried to {_DIGITS} digits")

@@ -1,0 +1,99 @@
+"""The norm ratios dim3 = (|alpha|_2/|alpha|_3)^6 and dim4 = (|alpha|_2/|alpha|_4)^4: numbers, or leading terms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+
+import sympy as sp
+from flint import arb, ctx
+
+from .. import limits
+from ..asymptotics.regimes import NoLaw
+from ..errors import InputError, TooLarge
+from ..kernels.symbols import D
+from ..numeric.enclosures import power_of_two, refine, widened
+from ..numeric.estimate import EXACT, Estimate, bits_for
+from ..results import is_short
+from ..spectra import Answer, shown
+from .growth import Growth, critical_dimension
+from .variances import Variances
+
+FLOATING = "floating-point input supports no more digits than are shown"
+
+
+class Ratios:
+    """Of given variances. Index 0 is dim3, and 1 is dim4."""
+
+    def __init__(self, variances: Variances, digits: int) -> None:
+        self.variances, self.digits = variances, digits
+        self._sums: dict[int, list[arb]] = {}
+
+    def value(self, index: int) -> Answer:
+        exact = self.exact[index]
+        if exact is not None:
+            return Answer(exact)
+        answer = self.derived(lambda *ratios: ratios[index])
+        if answer.value is None and self.variances.uncertainty == EXACT:
+            raise InputError(
+                f"alpha swings too fast to be summed but term by term, and the limit for that is about "
+                f"{limits.LISTED_VARIANCES} terms: lower d or the digits"
+            )
+        return answer
+
+    def derived(self, function: Callable[[arb, arb, arb], arb]) -> Answer:
+        """A function of dim3, dim4 and |alpha|_2."""
+        return self.shown(refine(lambda: function(*self.balls()), bits_for(self.digits)))
+
+    def shown(self, estimate: Estimate) -> Answer:
+        answer = shown(estimate, self.digits)
+        return answer._replace(remark=FLOATING) if answer.remark and self.variances.uncertainty > EXACT else answer
+
+    def balls(self) -> tuple[arb, arb, arb]:
+        if ctx.prec not in self._sums:
+            self._sums[ctx.prec] = self.variances.power_sums()
+        two, three, four = (widened(x, x * power_of_two(self.variances.uncertainty)) for x in self._sums[ctx.prec])
+        return two**3 / three**2, two**2 / four, two.sqrt()
+
+    @cached_property
+    def exact(self) -> list[sp.Expr | None]:
+        if self.variances.uncertainty == EXACT and (count := self.variances.isotropic_dimension()):
+            return [sp.Integer(count)] * 2
+        sums = self.variances.exact_sums()
+        if sums is None or any(x.q.bit_length() > 10**5 for total in sums for x in total.atoms(sp.Rational)):
+            return [None, None]
+        two, three, four = sums
+        return [x if is_short(x) else None for x in (two**3 / three**2, two**2 / four)]
+
+
+class LimitRatios:
+    """Of a formula in i, as d grows."""
+
+    def __init__(self, formula: sp.Expr, digits: int) -> None:
+        self.digits, self.growth, self.reason = digits, None, ""
+        try:
+            self.growth = Growth(formula, digits)
+        except (NoLaw, TooLarge) as reason:
+            self.reason = f"no leading term was found: {reason}"
+
+    def value(self, index: int) -> Answer:
+        return Answer(None, self.reason) if self.growth is None else self.rounded(self.growth.ratios()[index].at(D))
+
+    def law(self, index: int) -> Answer:
+        if self.growth is None:
+            return Answer(None, self.reason)
+        try:
+            return self.rounded(critical_dimension(self.growth.ratios()[index]))
+        except NoLaw as reason:
+            return Answer(None, f"there is no critical d as a power of n: {reason}")
+
+    def rounded(self, formula: sp.Expr) -> Answer:
+        """A constant that was found by numbers keeps only its right digits. Powers of it may cost three."""
+        if self.growth is None or not formula.has(sp.Float):
+            return Answer(formula)
+        right = min(self.digits, self.growth.right - 3)
+        constant, rest = (
+            formula.as_independent(*formula.free_symbols, as_Add=False) if formula.free_symbols else (formula, 1)
+        )
+        remark = f"the constant has only {right} digits" * (right < self.digits)
+        return Answer(constant.evalf(right + 10).evalf(right) * rest, remark)

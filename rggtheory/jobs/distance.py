@@ -1,0 +1,229 @@
+"""`distance`: the Gaussian distance kernel, whose wedges show its geometry far beyond the sphere's threshold."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+
+import sympy as sp
+from flint import arb
+from gmpy2 import mpq
+
+from .. import limits
+from ..asymptotics.coefficients import plain_symbols
+from ..asymptotics.drifting import as_formula
+from ..asymptotics.limit import Limit
+from ..asymptotics.regimes import NoLaw, Regime
+from ..errors import InputError, TooLarge
+from ..exact.products import product
+from ..gaussian.distance import BETA, DENSITY, GAMMA, P, determinant, signed_weight
+from ..isolation import isolated, mp
+from ..kernels.balls import REAL, ball, sign
+from ..kernels.evaluation import as_function
+from ..kernels.guarded import substitute
+from ..kernels.kernel import Kernel
+from ..kernels.quantities import Quantity, read_digits, read_dimension, read_integer, read_vertices
+from ..kernels.symbols import D, N, T
+from ..numeric.enclosures import as_ball, refine
+from ..numeric.estimate import EXACT, Estimate, bits_for, mpf, size
+from ..numeric.roots import refine_root
+from ..proof.multigraph import Multigraph
+from ..proof.patterns import Pattern, read_pattern
+from ..proof.reading import read_positive
+from ..results import Report, Result
+from ..spectra import Answer, gather, shown
+from .threshold import threshold
+
+_LONGEST_EXACT = 60  # operations, and digits, of a number that is worth having exactly
+_WEDGE = Multigraph(3, ((0, 1, 1), (1, 2, 1)))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Reach(Result):
+    """The dimension up to which a count shows geometry: its `law` as n grows, and its `value` at n."""
+
+    law: sp.Expr | None
+    value: sp.Expr | None
+    status: str
+    proved_lower: sp.Expr | None
+    proved_upper: sp.Expr | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Distance(Report):
+    """`wedge` is for these Gaussian points, and `sphere` is d_test of the same kernel on the sphere."""
+
+    gamma: sp.Expr
+    beta: sp.Expr
+    d: sp.Expr
+    n: sp.Expr | None
+    graph: str
+    series: int | None
+    digits: int
+    p: sp.Expr | None
+    probability: sp.Expr | None
+    moment: sp.Expr | None
+    wedge: Reach
+    sphere: Reach
+    notes: tuple[str, ...]
+
+
+@isolated
+def distance(
+    gamma: Quantity = "gamma",
+    beta: Quantity = "beta",
+    d: Quantity | None = None,
+    *,
+    n: Quantity | None = None,
+    graph: Pattern = None,
+    series: Quantity | None = None,
+    digits: Quantity = 15,
+) -> Distance:
+    """Points from N(0, I/d), joined with probability gamma exp(-beta |x - y|^2/2).
+
+    `probability` is that of the graph's edges all being present, and `moment` is E prod (A - p)/sqrt(p(1 - p)) over
+    them. Without d they are formulas, or the first `series` terms in 1/d.
+
+    >>> distance("1/2", 1).wedge.law
+    n**(3/2)/(2*(-1 + 2*E))
+    >>> distance(0.9, 2, 10**12, graph="triangle").moment
+    1.03305029662283e-24
+    """
+    if series is not None and d is not None:
+        raise InputError("a series is in 1/d: leave out d, or the series")
+    values, pattern = read_parameters(gamma, beta), read_pattern(graph)
+    if pattern.has_loop or pattern.order > limits.DISTANCE_VERTICES:
+        raise InputError(f"the graph must have no loop, and at most {limits.DISTANCE_VERTICES} vertices")
+    count = None if series is None else read_integer(series, "the number of terms", 1, limits.SERIES_TERMS)
+    writer = _Writer({**values, D: D if d is None else read_dimension(d)}, count, read_digits(digits))
+    vertices = None if n is None else read_vertices(n)
+    answers = {
+        "p": writer.write(DENSITY),
+        "probability": writer.write(determinant(pattern.order, [edge[:2] for edge in pattern.edges]).probability()),
+        "moment": _moment(pattern, writer),
+        "wedge": _wedge_root(values, vertices, writer.digits),
+    }
+    law, root = _wedge_law(values), answers["wedge"].value
+    if root is not None and not abs(ball(law, {N: vertices}).log() - math.log(root)) < math.log(2):
+        answers["wedge.law"] = Answer(None, "it differs from the value by over a factor of 2: the limit has not set in")
+    proved = N ** sp.Rational(3, 2) if values[GAMMA] != 1 else None
+    sphere, remark = _on_the_sphere(values, vertices, writer.digits)
+    return Distance(
+        gamma=values[GAMMA],
+        beta=values[BETA],
+        d=writer.values[D],
+        n=vertices,
+        graph=str(pattern),
+        series=count,
+        digits=writer.digits,
+        p=answers["p"].value,
+        probability=answers["probability"].value,
+        moment=answers["moment"].value,
+        wedge=Reach(law, root, "conjectured", proved, None),
+        sphere=sphere,
+        notes=tuple(gather([*answers.items(), ("sphere", Answer(None, remark))])),
+    )
+
+
+def read_parameters(gamma: Quantity, beta: Quantity) -> dict[sp.Symbol, sp.Expr]:
+    values = {GAMMA: read_positive(gamma, "gamma", {}), BETA: read_positive(beta, "beta", {})}
+    if any(x.has(N, D) for x in values.values()):
+        raise InputError("gamma and beta are constants: they must not depend on n or d")
+    if values[GAMMA].is_number and sign(values[GAMMA] - 1, {}) == 1:
+        raise InputError("gamma is the edge probability at distance 0, so it must lie in (0, 1]")
+    if values[BETA].is_number and sign(values[BETA] - limits.DISTANCE_BETA, {}) == 1:
+        raise InputError(f"beta is too large: the limit is {limits.DISTANCE_BETA}")
+    return values
+
+
+@dataclass(frozen=True)
+class _Writer:
+    """Puts the values into a formula in gamma, beta, d and p."""
+
+    values: dict[sp.Symbol, sp.Expr]
+    terms: int | None
+    digits: int
+
+    def write(self, formula: sp.Expr) -> Answer:
+        if self.terms is not None:
+            return self._series(formula.xreplace({P: DENSITY}))
+        is_number = all(x.is_number for x in self.values.values())
+        with suppress(TooLarge):
+            if not is_number or formula.count_ops() <= _LONGEST_EXACT:
+                exact = substitute(formula.xreplace({P: DENSITY}), self.values)
+                if not is_number or all(abs(x.p) * x.q < 10**_LONGEST_EXACT for x in exact.atoms(sp.Rational)):
+                    return Answer(exact)
+        if not is_number:
+            with sp.evaluate(False):  # the powers are too large to multiply out
+                return Answer(formula.xreplace({P: DENSITY}).xreplace(self.values))
+        return shown(refine(lambda: ball(formula, {**self.values, P: DENSITY}), bits_for(self.digits)), self.digits)
+
+    def _series(self, formula: sp.Expr) -> Answer:
+        """It is worked out in symbols, as e^-beta is then one atom whatever beta is."""
+        assert self.terms is not None
+        if not formula.has(D):
+            return Answer(formula)
+        try:
+            limit = Limit(Kernel("", formula))
+            limit.field.budget *= 4
+            series = limit.leading(formula, Regime((mpq(1), mpq(0))), count=self.terms)
+        except (NoLaw, TooLarge):
+            return Answer(None, "the series is too large a job: ask for fewer terms, or take a smaller graph")
+        terms = [(plain_symbols(limit.field.expression(c)).xreplace(self.values), m.d) for m, c in series.terms]
+        return Answer(sp.Add(*[product(c, [(D, as_formula(power))]) for c, power in terms[: self.terms]]))
+
+
+def _moment(pattern: Multigraph, writer: _Writer) -> Answer:
+    parts = pattern.components()
+    if any(part.size == 1 for part in parts):
+        return Answer(sp.S.Zero)
+    try:
+        return writer.write(sp.Mul(*map(signed_weight, parts)))
+    except TooLarge as reason:
+        return Answer(None, str(reason))
+
+
+def _wedge_law(values: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
+    """Lemma 27 gives the standardised wedge as p beta^2/(2(1 - p) d), with p = gamma e^-beta in the limit."""
+    gamma, beta = values[GAMMA], values[BETA]
+    return product(beta**2 / 2 * N ** sp.Rational(3, 2), [(sp.exp(beta) / gamma - 1, -1)])
+
+
+def _wedge_root(values: dict[sp.Symbol, sp.Expr], n: sp.Expr | None, digits: int) -> Answer:
+    """The largest d with n^3 moment^2 = 1. The scan starts above it, as the moment is under beta^2/d + 1/d^2."""
+    if n is None or not all(x.is_number for x in values.values()):
+        return Answer(None, "" if n is None else "a value needs gamma and beta")
+    moment = signed_weight(_WEDGE).xreplace({D: T, P: DENSITY.xreplace({D: T})})
+
+    def miss(u: mpf, bits: int) -> Estimate:
+        def enclose() -> arb:
+            d = as_ball(Estimate(u, EXACT)).exp()
+            return as_function(moment, REAL, values)(d) * arb(n.p) ** 1.5
+
+        level = refine(enclose, bits + 8)
+        with mp.workprec(bits + 32):
+            return Estimate(mp.log(level.value), 2 - min(level.accuracy, bits + 8))
+
+    u = mp.mpf(1.5 * math.log(n.p) + 2 * math.log(limits.DISTANCE_BETA) + 0.0137)
+    upper = (u, miss(u, 20).value)
+    while upper[0] > 0:
+        u = max(mp.zero, upper[0] - 0.25)
+        if (lower := (u, miss(u, 20).value))[1] > 0:
+            root = refine_root(miss, lower, upper, bits_for(digits) + 2)
+            with mp.workprec(bits_for(digits) + 32):
+                return shown(Estimate(d := mp.exp(root.value), size(d) + max(root.error, -mp.prec + 16) + 1), digits)
+        upper = lower
+    return Answer(None, "there is no root: n^3 times the squared wedge stays below 1 for every d >= 1")
+
+
+def _on_the_sphere(values: dict[sp.Symbol, sp.Expr], n: sp.Expr | None, digits: int) -> tuple[Reach, str]:
+    kernel = values[GAMMA] * sp.exp(values[BETA] * (T - 1))
+    try:
+        found = threshold(kernel, n if kernel.free_symbols == {T} else None, digits=digits).d_test
+        remark = (
+            "" if found.value is not None or n is None or kernel.free_symbols != {T} else "no root was found at this n"
+        )
+        return Reach(found.law, found.value, found.status, found.proved_lower, found.proved_upper), remark
+    except InputError as refusal:
+        return Reach(None, None, "conjectured", None, None), str(refusal)
