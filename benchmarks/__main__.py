@@ -7,11 +7,15 @@ timed call, and the best of several calls counts on both sides. `--quick` leaves
 import sys
 
 from .gaussian import anisotropic
+from .graphs import dense_graph, sparse_graph
 from .proof import moments, wick
 from .spectra import command, eigenvalues, exact, laws, thresholds
 
 # The process comes first: a child's peak memory starts from its parent's.
-PARTS = {part.__name__: part for part in (command, eigenvalues, thresholds, exact, laws, wick, moments, anisotropic)}
+PARTS = {
+    part.__name__: part
+    for part in (command, sparse_graph, eigenvalues, thresholds, exact, laws, wick, moments, anisotropic, dense_graph)
+}
 
 asked = set(sys.argv[1:]) - {"--quick"}
 if asked - PARTS.keys():

@@ -40,10 +40,10 @@ def summary(name: str, ratios: list[float]) -> None:
     print(f"\n{name}: geometric mean {statistics.geometric_mean(ratios):.1f}, least {min(ratios):.1f}\n")
 
 
-def process(*arguments: str) -> tuple[float, float]:
-    """The least seconds of seven runs, and the peak megabytes."""
+def process(*arguments: str, repeats: int = 7) -> tuple[float, float]:
+    """The least seconds of several runs, and the peak megabytes."""
     times = []
-    for _ in range(7):
+    for _ in range(repeats):
         start = time.perf_counter()
         usage = os.wait4(subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL).pid, 0)[2]
         times.append(time.perf_counter() - start)

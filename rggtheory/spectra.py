@@ -95,7 +95,18 @@ def _check_somewhere(kernel: Kernel, raw: bool) -> list[str]:
 class Operator:
     """A kernel as an operator on the sphere of dimension d, which may be the symbol. `raw` leaves it unstandardised."""
 
-    def __init__(self, kernel: Kernel, d: sp.Expr, raw: bool, digits: int, degree: int, patience: float = 1) -> None:
+    def __init__(
+        self,
+        kernel: Kernel,
+        d: sp.Expr,
+        raw: bool,
+        digits: int,
+        degree: int,
+        patience: float = 1,
+        hint: list | None = None,
+    ) -> None:
+        """A `hint` carries a solved parameter from one dimension to the next."""
+        self._hint = hint
         kernel, solved = settle_density(kernel)
         self.kernel = kernel if d == D else kernel.at(D, d)
         self.d, self.raw, self.digits, self.degree, self.patience = d, raw, digits, degree, patience
@@ -201,7 +212,7 @@ class Operator:
 
     @cached_property
     def numeric(self) -> NumericSpectrum:
-        return NumericSpectrum(route_for(self.kernel, {}), Sphere(self.d), self.raw, self.patience)
+        return NumericSpectrum(route_for(self.kernel, {}, self._hint), Sphere(self.d), self.raw, self.patience)
 
     @property
     def bits(self) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from argparse import BooleanOptionalAction
 from typing import Any, NamedTuple
 
 Options = dict[str, dict[str, Any]]
@@ -43,6 +44,12 @@ _VARIANCES = """\
 The variances alpha are a list such as 1,1/2,1/3, or a formula in i such as "i^(-1/3)" or "1 + 9*(i <= 5)".
 They may also come from a file in CSV, text or .npy: a covariance matrix, or data with one observation a row."""
 
+_MODELS = """\
+The model is --kernel with -d, on the sphere; --alpha, --covariance or --data, with -p; --gamma and --beta,
+with -d; or -p alone, for G(n, p)."""
+
+_LEVEL = {"--level": _value("the chance of a false alarm (default 0.05)")}
+_JOBS = {"--jobs": _value("how many processes; -1 for every core")}
 _SOURCES = {
     "--alpha": _value("the variances: a list, a formula in i, or a file of them"),
     "--covariance": _value("a covariance matrix", "FILE"),
@@ -131,6 +138,52 @@ COMMANDS = {
             "-n": _value("the number of vertices; without it, laws only"),
             "--graph": _value("a subgraph, for its probability and its signed weight"),
             **_SERIES,
+        },
+    ),
+    "power": Command(
+        "the chance of detecting geometry at one n and d, or the n or d for a chance",
+        f"Give two of -n, -d and --power, and the third is solved for.\n\n{_KERNELS}",
+        '--kernel "logistic(t)" -d 100 --power 0.8',
+        {
+            **_kernel(),
+            "-n": _value("the number of vertices"),
+            "-d": _value("the dimension"),
+            "--power": _value("the chance that the test by signed triangles detects the geometry"),
+            **_LEVEL,
+        },
+    ),
+    "simulate": Command(
+        "draw graphs, and set their signed counts beside the predictions",
+        f"{_MODELS}\n\n{_KERNELS}",
+        '--kernel "hard(1/4)" -n 100 -d 1e4 --trials 500 --seed 1',
+        {
+            "-n": _value("the number of vertices", required=True),
+            "-d": _value("the dimension"),
+            **_kernel(required=False),
+            **_SOURCES,
+            "-p": _value("the edge density of the anisotropic model, or of G(n, p)"),
+            **_DISTANCE,
+            "--trials": _value("how many graphs (default 200)"),
+            "--seed": _value("makes the run repeatable (default: a new one, which is printed)"),
+            **_JOBS,
+            **_LEVEL,
+            "--recovery": {
+                "help": "try to recover the points (default: if d < n <= 1000)",
+                "action": BooleanOptionalAction,
+            },
+        },
+    ),
+    "detect": Command(
+        "test a real network for geometry, by its signed triangles",
+        "The file is an edge list, CSV, Matrix Market, GML or GraphML.",
+        'friends.csv --kernel "hard(p)"',
+        {
+            "graph": _value("the graph", "FILE"),
+            "-n": _value("the number of vertices, if some are isolated and so not in the file"),
+            **_kernel("a kernel, to find the dimension that the count implies", required=False),
+            "--trials": _value("simulate the p-value with this many graphs (default: only if it is needed)"),
+            "--seed": _value("for that simulation (default 0)"),
+            **_LEVEL,
         },
     ),
 }

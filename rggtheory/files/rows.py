@@ -49,10 +49,10 @@ def is_comment(line: str) -> bool:
     return line.lstrip(' \t"').startswith(("#", "%", "//", "```")) and not _SPREADSHEET_ERROR.match(line)
 
 
-def content_lines(text: str) -> list[tuple[int, str]]:
+def content_lines(text: str) -> Iterator[tuple[int, str]]:
     """Less comments, and lines that hold nothing but separators."""
-    lines = enumerate(text.split("\n"), 1)
-    return [(number, line) for number, line in lines if line.strip(' \t\xa0,;|"\x1a') and not is_comment(line)]
+    lines = enumerate((match[0] for match in re.finditer(r"^.*", text, re.MULTILINE)), 1)
+    return ((number, line) for number, line in lines if line.strip(' \t\xa0,;|"\x1a') and not is_comment(line))
 
 
 def separator_of(lines: list[tuple[int, str]]) -> str:

@@ -31,7 +31,7 @@ def read_table(source: Any) -> Table:
     if not isinstance(source, (str, os.PathLike)):
         return _from_array(source)
     if Path(source).suffix.lower() != ".npy":
-        return _from_text(read_text(source))
+        return table_from_text(read_text(source))
     try:
         return _from_array(np.load(Path(source).expanduser(), allow_pickle=False, mmap_mode="r"))
     except (OSError, ValueError, EOFError) as error:
@@ -63,8 +63,8 @@ def require_finite(values: Any) -> None:
         raise InputError(f"{where} is missing or infinite: fill it in, or remove it")
 
 
-def _from_text(text: str) -> Table:
-    lines = content_lines(text)
+def table_from_text(text: str) -> Table:
+    lines = list(content_lines(text))
     rows = list(split_rows(lines, separator_of(lines)))
     header, body = _split_header(rows)
     width = usual_width(body)

@@ -11,8 +11,8 @@ from .. import limits
 from ..errors import InputError
 from ..isolation import mp
 from ..kernels.balls import ball, magnitude, sign
-from ..kernels.kernel import probability, read_kernel
-from ..kernels.quantities import Quantity, read_constant
+from ..kernels.kernel import read_kernel
+from ..kernels.quantities import Quantity, read_probability
 from ..numeric.enclosures import as_ball, power_of_two, widened
 from ..numeric.estimate import UNKNOWN, ZERO, Estimate, bits_for, from_ball, size
 from ..spectra import Answer, Operator, shown
@@ -23,10 +23,8 @@ _DIGITS = 8  # that the inversion in doubles aims at
 
 
 def read_density(value: Quantity) -> sp.Expr:
-    p = read_constant(value, "p")
-    if p.free_symbols:
-        raise InputError("p must be a number between 0 and 1")
-    if sign(probability(p, {}, "p") * (1 - p) * 10**limits.TAIL_EXPONENT * 2 - 1, {}) == -1:
+    p = read_probability(value, "p")
+    if sign(p * (1 - p) * 10**limits.TAIL_EXPONENT * 2 - 1, {}) == -1:
         raise InputError(f"p must lie at least 1e-{limits.TAIL_EXPONENT} from 0 and 1")
     return p
 
@@ -50,12 +48,21 @@ class Edges:
     def probabilities(self) -> tuple[Answer, Answer, Answer]:
         """Of a wedge and a triangle, and the standardised signed triangle."""
         with ctx.workprec(self._bits + 64):
-            p, rare = ball(self.p, {}), ball(self.rare, {})
-            covariance, triple = self._excesses()
-            signed = self.side * (triple - 3 * rare * covariance)
+            p = ball(self.p, {})
+            (covariance, triple), signed = self._excesses, self._signed
             triangle = p**3 + 3 * p * covariance + signed if self.side < 0 else p**3 + triple
-            found = [self._shown(x) for x in (p * p + covariance, triangle, signed / (p * ball(1 - self.p, {})) ** 1.5)]
+            found = [self._shown(x) for x in (p * p + covariance, triangle, self.standardised[1])]
         return Answer(sp.Rational(1, 4)) if self.is_half else found[0], found[1], found[2]
+
+    @property
+    def standardised(self) -> tuple[arb, arb]:
+        """The mean products of standardised edges over a wedge and a triangle."""
+        variance = ball(self.p * (1 - self.p), {})
+        return self._excesses[0] / variance, self._signed / variance**1.5
+
+    @property
+    def _signed(self) -> arb:
+        return self.side * (self._excesses[1] - 3 * ball(self.rare, {}) * self._excesses[0])
 
     @cached_property
     def _bits(self) -> int:
@@ -75,6 +82,7 @@ class Edges:
         d = self.variances.isotropic_dimension() if self.is_half else None
         return None if d is None else Operator(read_kernel("hard(1/2)"), sp.Integer(d), False, self.digits, 1)
 
+    @cached_property
     def _excesses(self) -> tuple[arb, arb]:
         """Of the rarer kind of edge."""
         if self._sphere is not None:

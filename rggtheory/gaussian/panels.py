@@ -83,7 +83,7 @@ class _Panel(Group):
 
     def __init__(self, part: Range, formula: _Formula, reach: arb, length: int) -> None:
         super().__init__(part.size, reach, 2 + length * (1 + length / 40))
-        self.part, self.formula, self.length = part, formula, length
+        self.part, self.formula, self.length, self.is_negligible = part, formula, length, not length
 
     def _power_sums(self, step: int) -> Iterator[arb]:
         error, centre = self.count * arb(_WIDTH) ** -self.length * 2, arb(self.part.low + self.part.high) / 2

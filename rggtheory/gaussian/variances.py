@@ -26,8 +26,11 @@ _MOST_IRRATIONALS = 12
 class Group:
     """The sum of its q-th powers is at most `count` * `reach`^q, errors and all. Each takes `effort` microseconds."""
 
+    is_negligible = False
+
     def __init__(self, count: int, reach: arb, effort: float) -> None:
         self.count, self.reach, self.effort = count, reach, effort
+        self.listed = count  # the most that `atoms` would give
         self._sums: dict[int, tuple[list[arb], Iterator[arb]]] = {}
 
     def sums(self, step: int, length: int) -> list[arb]:
@@ -70,7 +73,7 @@ class Atoms(Group):
     def __init__(self, atoms: list[Atom]) -> None:
         effort = len(atoms) * (0.4 + (ctx.prec / 1500) ** 1.6)
         super().__init__(sum(count for _, count in atoms), max(value.abs_upper() for value, _ in atoms), effort)
-        self._atoms = atoms
+        self._atoms, self.listed = atoms, len(atoms)
 
     def _power_sums(self, step: int) -> Iterator[arb]:
         bases, terms = [x**step for x, _ in self._atoms], [arb(count) for _, count in self._atoms]

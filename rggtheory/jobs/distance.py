@@ -3,26 +3,19 @@
 from __future__ import annotations
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass
 
 import sympy as sp
 from flint import arb
-from gmpy2 import mpq
 
 from .. import limits
-from ..asymptotics.coefficients import plain_symbols
-from ..asymptotics.drifting import as_formula
-from ..asymptotics.limit import Limit
-from ..asymptotics.regimes import NoLaw, Regime
-from ..errors import InputError, TooLarge
+from ..errors import InputError
 from ..exact.products import product
 from ..gaussian.distance import BETA, DENSITY, GAMMA, P, determinant, signed_weight
+from ..gaussian.distance_values import Writer, moment_of, read_parameters
 from ..isolation import isolated, mp
-from ..kernels.balls import REAL, ball, sign
+from ..kernels.balls import REAL, ball
 from ..kernels.evaluation import as_function
-from ..kernels.guarded import substitute
-from ..kernels.kernel import Kernel
 from ..kernels.quantities import Quantity, read_digits, read_dimension, read_integer, read_vertices
 from ..kernels.symbols import D, N, T
 from ..numeric.enclosures import as_ball, refine
@@ -30,12 +23,10 @@ from ..numeric.estimate import EXACT, Estimate, bits_for, mpf, size
 from ..numeric.roots import refine_root
 from ..proof.multigraph import Multigraph
 from ..proof.patterns import Pattern, read_pattern
-from ..proof.reading import read_positive
 from ..results import Report, Result
 from ..spectra import Answer, gather, shown
 from .threshold import threshold
 
-_LONGEST_EXACT = 60  # operations, and digits, of a number that is worth having exactly
 _WEDGE = Multigraph(3, ((0, 1, 1), (1, 2, 1)))
 
 
@@ -96,12 +87,12 @@ def distance(
     if pattern.has_loop or pattern.order > limits.DISTANCE_VERTICES:
         raise InputError(f"the graph must have no loop, and at most {limits.DISTANCE_VERTICES} vertices")
     count = None if series is None else read_integer(series, "the number of terms", 1, limits.SERIES_TERMS)
-    writer = _Writer({**values, D: D if d is None else read_dimension(d)}, count, read_digits(digits))
+    writer = Writer({**values, D: D if d is None else read_dimension(d)}, count, read_digits(digits))
     vertices = None if n is None else read_vertices(n)
     answers = {
         "p": writer.write(DENSITY),
         "probability": writer.write(determinant(pattern.order, [edge[:2] for edge in pattern.edges]).probability()),
-        "moment": _moment(pattern, writer),
+        "moment": moment_of(pattern, writer),
         "wedge": _wedge_root(values, vertices, writer.digits),
     }
     law, root = _wedge_law(values), answers["wedge"].value
@@ -124,64 +115,6 @@ def distance(
         sphere=sphere,
         notes=tuple(gather([*answers.items(), ("sphere", Answer(None, remark))])),
     )
-
-
-def read_parameters(gamma: Quantity, beta: Quantity) -> dict[sp.Symbol, sp.Expr]:
-    values = {GAMMA: read_positive(gamma, "gamma", {}), BETA: read_positive(beta, "beta", {})}
-    if any(x.has(N, D) for x in values.values()):
-        raise InputError("gamma and beta are constants: they must not depend on n or d")
-    if values[GAMMA].is_number and sign(values[GAMMA] - 1, {}) == 1:
-        raise InputError("gamma is the edge probability at distance 0, so it must lie in (0, 1]")
-    if values[BETA].is_number and sign(values[BETA] - limits.DISTANCE_BETA, {}) == 1:
-        raise InputError(f"beta is too large: the limit is {limits.DISTANCE_BETA}")
-    return values
-
-
-@dataclass(frozen=True)
-class _Writer:
-    """Puts the values into a formula in gamma, beta, d and p."""
-
-    values: dict[sp.Symbol, sp.Expr]
-    terms: int | None
-    digits: int
-
-    def write(self, formula: sp.Expr) -> Answer:
-        if self.terms is not None:
-            return self._series(formula.xreplace({P: DENSITY}))
-        is_number = all(x.is_number for x in self.values.values())
-        with suppress(TooLarge):
-            if not is_number or formula.count_ops() <= _LONGEST_EXACT:
-                exact = substitute(formula.xreplace({P: DENSITY}), self.values)
-                if not is_number or all(abs(x.p) * x.q < 10**_LONGEST_EXACT for x in exact.atoms(sp.Rational)):
-                    return Answer(exact)
-        if not is_number:
-            with sp.evaluate(False):  # the powers are too large to multiply out
-                return Answer(formula.xreplace({P: DENSITY}).xreplace(self.values))
-        return shown(refine(lambda: ball(formula, {**self.values, P: DENSITY}), bits_for(self.digits)), self.digits)
-
-    def _series(self, formula: sp.Expr) -> Answer:
-        """It is worked out in symbols, as e^-beta is then one atom whatever beta is."""
-        assert self.terms is not None
-        if not formula.has(D):
-            return Answer(formula)
-        try:
-            limit = Limit(Kernel("", formula))
-            limit.field.budget *= 4
-            series = limit.leading(formula, Regime((mpq(1), mpq(0))), count=self.terms)
-        except (NoLaw, TooLarge):
-            return Answer(None, "the series is too large a job: ask for fewer terms, or take a smaller graph")
-        terms = [(plain_symbols(limit.field.expression(c)).xreplace(self.values), m.d) for m, c in series.terms]
-        return Answer(sp.Add(*[product(c, [(D, as_formula(power))]) for c, power in terms[: self.terms]]))
-
-
-def _moment(pattern: Multigraph, writer: _Writer) -> Answer:
-    parts = pattern.components()
-    if any(part.size == 1 for part in parts):
-        return Answer(sp.S.Zero)
-    try:
-        return writer.write(sp.Mul(*map(signed_weight, parts)))
-    except TooLarge as reason:
-        return Answer(None, str(reason))
 
 
 def _wedge_law(values: dict[sp.Symbol, sp.Expr]) -> sp.Expr:

@@ -105,6 +105,12 @@ def read_kernel(source: KernelSource, params: Parameters = None, density: Quanti
     return _checked(kernel if density is None else _with_density(kernel, read_constant(density, "the density")))
 
 
+def require_numbers(kernel: Kernel) -> None:
+    """Refuse a parameter that is neither set nor fixed by a density."""
+    if kernel.parameters and kernel.density is None:
+        raise InputError(f"the kernel holds {', '.join(map(str, kernel.parameters))}: set each, or give a density")
+
+
 def probability(p: sp.Expr, values: Values, name: str) -> sp.Expr:
     """The number p with its cases resolved, if it lies strictly between 0 and 1."""
     p = find_pieces(p, values)[0].formula if p.has(Switch) else p

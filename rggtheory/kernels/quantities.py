@@ -10,6 +10,7 @@ import sympy as sp
 
 from .. import limits
 from ..errors import InputError
+from .balls import is_plain_number, sign
 from .grammar import read_formula
 from .normal_form import normal_form
 from .symbols import T
@@ -45,6 +46,19 @@ def read_digits(value: Quantity) -> int:
 
 def read_vertices(value: Quantity) -> sp.Integer:
     return sp.Integer(read_integer(value, "n", 3, 10**limits.N_EXPONENT, f"10^{limits.N_EXPONENT}"))
+
+
+def read_seed(value: Quantity) -> int:
+    return read_integer(value, "the seed", 0, 2**128 - 1, "2^128 - 1")
+
+
+def read_probability(value: Quantity, name: str) -> sp.Expr:
+    """A number strictly between 0 and 1, which may be typed as 5%."""
+    is_percent = isinstance(value, str) and value.strip().endswith("%")
+    p = read_constant(f"({str(value).strip()[:-1]})/100" if is_percent else value, name)
+    if not is_plain_number(p) or sign(p, {}) != 1 or sign(1 - p, {}) != 1:
+        raise InputError(f"{name} must be a number strictly between 0 and 1")
+    return p
 
 
 def read_dimension(value: Quantity) -> sp.Rational:

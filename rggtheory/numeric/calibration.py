@@ -27,6 +27,7 @@ class CalibratedRoute(Route):
         self.kernel, self.values, self.hint = kernel, {**dict(kernel.values), **values}, hint
         self.density = probability(kernel.density, self.values, "the density")
         self.solution: tuple[int, Estimate] | None = None
+        self._signs: dict[tuple[int, mpf], Estimate] = {}
         self._routes: dict[tuple[int, mpf], FormulaRoute] = {}
 
     def vanishes(self, k: int) -> bool:
@@ -65,6 +66,13 @@ class CalibratedRoute(Route):
             reading = self._route(side, u).read(request._replace(degree=0, depth=0))
             return (reading.p - p) * p.power(-1) if p.value < q.value else (q - reading.q) * q.power(-1)
 
+    def _rough_miss(self, side: int, u: mpf, request: Request) -> Estimate:
+        """Neighbouring brackets share their ends, and most need only a sign."""
+        if (side, u) not in self._signs:
+            found = self._miss(side, u, request._replace(bits=4))
+            self._signs[side, u] = found if found.accuracy > 2 else self._miss(side, u, request._replace(bits=40))
+        return self._signs[side, u]
+
     def _solve(self, request: Request) -> tuple[int, Estimate]:
         bits = request.bits + 8
         if self.solution is not None and self.solution[1].error <= -bits:
@@ -83,7 +91,7 @@ class CalibratedRoute(Route):
         raise NotAKernel(f"cannot solve for {self.kernel.parameters[0]} so that p = {self.density}: {reason}")
 
     def _refine(self, side: int, low: mpf, high: mpf, request: Request) -> Estimate | None:
-        ends = [(u, self._miss(side, u, request._replace(bits=40))) for u in (low, high)]
+        ends = [(u, self._rough_miss(side, u, request)) for u in (low, high)]
         if min(miss.accuracy for _, miss in ends) < 1 or ends[0][1].value * ends[1][1].value > 0:
             return None
         first, second = ((u, miss.value) for u, miss in ends)
@@ -91,7 +99,7 @@ class CalibratedRoute(Route):
 
     def _brackets(self) -> Iterator[tuple[int, mpf, mpf]]:
         for side, u in list(self.hint):
-            yield from ((side, u - width, u + width) for width in (0.001, 0.1))
+            yield from ((side, u - width, u + width) for width in (0.001, 0.1, 1))
         offset = mp.mpf(1) / 1021  # keeps the ends off round numbers, where a solution may lie exactly
         for side in (1, -1):
             for near, far in pairwise(_OCTAVES):

@@ -58,6 +58,10 @@ class NumericSpectrum:
     def density(self, bits: int) -> Estimate:
         return self._pursue(lambda reading: [reading.p], self.request(bits), bits)[0]
 
+    def densities(self, bits: int) -> list[Estimate]:
+        """p and 1 - p."""
+        return self._pursue(lambda reading: [reading.p, reading.q], self.request(bits), bits, 2)
+
     def eigenvalues(self, degrees: list[int], bits: int) -> list[Estimate]:
         def values(reading: Reading) -> list[Estimate]:
             factor = self._standardiser(reading, 1)

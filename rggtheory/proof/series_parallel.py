@@ -22,7 +22,7 @@ from ..kernels.balls import as_fraction, ball
 from ..kernels.evaluation import Values
 from ..kernels.profile import Profile
 from ..numeric.enclosures import as_ball, power_of_two, widened
-from ..numeric.estimate import UNKNOWN, Estimate, Exhausted, from_ball
+from ..numeric.estimate import EXACT, UNKNOWN, Estimate, Exhausted, from_ball
 from ..numeric.projection import Request
 from ..numeric.routes import FormulaRoute, Reading, Route
 from ..spectra import Operator
@@ -65,17 +65,21 @@ def _joined(in_series: bool, *networks: Network) -> Network:
     return Network(in_series, tuple(sorted(parts)), sum(x.edges for x in networks if not (in_series or x.in_series)))
 
 
-def signed_weight(network: Network, size: int, operator: Operator, bits: int) -> Estimate:
-    """E prod kappa over a network of `size` edges."""
+def signed_weight(network: Network, size: int, operator: Operator, bits: int, enough: float = EXACT) -> Estimate:
+    """E prod kappa over a network of `size` edges, to `bits` right bits or an error under 2^enough."""
     spectrum, m, k = operator.numeric, network.edges, len(network.parts)
     request = spectrum.request(bits + size.bit_length())
-    series = partial(_by_polynomials, network, size, operator, bits)
+    series = partial(_by_polynomials, network, size, operator, bits, enough=enough)
     if set(network.parts) - {_WEDGE}:
         return series(request.budget)
-    return spectrum.by_series_or_lenses(series, lambda: spectrum.lens_mean(lambda x, eta: x**m * eta**k, request), bits)
+    return spectrum.by_series_or_lenses(
+        series, lambda: spectrum.lens_mean(lambda x, eta: x**m * eta**k, request), bits, enough
+    )
 
 
-def _by_polynomials(network: Network, size: int, operator: Operator, bits: int, budget: float) -> Estimate:
+def _by_polynomials(
+    network: Network, size: int, operator: Operator, bits: int, budget: float, enough: float = EXACT
+) -> Estimate:
     """Degree and precision rise together."""
     best, sphere = UNKNOWN, operator.numeric.sphere
     with suppress(Exhausted):
@@ -90,7 +94,7 @@ def _by_polynomials(network: Network, size: int, operator: Operator, bits: int, 
                 found = [_Calculus(basis, operator, values, request) for values in operator.settings(working)]
                 enclosure = reduce(arb.union, [calculus.weight(network, size) for calculus in found])
             best = min(best, from_ball(enclosure) if enclosure.is_finite() else UNKNOWN, key=lambda x: x.error)
-            if best.accuracy >= bits:
+            if best.accuracy >= bits or best.error <= enough:
                 break
     return best
 

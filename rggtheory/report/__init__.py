@@ -1,24 +1,21 @@
-"""Results as short reports for people: plain text, the answer first."""
+"""Results for people: as plain text with the answer first, as LaTeX, and as figures."""
 
 from __future__ import annotations
 
+import importlib
 from typing import Any
 
-from .gaussian import anisotropic_report, distance_report
-from .proof import moment_report, wick_report
-from .spectrum import expansion_report, spectrum_report
-from .threshold import threshold_report
-
-_REPORTS: dict[str, Any] = {
-    "Thresholds": threshold_report,
-    "Spectrum": spectrum_report,
-    "Expansion": expansion_report,
-    "Wick": wick_report,
-    "Anisotropic": anisotropic_report,
-    "Distance": distance_report,
-    "Moment": moment_report,
+_MODULES = {
+    "Thresholds": "threshold",
+    **dict.fromkeys(("Spectrum", "Expansion"), "spectrum"),
+    **dict.fromkeys(("Wick", "Moment"), "proof"),
+    **dict.fromkeys(("Anisotropic", "Distance"), "gaussian"),
+    **dict.fromkeys(("Power", "Simulation", "Detection"), "graphs"),
 }
 
 
 def render(result: Any) -> str:
-    return "\n\n".join("\n".join(block) for block in _REPORTS[type(result).__name__](result) if block)
+    """Each class of result has a function named after it, whose module loads on first use."""
+    name = type(result).__name__
+    blocks = getattr(importlib.import_module(f".{_MODULES[name]}", __name__), f"{name.lower()}_report")(result)
+    return "\n\n".join("\n".join(block) for block in blocks if block)

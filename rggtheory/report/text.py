@@ -60,8 +60,11 @@ def rough(value: sp.Expr | None, digits: int = 6) -> str:
     """A number to a few digits, and to no more than it has."""
     if value is None or value.free_symbols or value.is_Integer and abs(value) < 10**digits:
         return formula(value)
-    rounded = sp.Float(value, min(digits, prec_to_dps(value._prec))) if value.is_Float else decimal_of(value, digits)
-    return formula(rounded)
+    digits = min(digits, prec_to_dps(value._prec)) if value.is_Float else digits
+    rounded = sp.Float(value, digits + 3) if value.is_Float else decimal_of(value, digits + 3)
+    if 1e-4 <= abs(rounded) < 10 ** max(digits, 6):
+        return f"{float(f'{float(rounded):.{digits}g}'):.15g}"
+    return formula(sp.Float(rounded, digits))
 
 
 def place(d: sp.Expr) -> str:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _MEANINGS = {"d_test": "detection", "d_est": "recovery", "four_cycle": "signed 4-cycles"}
 
 
-def threshold_report(result: Thresholds) -> list[Block]:
+def thresholds_report(result: Thresholds) -> list[Block]:
     parts = {name: getattr(result, name) for name in _MEANINGS}
     if result.exponent_symbol is None:
         answer = [_summary(result, parts), _exactly(parts), _further(result), _missing(result, parts)]

@@ -28,14 +28,14 @@ class Family:
         self.kernel, self.varies = kernel, D in kernel.symbols or kernel.density is not None
         self._route = None if self.varies else route_for(kernel, {})
         self._spectra: dict[mpf, NumericSpectrum] = {}
-        self._hint: list = []
+        self.hint: list = []
 
     def at(self, u: mpf) -> NumericSpectrum:
         """In dimension 2^u."""
         if u not in self._spectra:
             with mp.workprec(self.precision):
                 d = as_rational(mp.power(2, u))
-            route = self._route or route_for(self.kernel, {D: d}, self._hint)
+            route = self._route or route_for(self.kernel, {D: d}, self.hint)
             if self.varies and isinstance(route, FormulaRoute) and route.profile.is_constant:
                 raise constant_kernel()
             self._spectra[u] = NumericSpectrum(route, Sphere(d), patience=0.3)

@@ -1,0 +1,1 @@
+"""Actual graphs, in numpy and scipy: sampling, signed counts, tests and embedding."""

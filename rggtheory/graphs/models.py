@@ -1,0 +1,146 @@
+"""The random graph models, in doubles, small enough to send to another process."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from ..kernels.evaluation import Values, as_function
+from .simple import Array
+
+_ROWS = 256
+
+
+class Arrays:
+    """The `Algebra` of numpy's doubles."""
+
+    def rational(self, p: int, q: int) -> Any:
+        return np.float64(p / q if abs(p) < q << 1023 else math.copysign(math.inf, (p > 0) - 0.5))
+
+    def pi(self) -> Any:
+        return np.float64(np.pi)
+
+    def power(self, x: Any, p: int, q: int) -> Any:
+        return x**p if q == 1 else np.abs(x) ** (p / q)
+
+    def apply(self, name: str, x: Any) -> Any:
+        if name in ("logistic", "probit", "erf", "erfc"):
+            from scipy import special
+
+            return getattr(special, {"logistic": "expit", "probit": "ndtr"}.get(name, name))(x)
+        return getattr(np, f"arc{name[1:]}" if name[0] == "a" else name)(x)
+
+
+def gaussian_points(n: int, d: float, rng: np.random.Generator) -> Array:
+    """n points from N(0, I) in R^d. For d >= n, in a basis of their own span: Bartlett's decomposition."""
+    if d < n:
+        return rng.standard_normal((n, int(d)))
+    points = np.zeros((n, n))
+    for start in range(0, n, _ROWS):
+        rows = points[start : start + _ROWS, : start + _ROWS]
+        rows[:] = np.tril(rng.standard_normal(rows.shape), start - 1)
+    np.fill_diagonal(points, np.sqrt(rng.chisquare(d - np.arange(n))))
+    return points
+
+
+@dataclass(frozen=True)
+class Model:
+    """G(n, p), and what the others share. `d` is the dimension of isotropic points."""
+
+    p: float
+    d: float | None
+
+    def points(self, n: int, rng: np.random.Generator) -> Array:
+        return np.empty((n, 0))
+
+    def chances(self, points: Array) -> Callable[[slice], Array]:
+        """Rows -> the probabilities of their edges to the vertices up to the last of them."""
+        return lambda rows: self.p
+
+    def draw(self, n: int, rng: np.random.Generator) -> tuple[Array, Array]:
+        """An adjacency matrix, and the points behind it."""
+        points, adjacency = self.points(n, rng), np.zeros((n, n), bool)
+        chances = self.chances(points)
+        for rows in _strips(n):
+            with np.errstate(all="ignore"):
+                chance = chances(rows)
+            is_sure = getattr(chance, "dtype", None) == np.dtype(bool)
+            strip = np.tril(
+                chance if is_sure else rng.random((rows.stop - rows.start, rows.stop)) < chance, rows.start - 1
+            )
+            adjacency[rows, : rows.stop] = strip
+            adjacency[: rows.stop, rows] |= strip.T
+        return adjacency, points
+
+
+def _strips(n: int) -> Iterator[slice]:
+    return (slice(start, min(n, start + _ROWS)) for start in range(0, n, _ROWS))
+
+
+def _inner_products(points: Array, rows: slice) -> Array:
+    return points[rows] @ points[: rows.stop].T
+
+
+@dataclass(frozen=True)
+class Spherical(Model):
+    """The kernel is `formulas[i]` between `cuts[i - 1]` and `cuts[i]`."""
+
+    cuts: tuple[float, ...]
+    formulas: tuple[sp.Expr, ...]
+    values: Values
+
+    def points(self, n: int, rng: np.random.Generator) -> Array:
+        assert self.d is not None
+        points = gaussian_points(n, self.d, rng)
+        points /= np.sqrt(np.einsum("ij,ij->i", points, points))[:, None]
+        return points
+
+    def chances(self, points: Array) -> Callable[[slice], Array]:
+        if self.formulas == (0, 1):
+            return lambda rows: _inner_products(points, rows) >= self.cuts[0]
+        return lambda rows: self.kernel(np.clip(_inner_products(points, rows), -1, 1))
+
+    def kernel(self, t: Array) -> Array:
+        functions = [as_function(formula, Arrays(), self.values) for formula in self.formulas]
+        if not self.cuts:
+            return functions[0](t) + 0 * t
+        piece = np.searchsorted(self.cuts, t, "right")
+        return np.piecewise(t, [piece == i for i in range(len(functions))], functions)
+
+
+@dataclass(frozen=True)
+class Anisotropic(Model):
+    """Each variance with how often it occurs. One that occurs n times or more costs no more than n do."""
+
+    variances: tuple[tuple[float, int], ...]
+    cutoff: float
+    scale: float  # of the points, which are drawn in units that doubles can hold
+
+    def points(self, n: int, rng: np.random.Generator) -> Array:
+        few = np.repeat(*zip(*[(0.0, 0), *[pair for pair in self.variances if pair[1] < n]], strict=True))
+        blocks = [gaussian_points(n, count, rng) * math.sqrt(alpha) for alpha, count in self.variances if count >= n]
+        return np.hstack([rng.standard_normal((n, len(few))) * np.sqrt(few), *blocks])
+
+    def chances(self, points: Array) -> Callable[[slice], Array]:
+        return lambda rows: _inner_products(points, rows) >= self.cutoff
+
+
+@dataclass(frozen=True)
+class Distance(Model):
+    gamma: float
+    beta: float
+
+    def points(self, n: int, rng: np.random.Generator) -> Array:
+        assert self.d is not None
+        return gaussian_points(n, self.d, rng) / math.sqrt(self.d)
+
+    def chances(self, points: Array) -> Callable[[slice], Array]:
+        halves = np.einsum("ij,ij->i", points, points) / 2
+        return lambda rows: (
+            self.gamma * np.exp(self.beta * (_inner_products(points, rows) - halves[rows, None] - halves[: rows.stop]))
+        )

@@ -1,0 +1,36 @@
+"""Draw graphs and count in them. Each trial has a random stream of its own, so it does not matter where it runs."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from .embedding import relative_error, spectral_points
+from .models import Model
+from .simple import Dense
+
+PATTERNS = {"triangles": 3, "four_cycles": 4, "wedges": 2}  # and their edges
+
+
+def copies(pattern: str, n: int) -> int:
+    """In the complete graph; which is the variance of the standardised count under G(n, p)."""
+    return {"triangles": math.comb(n, 3), "four_cycles": 3 * math.comb(n, 4), "wedges": 3 * math.comb(n, 3)}[pattern]
+
+
+def stream(seed: int, trial: int) -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(trial,)))
+
+
+def run_trials(model: Model, n: int, seed: int, trials: range, recovers: bool) -> list[tuple[float, ...]]:
+    """For each: the density, the standardised counts of the `PATTERNS`, and the error of recovery."""
+    p, deviation, rows = Fraction(model.p), math.sqrt(model.p * (1 - model.p)), []
+    for trial in trials:
+        adjacency, points = model.draw(n, stream(seed, trial))
+        graph = Dense(adjacency)
+        sums = (graph.signed_triangles(p), graph.signed_squares(p), graph.signed_wedges(p))
+        counts = [float(total) / deviation**edges for total, edges in zip(sums, PATTERNS.values(), strict=True)]
+        error = relative_error(spectral_points(graph, points.shape[1], model.p), points) if recovers else math.nan
+        rows.append((float(graph.density), *counts, error))
+    return rows

@@ -1,0 +1,199 @@
+"""`detect`: whether a given graph has more signed triangles than G(n, p), and what dimension that would imply."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+import sympy as sp
+from flint import arb
+
+from .. import limits
+from ..errors import InputError, NotAKernel
+from ..exact.density import settle_density
+from ..graphs.null import against_gnp, degree_p_value, standardised, triangle_z
+from ..graphs.reading import read_graph
+from ..graphs.simple import Graph
+from ..isolation import isolated, mp
+from ..kernels.balls import ball
+from ..kernels.kernel import Kernel, KernelSource, Parameters, read_kernel, require_numbers
+from ..kernels.quantities import Quantity, read_digits, read_integer, read_probability, read_seed, read_vertices
+from ..kernels.symbols import N
+from ..numeric.enclosures import refine
+from ..numeric.estimate import Estimate, Exhausted, bits_for
+from ..results import Report, Result, Settled, deferred
+from ..spectra import shown
+from ..thresholds.planning import ROUGH, Dimensions
+from ..thresholds.triangles import Weights, quantile
+
+RULED_OUT = 0.01
+_DIMENSION_DIGITS = 6
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Count(Result):
+    """A signed sum, and that over its deviation under G(n, p)."""
+
+    signed: sp.Expr
+    z: sp.Expr | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dimension(Result):
+    """The d at which the kernel's mean count is the observed one. `low` to `high` are those that the count allows."""
+
+    kernel: str
+    value: sp.Expr | None
+    low: sp.Expr | None
+    high: sp.Expr | None
+    confidence: sp.Expr
+    remark: str | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Detection(Settled, Report):
+    """`method` says how the one-sided `p_value` was found: `normal`, `simulation` or `poisson`."""
+
+    n: int
+    edges: int
+    density: sp.Expr
+    loops_dropped: int
+    weights_ignored: bool
+    level: sp.Expr
+    digits: int
+    triangles: int
+    signed_triangles: sp.Expr
+    z: sp.Expr | None
+    p_value: sp.Expr | None
+    method: str
+    trials: int | None
+    dimension: Dimension | None
+    notes: tuple[str, ...]
+    _graph: Graph = field(repr=False)
+
+    @deferred
+    def wedges(self) -> Count:
+        return self._count(self._graph.signed_wedges, 3 * math.comb(self.n, 3), 2)
+
+    @deferred
+    def four_cycles(self) -> Count:
+        return self._count(self._graph.signed_squares, 3 * math.comb(self.n, 4), 4)
+
+    @deferred
+    def degree_p_value(self) -> sp.Expr:
+        """For degrees so unequal, under G(n, p) or any spherical model. It errs on the large side."""
+        scores = (float(z or 0) for z in (self.wedges.z, self.z, self.four_cycles.z))
+        return sp.Float(max(degree_p_value(self._graph, *scores), 1e-300), 2)
+
+    @deferred
+    def degrees_rule_out(self) -> bool:
+        """Whether they rule out both, at the 1% level. Triangles then prove no geometry."""
+        return bool(self.degree_p_value < RULED_OUT)
+
+    def _count(self, signed: Callable[[Fraction], Fraction], copies: int, edges: int) -> Count:
+        total, p = signed(self._graph.density), self._graph.density
+        return Count(
+            sp.Rational(total), _shown(lambda: standardised(total, copies, edges, p), self.digits) if copies else None
+        )
+
+
+@isolated
+def detect(
+    graph: Any,
+    kernel: KernelSource | None = None,
+    *,
+    n: Quantity | None = None,
+    level: Quantity = "1/20",
+    trials: Quantity | None = None,
+    seed: Quantity = 0,
+    digits: Quantity = 15,
+    params: Parameters = None,
+    density: Quantity | None = None,
+) -> Detection:
+    """Test a graph against G(n, p) by its signed triangles, with p its observed density.
+
+    The graph is a file's name, a networkx graph, a sparse matrix, an array or a list of pairs. `n` adds isolated
+    vertices. `trials` forces a simulated p-value. A kernel adds the dimension that the count implies, with an interval
+    of confidence 1 - `level`; its one free parameter, if it has one, is set to give the observed density.
+
+    >>> import networkx as nx
+    >>> found = detect(nx.les_miserables_graph(), digits=6)
+    >>> found.z, found.degrees_rule_out
+    (52.8357, True)
+    """
+    digits, size, seed = read_digits(digits), read_probability(level, "the level"), read_seed(seed)
+    count = None if trials is None else read_integer(trials, "the number of trials", 1, limits.TRIALS)
+    if kernel is None and (params or density is not None):
+        raise InputError("parameters and a density belong to a kernel: give one, or leave them out")
+    read = None if kernel is None else read_kernel(kernel, params, density)
+    simple, loops, weights_ignored, notes = read_graph(graph, None if n is None else read_vertices(n).p)
+    if not 0 < simple.density < 1:
+        raise InputError(f"the graph has {'every' if simple.edges else 'no'} edge, so there is nothing to test")
+    if read is not None and read.parameters and density is None:
+        read = read_kernel(kernel, params, simple.density)
+    test = against_gnp(simple, count, seed, digits)
+    return Detection(
+        n=simple.n,
+        edges=simple.edges,
+        density=sp.Rational(simple.density),
+        loops_dropped=loops,
+        weights_ignored=weights_ignored,
+        level=size,
+        digits=digits,
+        triangles=simple.triangles,
+        signed_triangles=sp.Rational(simple.signed_triangles(simple.density)),
+        z=_shown(lambda: triangle_z(simple), digits),
+        p_value=test.p_value,
+        method=test.method,
+        trials=test.trials,
+        dimension=None if read is None else _implied_dimension(read, simple, size, min(digits, _DIMENSION_DIGITS)),
+        notes=(*notes, *[test.remark] * bool(test.remark)),
+        _graph=simple,
+    )
+
+
+def _shown(enclose: Callable[[], arb], digits: int) -> sp.Expr | None:
+    return shown(refine(enclose, bits_for(digits)), digits).value
+
+
+def _implied_dimension(kernel: Kernel, graph: Graph, level: sp.Expr, digits: int) -> Dimension:
+    """The mean count moves away from 0 as d falls. The interval is where it is within z deviations of the observed."""
+    require_numbers(kernel)
+    n, z = graph.n, triangle_z(graph)
+    observed, critical = z * arb(math.comb(n, 3)).sqrt(), quantile(ball(level / 2, {}))
+    try:
+        dimensions = Dimensions(settle_density(kernel.at(N, sp.Integer(n)))[0], n, max(abs(float(z)) * 0.7, 0.3))
+        side = -1 if dimensions.weights(mp.mpf(dimensions.start), ROUGH + 4).triangle < 0 else 1
+
+        def root(shift: arb | int) -> Estimate | None:
+            def surplus(weights: Weights, n: int) -> arb:
+                return side * (weights.mean(n) - observed) / weights.variance(n).sqrt() + shift
+
+            return dimensions.largest_root(surplus, bits_for(digits))
+
+        # As d grows the model tends to G(n, p), where the surplus is shift - side * z.
+        roots = {shift: root(shift * critical) for shift in (1, 0, -1) if side * z > shift * critical}
+        remark = _misfit(roots, dimensions, graph)
+    except (NotAKernel, Exhausted) as reason:
+        remark = str(reason) or "the spectrum could not be computed near the root in reasonable time"
+        return Dimension(kernel.text, None, None, None, 1 - level, remark)
+    found = {shift: None if d is None else shown(d, digits).value for shift, d in roots.items()}
+    high, value, low = (found.get(shift, sp.oo) for shift in (1, 0, -1))
+    if high is None or low == sp.oo:
+        return Dimension(kernel.text, None, None, None, 1 - level, remark)
+    return Dimension(kernel.text, value, low or sp.Integer(2), high, 1 - level, remark)
+
+
+def _misfit(roots: dict[int, Estimate | None], dimensions: Dimensions, graph: Graph) -> str | None:
+    if not roots:
+        return "no dimension fits: the count has the opposite sign to the kernel's"
+    if roots.get(0, True) is None:
+        return "the count is further from 0 than this kernel's mean in any d >= 2"
+    found = roots.get(0)
+    p = float(dimensions.weights(mp.mpf(dimensions.start) if found is None else mp.log(found.value, 2), ROUGH).p)
+    if abs(p - graph.density) > 4 * math.sqrt(p * (1 - p) / math.comb(graph.n, 2)):
+        return f"the kernel's edge density, {p:.3g}, does not fit the graph's: give it a free parameter"
+    return None if found else "the count is no evidence of geometry, so it sets no upper limit"

@@ -1,0 +1,177 @@
+"""Read the model that `simulate` and `sample` are given, with what theory predicts of it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import sympy as sp
+from flint import arb, ctx
+
+from .. import limits
+from ..errors import InputError
+from ..gaussian.distance import BETA, DENSITY, GAMMA
+from ..gaussian.distance_values import Writer, moment_of, read_parameters
+from ..gaussian.edges import Edges, read_density
+from ..gaussian.ratios import Ratios
+from ..gaussian.reading import read_source
+from ..gaussian.variances import norm
+from ..graphs import models
+from ..graphs.trials import PATTERNS, copies
+from ..kernels.kernel import KernelSource, Parameters, require_numbers
+from ..kernels.quantities import Quantity, read_dimension, read_probability
+from ..kernels.symbols import D
+from ..numeric.estimate import Exhausted
+from ..proof.patterns import read_pattern
+from ..results import decimal_of
+from ..spectra import Operator, read_operator
+from ..thresholds.triangles import Triangles
+
+_DIGITS, _BITS = 12, 44
+
+
+@dataclass
+class Theory:
+    """The means and variances of the standardised counts, as far as they are known."""
+
+    means: dict[str, arb] = field(default_factory=dict)
+    variances: dict[str, arb] = field(default_factory=dict)
+    recovery_signal: arb | None = None
+
+
+@dataclass(frozen=True)
+class Setting:
+    text: str
+    model: models.Model
+    d: sp.Expr | None
+    theory: Callable[[], Theory]
+    notes: tuple[str, ...] = ()
+
+
+def read_setting(n: int, kernel: KernelSource | None, d: Quantity | None, **given: Any) -> Setting:
+    """The arguments that were given tell which model is meant."""
+    named = {name for name, value in given.items() if value is not None and not (name == "params" and not value)}
+    kinds = [
+        (
+            kernel is not None,
+            {"params", "density"},
+            lambda: _spherical(n, kernel, d, given["params"], given["density"]),
+        ),
+        (
+            named & {"alpha", "covariance", "data"},
+            {"alpha", "covariance", "data", "p", "params"},
+            lambda: _anisotropic(n, d, given),
+        ),
+        (named & {"gamma", "beta"}, {"gamma", "beta"}, lambda: _distance(n, d, given["gamma"], given["beta"])),
+        (named & {"p"} and d is None, {"p"}, lambda: _independent(n, given["p"])),
+    ]
+    for is_meant, allowed, read in kinds:
+        if is_meant and named <= allowed:
+            return read()
+    raise InputError(
+        "give one model: a kernel and d; alpha, a covariance or data, and p; gamma, beta and d; or p alone, for G(n, p)"
+    )
+
+
+def _require_dimension(d: Quantity | None, n: int) -> sp.Expr:
+    if d is None:
+        raise InputError("this model needs d, the dimension")
+    if not (dimension := read_dimension(d)).is_Integer and dimension < n:
+        raise InputError("to draw points, d must be a whole number, or at least n")
+    return dimension
+
+
+def _usable(p: float) -> float:
+    if not 1e-15 < p < 1 - 1e-15:
+        raise InputError("the edge density is within 1e-15 of 0 or 1, so every graph would be the same")
+    return p
+
+
+def _independent(n: int, given: Quantity) -> Setting:
+    p = read_probability(given, "p")
+    theory = Theory(dict.fromkeys(PATTERNS, arb(0)), {pattern: arb(copies(pattern, n)) for pattern in PATTERNS})
+    return Setting(f"G(n, p) with p = {p}", models.Model(_usable(float(p)), None), None, lambda: theory)
+
+
+def _spherical(
+    n: int, kernel: KernelSource, d: Quantity | None, params: Parameters, density: Quantity | None
+) -> Setting:
+    operator = read_operator(kernel, _require_dimension(d, n), n, params, density, False, 17, 1)
+    require_numbers(operator.kernel)
+
+    def theory() -> Theory:
+        x = Triangles(operator).balls(_BITS)
+        means = {"triangles": x.mean(n), "four_cycles": copies("four_cycles", n) * x.square, "wedges": arb(0)}
+        slope = arb(float(operator.eigenvalues()[1].value or 0))
+        return Theory(means, {"triangles": x.variance(n), "wedges": x.wedge_variance(n)}, n * slope * slope)
+
+    text = f"the kernel {operator.kernel.text} on the sphere"
+    return Setting(text, spherical_model(operator), operator.d, theory, tuple(operator.notes))
+
+
+def spherical_model(operator: Operator) -> models.Spherical:
+    p, d = _usable(float(operator.density().value or 0)), float(operator.d)
+    if operator.d == 1:  # only K(1) and K(-1) count, and a cut may lie just there
+        change = float(operator.eigenvalues()[1].value or 0) * math.sqrt(p * (1 - p))
+        return models.Spherical(p, d, (0,), (sp.Rational(p - change), sp.Rational(p + change)), {})
+    if operator.profile is None:
+        cap, side, _ = operator.numeric.route.step(operator.numeric.sphere)
+        return models.Spherical(p, d, (side * float(cap.cutoff),), (sp.S.Zero, sp.S.One), {})
+    profile = operator.kernel.profile(operator.settings(64)[0])
+    cuts = tuple(float(piece.high.ball()) for piece in profile.pieces[:-1])
+    return models.Spherical(p, d, cuts, tuple(piece.formula for piece in profile.pieces), profile.values)
+
+
+def _anisotropic(n: int, d: Quantity | None, given: dict[str, Any]) -> Setting:
+    text, variances, _ = read_source(
+        given["alpha"], given["covariance"], given["data"], d, sp.Integer(n), given["params"]
+    )
+    if variances is None or given["p"] is None:
+        raise InputError("the anisotropic model needs p, and for a formula also d")
+    edges, p = Edges(Ratios(variances, _DIGITS), read_density(given["p"])), _usable(float(read_density(given["p"])))
+    too_many = InputError(
+        f"there are too many distinct variances to draw: n times their number is limited to {limits.DRAWN}"
+    )
+    groups = [group for group in variances.groups() if not group.is_negligible]
+    if sum(group.listed for group in groups) * n > limits.DRAWN:
+        raise too_many
+    try:
+        unit = norm(groups)
+        listed = tuple((float(x / unit), count) for group in groups for x, count in group.atoms())
+    except Exhausted:
+        raise too_many from None
+    if sum(min(count, n) for _, count in listed) * n > limits.DRAWN:
+        raise too_many
+
+    def theory() -> Theory:
+        wedge, triangle = edges.standardised
+        return Theory({"triangles": copies("triangles", n) * triangle, "wedges": copies("wedges", n) * wedge})
+
+    model = models.Anisotropic(p, None, listed, float(edges.cutoff_ball() / unit), float(unit.sqrt()))
+    return Setting(
+        f"Gaussian points with {text}, and p = {edges.p}", model, sp.Integer(variances.d), theory, variances.notes
+    )
+
+
+def _distance(n: int, d: Quantity | None, gamma: Quantity | None, beta: Quantity | None) -> Setting:
+    dimension = _require_dimension(d, n)
+    values = () if gamma is None or beta is None else tuple(read_parameters(gamma, beta).values())
+    if not values or not all(x.is_number for x in values):
+        raise InputError("the distance kernel needs numbers for both gamma and beta")
+    write = Writer({GAMMA: values[0], BETA: values[1], D: dimension}, None, 30)
+
+    def weight(graph: str) -> arb:
+        return arb(str(decimal_of(moment_of(read_pattern(graph), write).value, 30)))
+
+    def theory() -> Theory:
+        means = {"triangles": weight("triangle"), "four_cycles": weight("C4"), "wedges": weight("wedge")}
+        # Ordered pairs of triangles with three, two and one vertex in common.
+        pairs = {"triangle^2": math.comb(n, 3), "1-2^2,1-3-2-4-1": 12 * math.comb(n, 4), "bowtie": 30 * math.comb(n, 5)}
+        with ctx.workprec(120):
+            variance = sum(count * (weight(graph) - means["triangles"] ** 2) for graph, count in pairs.items())
+        return Theory({key: copies(key, n) * x for key, x in means.items()}, {"triangles": variance})
+
+    model = models.Distance(_usable(float(write.write(DENSITY).value or 0)), float(dimension), *map(float, values))
+    return Setting(f"the distance kernel with gamma = {values[0]} and beta = {values[1]}", model, dimension, theory)

@@ -1,0 +1,244 @@
+"""`simulate` and `sample`: draw graphs from a model, and set what is seen beside what is predicted."""
+
+from __future__ import annotations
+
+import math
+import secrets
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from flint import arb
+
+from .. import limits
+from ..errors import InputError
+from ..graphs.trials import PATTERNS, copies, run_trials, stream
+from ..isolation import isolated
+from ..kernels.balls import ball
+from ..kernels.kernel import KernelSource, Parameters
+from ..kernels.quantities import Quantity, read_digits, read_integer, read_probability, read_seed
+from ..parallel import in_order, read_jobs
+from ..results import Report, Result
+from ..spectra import shown
+from ..thresholds.triangles import estimate_of, margin, quantile, tail, why_not_normal
+from .models import Setting, Theory, read_setting
+
+_DIGITS = 9  # that doubles and the predictions support
+_RECOVERED = 1000  # vertices, up to which recovery is tried by default
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Measured(Result):
+    observed: sp.Expr | None
+    standard_error: sp.Expr | None
+    predicted: sp.Expr | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Statistic(Result):
+    """Of a sum of products of standardised edges. `power` is of the one-sided test at the normal critical value."""
+
+    mean: Measured
+    variance: Measured
+    power: Measured
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Recovery(Result):
+    """The spectral estimator's relative mean squared error: near 2 with no signal. `signal` is n lambda_1^2."""
+
+    relative_mse: Measured
+    signal: sp.Expr | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Simulation(Report):
+    """`trials` counts those that were done, which are fewer than asked if it was `interrupted`."""
+
+    model: str
+    n: int
+    d: sp.Expr | None
+    trials: int
+    interrupted: bool
+    seed: int
+    level: sp.Expr
+    density: Measured
+    triangles: Statistic
+    four_cycles: Statistic
+    wedges: Statistic
+    recovery: Recovery | None
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One graph. Where a variance occurs over n times, `points` uses n coordinates with the same inner products."""
+
+    adjacency_matrix: Any
+    points: Any
+    p: float
+    seed: int
+
+    def to_networkx(self) -> Any:
+        import networkx as nx
+
+        graph = nx.Graph()
+        graph.add_nodes_from((i, {"point": point}) for i, point in enumerate(self.points))
+        graph.add_edges_from(np.argwhere(np.triu(self.adjacency_matrix)).tolist())
+        return graph
+
+
+@isolated
+def _read(
+    n: Quantity | None, seed: Quantity | None, kernel: Any, d: Any, given: dict[str, Any]
+) -> tuple[int, int, Setting]:
+    if n is None:
+        raise InputError("give n, the number of vertices")
+    vertices = read_integer(n, "n", 4, limits.SAMPLED_VERTICES)
+    return (
+        vertices,
+        secrets.randbelow(10**9) if seed is None else read_seed(seed),
+        read_setting(vertices, kernel, d, **given),
+    )
+
+
+def sample(
+    kernel: KernelSource | None = None,
+    n: Quantity | None = None,
+    d: Quantity | None = None,
+    *,
+    seed: Quantity | None = None,
+    p: Quantity | None = None,
+    alpha: Any = None,
+    covariance: Any = None,
+    data: Any = None,
+    gamma: Quantity | None = None,
+    beta: Quantity | None = None,
+    params: Parameters = None,
+    density: Quantity | None = None,
+) -> Sample:
+    """One graph from any model of `simulate`, with its latent points: the first that `simulate` draws from the seed.
+
+    >>> found = sample("hard(1/4)", n=100, d=3, seed=1)
+    >>> found.adjacency_matrix.shape, found.points.shape
+    ((100, 100), (100, 3))
+    """
+    given = {"p": p, "alpha": alpha, "covariance": covariance, "data": data, "gamma": gamma, "beta": beta}
+    vertices, seed, setting = _read(n, seed, kernel, d, {**given, "params": params, "density": density})
+    adjacency, points = setting.model.draw(vertices, stream(seed, 0))
+    return Sample(adjacency, points * getattr(setting.model, "scale", 1), setting.model.p, seed)
+
+
+def simulate(
+    kernel: KernelSource | None = None,
+    n: Quantity | None = None,
+    d: Quantity | None = None,
+    *,
+    trials: Quantity = 200,
+    seed: Quantity | None = None,
+    jobs: Quantity | None = None,
+    level: Quantity = "1/20",
+    recovery: bool | None = None,
+    digits: Quantity = 15,
+    p: Quantity | None = None,
+    alpha: Any = None,
+    covariance: Any = None,
+    data: Any = None,
+    gamma: Quantity | None = None,
+    beta: Quantity | None = None,
+    params: Parameters = None,
+    density: Quantity | None = None,
+) -> Simulation:
+    """Signed triangles, 4-cycles and wedges over many graphs, beside their predictions.
+
+    The model is a kernel with d; `alpha`, `covariance` or `data`, with p; `gamma` and `beta`, with d; or p alone, for
+    G(n, p). A seed gives the same result for any `jobs`. Ctrl-C returns the trials that are done.
+
+    >>> found = simulate("(1 + t)/2", n=60, d=4, trials=100, seed=1).triangles.mean
+    >>> found.predicted, bool(abs(found.observed - found.predicted) < 3 * found.standard_error)
+    (2138.75000, True)
+    """
+    given = {"p": p, "alpha": alpha, "covariance": covariance, "data": data, "gamma": gamma, "beta": beta}
+    count, workers, size, digits = _options(trials, jobs, level, digits)
+    vertices, seed, setting = _read(n, seed, kernel, d, {**given, "params": params, "density": density})
+    theory, can_recover = isolated(setting.theory)(), setting.model.d is not None and setting.model.d < vertices
+    if recovery and not can_recover:
+        raise InputError("recovery needs isotropic points, and d below n")
+    recovers = can_recover and (vertices <= _RECOVERED if recovery is None else bool(recovery))
+    length = max(1, min(count // 16, 10**6 // (vertices**2 + 10**4)))  # some tens of milliseconds a task
+    batches = [range(start, min(count, start + length)) for start in range(0, count, length)]
+    tasks, rows = [(setting.model, vertices, seed, batch, recovers) for batch in batches], []
+    try:
+        for found in in_order(run_trials, tasks, workers, "graph", [len(batch) for batch in batches]):
+            rows += found
+    except KeyboardInterrupt:
+        if not rows:
+            raise
+    return _summary(setting, theory, vertices, seed, np.array(rows), len(rows) < count, size, digits)
+
+
+@isolated
+def _options(
+    trials: Quantity, jobs: Quantity | None, level: Quantity, digits: Quantity
+) -> tuple[int, int | None, sp.Expr, int]:
+    count = read_integer(trials, "the number of trials", 1, limits.TRIALS)
+    return count, read_jobs(jobs), read_probability(level, "the level"), min(read_digits(digits), _DIGITS)
+
+
+@isolated
+def _summary(
+    setting: Setting, theory: Theory, n: int, seed: int, rows: Any, interrupted: bool, level: sp.Expr, digits: int
+) -> Simulation:
+    def predicted(x: arb | None) -> sp.Expr | None:
+        return None if x is None else shown(estimate_of(x), digits).value
+
+    def measured(value: float, error: float, truth: arb | None) -> Measured:
+        observed, spread = (sp.Float(x, k) if math.isfinite(x) else None for x, k in ((value, digits), (error, 3)))
+        return Measured(observed, spread, predicted(truth))
+
+    def statistic(pattern: str, values: Any) -> Statistic:
+        mean, variance, null = theory.means.get(pattern), theory.variances.get(pattern), copies(pattern, n)
+        side, size = -1 if mean is not None and mean < 0 else 1, ball(level, {})
+        rejections = side * values > float(quantile(size)) * math.sqrt(null)
+        chance = None if mean is None or variance is None else tail(-margin(mean, variance, null, size))
+        return Statistic(
+            measured(*_mean(values), mean),
+            measured(*_variance(values), variance),
+            measured(*_share(rejections), chance),
+        )
+
+    density, *counts, errors = rows.T
+    fault = why_not_normal(n, setting.model.p)
+    recovery = Recovery(measured(*_mean(errors.round(9)), None), predicted(theory.recovery_signal))
+    return Simulation(
+        model=setting.text,
+        n=n,
+        d=setting.d,
+        trials=len(rows),
+        interrupted=interrupted,
+        seed=seed,
+        level=level,
+        density=measured(*_mean(density), arb(setting.model.p)),
+        **{pattern: statistic(pattern, values) for pattern, values in zip(PATTERNS, counts, strict=True)},
+        recovery=None if math.isnan(errors[0]) else recovery,
+        notes=(*setting.notes, *[f"the graph is {fault}, so the normal approximation is poor"] * bool(fault)),
+    )
+
+
+def _mean(values: Any) -> tuple[float, float]:
+    """With its standard error, as for the next two."""
+    return float(values.mean()), math.sqrt(_variance(values)[0] / len(values))
+
+
+def _variance(values: Any) -> tuple[float, float]:
+    if (count := len(values)) < 2:
+        return math.nan, math.nan
+    variance, fourth = float(values.var(ddof=1)), float(((values - values.mean()) ** 4).mean())
+    return variance, math.sqrt(max(fourth - variance**2 * (count - 3) / (count - 1), 0) / count)
+
+
+def _share(events: Any) -> tuple[float, float]:
+    """Half an event is added on each side, so that a share of 0 or 1 has an error too."""
+    guarded = (events.sum() + 0.5) / (len(events) + 1)
+    return float(events.mean()), math.sqrt(guarded * (1 - guarded) / len(events))

@@ -1,0 +1,39 @@
+"""Run tasks through joblib, in order, with progress on a terminal."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from .errors import InputError
+from .kernels.quantities import Quantity, read_integer
+
+R = TypeVar("R")
+_MOST_JOBS = 1024
+
+
+def read_jobs(jobs: Quantity | None) -> int | None:
+    """None leaves it to `joblib.parallel_config`, and so to a Dask cluster if one is set. -1 means every core."""
+    if (count := None if jobs is None else read_integer(jobs, "jobs", -1, _MOST_JOBS)) == 0:
+        raise InputError("jobs must be a number of processes, or -1 for every core")
+    return count
+
+
+def in_order(
+    task: Callable[..., R], arguments: Sequence[tuple[Any, ...]], jobs: int | None, unit: str, sizes: Sequence[int] = ()
+) -> Iterator[R]:
+    """`sizes` says how many units each task is, if not one."""
+    from joblib import Parallel, delayed
+    from tqdm import tqdm
+
+    results = Parallel(n_jobs=jobs, return_as="generator")(delayed(task)(*each) for each in arguments)
+    try:
+        with tqdm(total=sum(sizes) or len(arguments), unit=unit, disable=None, leave=False, delay=0.5) as progress:
+            for i, result in enumerate(results):
+                yield result
+                progress.update(sizes[i] if sizes else 1)
+    finally:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # joblib warns of the tasks that an interrupt leaves undone
+            results.close()

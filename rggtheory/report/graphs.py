@@ -1,0 +1,126 @@
+"""The reports of `power`, `simulate` and `detect`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from .text import Block, formula, notes, number, place, rough, solved, table, wrapped
+
+if TYPE_CHECKING:
+    from ..jobs.detect import Detection, Dimension
+    from ..jobs.power import Power
+    from ..jobs.simulate import Measured, Simulation
+
+
+def percent(share: sp.Expr) -> str:
+    return f"{100 * float(share):.6g}%"
+
+
+def power_report(result: Power) -> list[Block]:
+    def show(value: sp.Expr | None) -> str:
+        return number(value, result.digits)
+
+    n, d, chance = formula(result.n), formula(result.d), show(result.power)
+    answer = {
+        "power": f"Power = {chance} at n = {n} and d = {d}",
+        "n": f"n = {n} is the least that gives the power at d = {d}; it gives {chance}",
+        "d": f"d = {d} is the largest that gives the power {chance} at n = {n}",
+    }[result.solved_for]
+    heading = [f"Kernel {result.kernel} on the unit sphere", *solved(result.solved, result.digits)]
+    if result.n is None or result.d is None:
+        return [heading, notes(result.notes)]
+    rows = [
+        ["Signed triangles", "mean", "variance"],
+        ["with geometry", show(result.mean), show(result.variance)],
+        ["in G(n, p)", "0", formula(result.null_variance)],
+    ]
+    return [
+        [*heading, f"Edge density p = {show(result.p)}"],
+        [
+            *wrapped(answer),
+            f"That is by the normal approximation, for the one-sided test at level {percent(result.level)}.",
+        ],
+        table(rows),
+        [
+            f"Proved at this n and d: {rough(result.tv_lower)} <= total variation <= {rough(result.tv_upper)}",
+            "No test's power passes its level by more than the total variation.",
+            f"The upper end is from MWX (58): KL <= {formula(result.kl_upper)}",
+        ],
+        notes(result.notes),
+    ]
+
+
+def _row(name: str, x: Measured) -> list[str]:
+    return [name, rough(x.observed), rough(x.standard_error, 2), rough(x.predicted)]
+
+
+def simulation_report(result: Simulation) -> list[Block]:
+    rows = [["", "observed", "standard error", "predicted"], _row("edge density", result.density)]
+    for name, statistic in (
+        ("triangles", result.triangles),
+        ("4-cycles", result.four_cycles),
+        ("wedges", result.wedges),
+    ):
+        rows += [_row(f"{name}: {key}", getattr(statistic, key)) for key in ("power", "mean", "variance")]
+    about = (
+        f"The counts are signed and standardised. Each test is one-sided at level {percent(result.level)}, and its "
+        "critical value and predicted power are by the normal approximation."
+    )
+    if result.recovery is not None:
+        rows.append(_row("recovery: relative MSE", result.recovery.relative_mse))
+        about += " The MSE is near 2 when nothing is recovered."
+        if result.recovery.signal is not None:
+            about += f" Recovery sets in as n lambda_1^2 passes 1; here that is {rough(result.recovery.signal, 3)}."
+    stopped = ", and then it was interrupted" if result.interrupted else ""
+    where = "" if result.d is None else place(result.d)
+    heading = (
+        f"{result.trials} graphs on {result.n} vertices from {result.model}{where}, with seed {result.seed}{stopped}"
+    )
+    return [wrapped(heading), table(rows), wrapped(about), notes(result.notes)]
+
+
+def _verdict(result: Detection, p_value: str) -> Block:
+    is_excess = result.p_value is not None and result.p_value <= result.level
+    found = "more signed triangles than" if is_excess else "no significant excess of signed triangles over"
+    lines = wrapped(f"The graph has {found} G(n, p): z = {rough(result.z)}, p-value {p_value}.")
+    if result.degrees_rule_out:
+        lines += wrapped(
+            "But its degrees are so unequal that they alone rule out both G(n, p) and the spherical model "
+            f"(p-value at most {formula(result.degree_p_value)}). So its triangles prove no geometry."
+        )
+    elif is_excess:
+        lines += wrapped("Its degrees do not rule out the spherical model. Communities would give triangles too.")
+    return lines
+
+
+def _dimension(found: Dimension) -> Block:
+    lines = wrapped(f"With the kernel {found.kernel}:")
+    if found.low is not None:
+        interval = f"{percent(found.confidence)} interval {formula(found.low)} to {formula(found.high)}"
+        lines += [f"  d = {formula(found.value)}, {interval}, by the normal approximation"]
+    return [*lines, *(wrapped(f"{found.remark[0].upper()}{found.remark[1:]}.", "  ") if found.remark else [])]
+
+
+def detection_report(result: Detection) -> list[Block]:
+    how = (
+        f"from {result.trials} simulated graphs"
+        if result.trials
+        else f"by the {result.method.replace('p', 'P')} approximation"
+    )
+    is_floor = result.trials is not None and result.p_value == sp.Rational(1, result.trials + 1)
+    counts = [("triangles", result.signed_triangles, result.z)]
+    counts += [(name, x.signed, x.z) for name, x in (("4-cycles", result.four_cycles), ("wedges", result.wedges))]
+    changes = [f"{result.loops_dropped} loop{'s' * (result.loops_dropped > 1)} dropped"] * bool(result.loops_dropped)
+    changes += ["weights ignored"] * result.weights_ignored
+    return [
+        [
+            f"{result.n} vertices, {result.edges} edges, density {rough(result.density)}"
+            + "".join(f"; {x}" for x in changes)
+        ],
+        _verdict(result, f"{'at most ' * is_floor}{rough(result.p_value, 3)} ({how})"),
+        table([["", "signed count", "z"], *[[name, rough(total, 9), rough(z)] for name, total, z in counts]]),
+        [] if result.dimension is None else _dimension(result.dimension),
+        notes(result.notes),
+    ]

@@ -1,0 +1,159 @@
+"""The bound of MWX (58) on the divergence of the geometric graph from G(n, p).
+
+It is E F(eta(T)), where F(x) is the sum over k >= 2 of C(n, k + 1) x^k, and eta is the sum of N_k lambda_k^2 P_k. For
+large n the integrand may peak anywhere, so panels in u = atanh t are taken heaviest first by a bound on each, and are
+halved until two Gauss rules agree. What later degrees add to eta is bounded pointwise by Laplace's integral for P_k.
+"""
+
+from __future__ import annotations
+
+import heapq
+import math
+from contextlib import suppress
+from itertools import count
+
+from flint import arb, arb_poly, ctx
+
+from ..exact.gegenbauer import multiplicities, polynomials
+from ..isolation import mp
+from ..kernels.balls import ball, magnitude
+from ..numeric.enclosures import as_ball, widened
+from ..numeric.estimate import EXACT, UNKNOWN, Estimate, Exhausted, from_ball, mpf
+from ..numeric.quadrature import gauss_legendre
+from ..spectra import Operator
+
+LARGEST = 1000  # bits
+_DEGREES = (4, 8, 16, 32, 64, 128, 256)
+_MOST_PANELS = 3000
+
+
+class Overflow(Exception):
+    """The bound is over 2^LARGEST."""
+
+
+def summed(x: arb, n: int) -> arb:
+    """F at the midpoint of x, with the bits that cancel for small nx."""
+    x = x.mid()
+    if x.is_zero():
+        return x
+    with ctx.extraprec(n.bit_length() + 3 * max(0, -int(magnitude(x * n)))):
+        power = (n * x.log1p()).expm1() if x > -1 else (1 + x) ** n - 1
+        return (power - n * x - math.comb(n, 2) * x * x) / x
+
+
+def divergence_bound(operator: Operator, n: int, bits: int) -> Estimate:
+    if operator.d == 1:
+        with ctx.workprec(bits + n.bit_length() + 32):
+            square = ball(operator.trace(2).value, {})
+            found = from_ball((summed(square, n) + summed(-square, n)) / 2)
+    else:
+        spectrum = operator.numeric
+
+        def on_lenses(kappa: mpf, eta: mpf) -> mpf:
+            with ctx.workprec(mp.prec):
+                return from_ball(summed(as_ball(Estimate(eta, EXACT)), n)).value
+
+        def by_lenses() -> Estimate:
+            lost = min(n.bit_length(), 12)
+            found = spectrum.lens_mean(on_lenses, spectrum.request(bits + lost))
+            return found if found.upper > LARGEST else Estimate(found.value, max(found.error, found.upper - bits - 8))
+
+        found = spectrum.by_series_or_lenses(lambda budget: _by_series(operator, n, bits, budget), by_lenses, bits)
+    if found.accuracy > 0 and found.upper > LARGEST:
+        raise Overflow
+    return found
+
+
+def _by_series(operator: Operator, n: int, bits: int, budget: float) -> Estimate:
+    best, sphere = UNKNOWN, operator.numeric.sphere
+    with suppress(Exhausted):
+        for degree in _DEGREES:
+            working = bits + 2 * sphere.bits + min(degree, 16) * sphere.bits // 4 + degree // 2 + 16
+            request = operator.numeric.request(working, degree)
+            request._replace(budget=budget).afford(6000 * degree, working + 3 * degree)
+            with mp.workprec(working + 48), ctx.workprec(working + 3 * degree + 48):
+                reading = operator.numeric.route.read(request)
+                variance, (values, rest) = as_ball(reading.p) * as_ball(reading.q), reading.projection
+                counts = multiplicities(d := ball(operator.d, {}))
+                c = [count * (y := as_ball(x)) * y / variance for x, count in zip(values, counts, strict=False)]
+                eta = _Eta([arb(0), *c[1:]], (as_ball(rest) / variance).abs_upper(), d)
+                found = _integral(eta, n, bits) * as_ball(
+                    Estimate(sphere.peak_density(), sphere.bits // 2 - working - 32)
+                )
+            best = min(best, from_ball(found) if found.is_finite() else UNKNOWN, key=lambda x: x.error)
+            if best.accuracy >= bits:
+                break
+    return best
+
+
+class _Eta:
+    def __init__(self, c: list[arb], rest: arb, d: arb) -> None:
+        self.d, self.rest, self.length = d, rest, len(c)
+        self.polynomial = sum(
+            (p * x.mid() for x, p in zip(c, polynomials(arb_poly([0, 1]), d), strict=False)), arb_poly()
+        )
+        self.rounding, self.top = sum(x.rad() for x in c), sum(c, rest).upper().min(arb(1))
+        self.slope = sum((k * x for k, x in enumerate(c)), arb(0)).upper()  # in the angle, by Bernstein's inequality
+        self.equator = self.length / (d + (self.length - 2))
+
+    def error(self, t: arb) -> arb:
+        """P_k(t)^2 <= (t^2 + (1 - t^2) k/(d + k - 2))^k for the first degree left out, which bounds later ones too."""
+        return (
+            self.rounding + self.rest * (self.equator + (1 - self.equator) * t.abs_upper() ** 2) ** (self.length / 2)
+        ).upper()
+
+    def weight(self, u: arb) -> arb:
+        return (-(self.d - 1) * (u.sinh() ** 2).log1p() / 2).exp()
+
+    def heaviest(self, low: arb, high: arb, n: int) -> arb:
+        """A bound on the integral over a panel on one side of 0: F(x) <= C(n, 3) x^2 (1 + max(x, 0))^n."""
+        ends = low.tanh().union(high.tanh())
+        by_slope = widened(self.polynomial(((low + high) / 2).tanh()), self.slope * (high - low) / 2)
+        x = widened(min(by_slope, self.polynomial(ends), key=arb.rad), self.error(ends))
+        size, growth = x.abs_upper().min(self.top), x.upper().min(self.top).max(arb(0))
+        return (
+            math.comb(n, 3)
+            * size**2
+            * (n * growth.log1p()).exp()
+            * self.weight(min(abs(low), abs(high)))
+            * (high - low)
+        )
+
+    def gauss(self, low: arb, high: arb, n: int, order: int) -> tuple[arb, arb]:
+        """The integral, and what the error in eta may add to it."""
+        centre, half, value, error = (low + high) / 2, (high - low) / 2, arb(0), arb(0)
+        for node, weight in gauss_legendre(order, 64 * (ctx.prec // 64 + 1)):
+            offset, scale = half * as_ball(Estimate(node, EXACT)), half * as_ball(Estimate(weight, EXACT))
+            for u in (centre - offset, centre + offset):
+                x, mass = self.polynomial(t := u.tanh()), scale * self.weight(u)
+                blur = self.error(t) + x.rad()
+                size, growth = abs(x) + blur, (x.upper() + blur).max(arb(0))
+                value += mass * summed(x, n)
+                error += mass * blur * size * (2 + n * growth) * (n * growth.log1p()).exp()
+        return value, error * math.comb(n, 3)
+
+
+def _integral(eta: _Eta, n: int, bits: int) -> arb:
+    """Over u, less the constant of the density."""
+    reach = ((n * eta.top.log1p() + 3 * bits + 64) / (eta.d - 1)).mid()
+    reach = (reach + 2 * reach.sqrt()).mid()
+    heap: list[tuple[float, int, arb, arb]] = []
+    order, serial = 2 * (bits // 8 + 4), count()
+    pending, total, error = [(-reach, arb(0)), (arb(0), reach)], arb(0), arb(0)
+    for _ in range(_MOST_PANELS):
+        for low, high in pending:
+            heapq.heappush(heap, (-magnitude(eta.heaviest(low, high, n)), next(serial), low, high))
+        if not heap or total > 0 and -heap[0][0] < magnitude(total) - bits - 8 - len(heap).bit_length():
+            return widened(total, error + total * arb(2) ** (-bits - 6))
+        lightness, _, low, high = heapq.heappop(heap)
+        middle = ((low + high) / 2).mid()
+        pending = [(low, middle), (middle, high)]
+        t = middle.tanh()
+        sample = summed(x := eta.polynomial(t), n) * eta.weight(middle)
+        if x > 2 * eta.error(t) and magnitude(sample) > 2 * LARGEST:
+            raise Overflow
+        if -lightness <= max(magnitude(sample * (high - low)), magnitude(total) - bits // 2) + 24:
+            (rough, _), (value, doubt) = (eta.gauss(low, high, n, k) for k in (order, order + 4))
+            if abs(value - rough) <= (total + abs(value)) * arb(2) ** (-bits - 8) + doubt / 16:
+                pending, total, error = [], total + value, error + doubt + abs(value - rough)
+    raise Exhausted

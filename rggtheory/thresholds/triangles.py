@@ -1,0 +1,126 @@
+"""The mean and variance of the signed triangle count, and what the normal approximation makes of them.
+
+With s = (1 - 2p)/sqrt(p(1 - p)), two triangles that share an edge have the covariance tr kappa^4 + s E kappa eta^2 less
+the squared mean. There are 12 C(n, 4) ordered pairs of them; MWX Theorem 7 counts half. Other pairs are independent.
+"""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from math import comb
+from typing import Any, NamedTuple
+
+import sympy as sp
+from flint import arb, ctx
+
+from ..kernels.balls import ball
+from ..numeric.enclosures import as_ball
+from ..numeric.estimate import UNKNOWN, Estimate, from_ball
+from ..proof.moments import kernel_moment
+from ..proof.patterns import read_pattern
+from ..proof.series_parallel import reduced, signed_weight
+from ..results import is_short
+from ..spectra import Operator
+
+Number = Any  # a ball, or an exact sympy number
+_DIAMOND = read_pattern("diamond")
+_MOST_SKEW = 0.1  # the 5% level is then off by about 0.3%
+_FEWEST_VERTICES = 40
+
+
+class Weights(NamedTuple):
+    p: Number
+    skew: Number  # s
+    triangle: Number
+    square: Number
+    diamond: Number
+
+    def mean(self, n: int) -> Number:
+        return comb(n, 3) * self.triangle
+
+    def variance(self, n: int) -> Number:
+        alone = 1 + self.skew * self.skew * self.skew * self.triangle - self.triangle * self.triangle
+        shared = self.square + self.skew * self.diamond - self.triangle * self.triangle
+        return comb(n, 3) * alone + 12 * comb(n, 4) * shared
+
+    def wedge_variance(self, n: int) -> Number:
+        """Two wedges are correlated only if they lie in one triangle, or make up a 4-cycle."""
+        return 3 * comb(n, 3) * (1 + 2 * self.skew * self.triangle) + 12 * comb(n, 4) * self.square
+
+
+class Triangles:
+    """Of a kernel in one dimension."""
+
+    def __init__(self, operator: Operator) -> None:
+        self.operator = operator
+        self._balls: dict[int, Weights] = {}
+
+    @cached_property
+    def exact(self) -> Weights | None:
+        operator = self.operator
+        if operator.d != 1 and not (operator.polynomial_degree or 99) <= 12:
+            return None
+        p, *others = (operator.density(), operator.trace(3), operator.trace(4), kernel_moment(_DIAMOND, operator))
+        if any(x.value is None or x.value.is_Float or not is_short(x.value) for x in (p, *others)):
+            return None
+        assert p.value is not None
+        return Weights(p.value, (1 - 2 * p.value) / sp.sqrt(p.value * (1 - p.value)), *[x.value for x in others])
+
+    def balls(self, bits: int) -> Weights:
+        """To about this many bits each."""
+        if bits not in self._balls:
+            with ctx.workprec(bits + 64):
+                self._balls[bits] = (
+                    Weights(*[ball(x, {}) for x in self.exact])
+                    if self.operator.d == 1 and self.exact
+                    else self._numeric(bits)
+                )
+        return self._balls[bits]
+
+    def _numeric(self, bits: int) -> Weights:
+        operator, spectrum = self.operator, self.operator.numeric
+        triangle, square = (as_ball(spectrum.trace(m, bits)) for m in (3, 4))
+        known = operator.known_density()
+        p, q = map(as_ball, spectrum.densities(bits)) if known is None else (ball(known, {}), ball(1 - known, {}))
+        skew, network = (q - p) / (p * q).sqrt(), reduced(_DIAMOND)
+        assert network is not None
+        # The diamond is at most max|kappa| tr kappa^4, and is needed only beside the 4-cycle.
+        diamond = square * arb(0, 1) / (p * q).sqrt()
+        if not skew.is_zero():
+            found = signed_weight(network, 5, operator, bits, from_ball(square / skew.abs_upper()).upper - bits - 2)
+            diamond = min(diamond, as_ball(found), key=arb.rad)
+        return Weights(p, skew, triangle, square, diamond)
+
+
+def quantile(p: arb) -> arb:
+    """The z that a standard normal variable passes with probability p."""
+    return arb(2).sqrt() * (2 * p).erfcinv() if p < 0.75 else -arb(2).sqrt() * (2 - 2 * p).erfcinv()
+
+
+def tail(z: arb) -> arb:
+    return (z / arb(2).sqrt()).erfc() / 2
+
+
+def margin(mean: arb, variance: arb, null_variance: int, level: arb) -> arb:
+    """By how many deviations the mean passes the critical value of the test that looks in its direction."""
+    return (abs(mean) - quantile(level) * arb(null_variance).sqrt()) / variance.sqrt()
+
+
+def null_skewness(n: int, p: float) -> float:
+    """Of the count under G(n, p), in size: s^3/sqrt(C(n, 3))."""
+    return (abs(1 - 2 * p) / math.sqrt(p * (1 - p))) ** 3 / math.sqrt(comb(n, 3)) if 1e-100 < p < 1 else math.inf
+
+
+def why_not_normal(n: int, p: float) -> str:
+    if n < _FEWEST_VERTICES:
+        return f"too small (under {_FEWEST_VERTICES} vertices)"
+    rare = min(p, 1 - p)
+    if null_skewness(n, p) <= _MOST_SKEW:
+        return ""
+    kind, pattern = ("sparse", "triangles") if p < 0.5 else ("dense", "triples with no edge")
+    return f"too {kind} (G(n, p) has about {comb(n, 3) * rare**3:.2g} {pattern})"
+
+
+def estimate_of(x: arb) -> Estimate:
+    return from_ball(x) if x.is_finite() else UNKNOWN
