@@ -9,12 +9,24 @@ import sys
 from .gaussian import anisotropic
 from .graphs import dense_graph, sparse_graph
 from .proof import moments, wick
-from .spectra import command, eigenvalues, exact, laws, thresholds
+from .spectra import command, eigenvalues, exact, laws, sweep, thresholds
 
 # The process comes first: a child's peak memory starts from its parent's.
 PARTS = {
     part.__name__: part
-    for part in (command, sparse_graph, eigenvalues, thresholds, exact, laws, wick, moments, anisotropic, dense_graph)
+    for part in (
+        command,
+        sparse_graph,
+        eigenvalues,
+        thresholds,
+        exact,
+        laws,
+        sweep,
+        wick,
+        moments,
+        anisotropic,
+        dense_graph,
+    )
 }
 
 asked = set(sys.argv[1:]) - {"--quick"}

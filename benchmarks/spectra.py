@@ -141,3 +141,12 @@ def laws() -> None:
         row(f"series of `{text}`: p and tr κ³", one * 1e3, one / yardstick)
         row("the same with six eigenvalues and three traces", seconds * 1e3, seconds / yardstick)
     print(f"\n`import sympy` takes {yardstick * 1e3:.0f} ms\n")
+
+
+def sweep() -> None:
+    yardstick = process("-c", "import sympy")[0]
+    row("100 thresholds, n from 10^2 to 10^8, new process", "seconds", "over `import sympy`")
+    for text in list(SMOOTH)[:5]:
+        seconds = process("-m", "rggtheory", "sweep", "threshold", "--kernel", text, "-n", "1e2:1e8:100", repeats=3)[0]
+        row(f"`{text}`", seconds, seconds / yardstick)
+    print()

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from .jobs.simulate import sample as sample
     from .jobs.simulate import simulate as simulate
     from .jobs.spectrum import spectrum as spectrum
+    from .jobs.sweep import sweep as sweep
     from .jobs.threshold import threshold as threshold
     from .jobs.wick import wick as wick
 
@@ -42,6 +43,7 @@ _JOBS = (
     "power",
     "simulate",
     "spectrum",
+    "sweep",
     "threshold",
     "wick",
 )

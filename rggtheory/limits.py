@@ -46,4 +46,5 @@ DENSE_VERTICES = 20_000  # up to which a graph may be held as a full matrix
 SAMPLED_VERTICES = 10_000
 DRAWN = 10**8  # coordinates of one anisotropic sample
 TRIALS = 10**6
+SWEEP_POINTS = 100_000
 SEARCHED_DEGREE = 48  # of a Taylor polynomial that is to be close enough

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any, TypeVar
 
 from .errors import InputError
@@ -21,19 +22,35 @@ def read_jobs(jobs: Quantity | None) -> int | None:
 
 
 def in_order(
-    task: Callable[..., R], arguments: Sequence[tuple[Any, ...]], jobs: int | None, unit: str, sizes: Sequence[int] = ()
+    task: Callable[..., R],
+    arguments: Sequence[tuple[Any, ...]],
+    jobs: int | None,
+    unit: str,
+    sizes: Sequence[int] = (),
+    is_quiet: bool = False,
 ) -> Iterator[R]:
     """`sizes` says how many units each task is, if not one."""
-    from joblib import Parallel, delayed
     from tqdm import tqdm
 
-    results = Parallel(n_jobs=jobs, return_as="generator")(delayed(task)(*each) for each in arguments)
+    results = _results(task, arguments, jobs)
     try:
-        with tqdm(total=sum(sizes) or len(arguments), unit=unit, disable=None, leave=False, delay=0.5) as progress:
+        with tqdm(
+            total=sum(sizes) or len(arguments), unit=unit, disable=is_quiet or None, leave=False, delay=0.5
+        ) as bar:
             for i, result in enumerate(results):
                 yield result
-                progress.update(sizes[i] if sizes else 1)
+                bar.update(sizes[i] if sizes else 1)
     finally:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # joblib warns of the tasks that an interrupt leaves undone
             results.close()
+
+
+def _results(
+    task: Callable[..., R], arguments: Sequence[tuple[Any, ...]], jobs: int | None
+) -> Generator[R, None, None]:
+    if jobs is None and "joblib" not in sys.modules:  # then nobody has configured it, and it is slow to load
+        return (task(*each) for each in arguments)
+    from joblib import Parallel, delayed
+
+    return Parallel(n_jobs=jobs, return_as="generator")(delayed(task)(*each) for each in arguments)

@@ -34,7 +34,7 @@ def text_of(formula: sp.Basic) -> str:
 
 def decimal_of(number: sp.Expr, digits: int) -> sp.Expr:
     """An exact number to this many digits. Floats, zero and formulas are left as they are."""
-    if number.free_symbols or number.is_Float:
+    if number.free_symbols or number.is_Float or number is sp.oo:
         return number
     return rounded(number, digits) if is_plain_number(number) else number.evalf(digits)
 
@@ -68,7 +68,7 @@ class Result:
     @isolated
     def to_dict(self, floats: bool = False) -> dict[str, Any]:
         """Numbers and formulas as strings that lose no digit, or numbers as plain floats."""
-        return {key: _plain(getattr(self, key), floats) for key in self._keys()}
+        return {key: plain(getattr(self, key), floats) for key in self._keys()}
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{key}={getattr(self, key)!r}' for key in self._keys())})"
@@ -92,12 +92,31 @@ class Report(Result):
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
 
+    @isolated
+    def to_latex(self) -> str:
+        """The main answers, ready to paste. Notes become comments. It needs amsmath."""
+        from .report import latex, rows
+
+        return rows.sweep_latex(self) if hasattr(self, "rows") else latex.as_latex(self)  # type: ignore[arg-type]
+
+    @isolated
+    def _repr_markdown_(self) -> str:
+        from .report import latex, rows
+
+        return rows.sweep_markdown(self) if hasattr(self, "rows") else latex.as_markdown(self)  # type: ignore[arg-type]
+
+    def plot(self, ax: Any = None, kind: str | None = None, **options: Any) -> Any:
+        """Draw on these matplotlib axes, or on new ones, and return them. `kind` picks one panel of a spectrum."""
+        from .report.figures import plot
+
+        return plot(self, ax, kind, options)
+
 
 class Settled(Result):
-    """Pickles as its keys alone, once they are all worked out: FLINT's objects behind them do not pickle."""
+    """Pickles as its keys, all worked out, and the call that a figure repeats. FLINT's objects do not pickle."""
 
     def __getstate__(self) -> dict[str, object]:
-        return {key: getattr(self, key) for key in self._keys()}
+        return {key: getattr(self, key) for key in (*self._keys(), *{"_again"} & vars(self).keys())}
 
 
 class FrozenMap(Mapping[str, Any]):
@@ -105,6 +124,11 @@ class FrozenMap(Mapping[str, Any]):
         self._items = dict(items)
 
     def __getitem__(self, key: str) -> Any:
+        return self._items[key]
+
+    def __getattr__(self, key: str) -> Any:
+        if key.startswith("_") or key not in self._items:
+            raise AttributeError(key)
         return self._items[key]
 
     def __iter__(self) -> Iterator[str]:
@@ -117,13 +141,21 @@ class FrozenMap(Mapping[str, Any]):
         return repr(self._items)
 
 
-def _plain(value: object, floats: bool) -> Any:
+def frozen(value: Any) -> Any:
+    """A result as nested maps and tuples, with every key worked out."""
+    if isinstance(value, (Result, Mapping)):
+        items = {key: getattr(value, key) for key in value._keys()} if isinstance(value, Result) else value
+        return FrozenMap({key: frozen(item) for key, item in items.items()})
+    return tuple(map(frozen, value)) if isinstance(value, (tuple, list)) else value
+
+
+def plain(value: object, floats: bool) -> Any:
     if isinstance(value, Result):
         return value.to_dict(floats)
     if isinstance(value, Mapping):
-        return {str(key): _plain(item, floats) for key, item in value.items()}
+        return {str(key): plain(item, floats) for key, item in value.items()}
     if isinstance(value, (tuple, list)):
-        return [_plain(item, floats) for item in value]
+        return [plain(item, floats) for item in value]
     if floats and isinstance(value, sp.Expr) and value.is_number:
         return float(decimal_of(value, 20))
     return text_of(value) if isinstance(value, sp.Basic) else value

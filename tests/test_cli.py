@@ -1,13 +1,17 @@
 import json
 import pathlib
+import re
 import runpy
 import shlex
 import subprocess
 import sys
 
+import networkx as nx
+import numpy as np
 import pytest
 
 import rggtheory as rgg
+from rggtheory.cli.commands import COMMANDS
 from rggtheory.cli.main import main
 
 ROOT = pathlib.Path(__file__).parent.parent
@@ -79,6 +83,12 @@ def test_refusals_are_one_line_and_status_2(capsys, line, message):
         ("threshold --kernel hard(n^-a)", "0 < a < 1"),
         ("spectrum --kernel logistic --series 2", "1/(2*d) - 1/(8*d^2)"),
         ("spectrum --kernel 1/2+t/4 -d 10", "1/20 = 0.05"),
+        ("wick --kernel 1/2+t/4 --graph 1-2 -d 9 -B 0.1", "Lemma 8 does not apply. What fails: condition (17)."),
+        ("moment --graph K5", "3*(5*d + 22)/(d^4*(d + 2)^4)"),
+        ("anisotropic --alpha 2^-i", "stays bounded"),
+        ("distance --gamma 1/2 --beta 1", "No converse is known"),
+        ("power --kernel (1+t)/2 -n 60 -d 4", "by the normal approximation"),
+        ("simulate -p 0.5 -n 20 --trials 9 --seed 5", "with seed 5"),
         ("expand --kernel t^2", "2/(d*(d - 2))"),
     ],
 )
@@ -88,6 +98,44 @@ def test_reports(capsys, line, text):
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.py")), ids=lambda path: path.name)
-def test_examples_run(capsys, path):
+def test_examples_run(capsys, monkeypatch, path):
+    monkeypatch.setattr(sys, "argv", [str(path)])
     runpy.run_path(str(path), run_name="__main__")
     assert "None" not in (out := capsys.readouterr().out) and out.count("\n") > 3
+
+
+def commands_in(text):
+    return re.findall(r"^ *rggtheory (.*)$", text, re.MULTILINE)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """With the files that the examples name."""
+    monkeypatch.chdir(tmp_path)
+    nx.write_edgelist(nx.connected_watts_strogatz_graph(100, 16, 0.6, seed=1), "friends.csv", delimiter=",", data=False)
+    np.savetxt("embeddings.csv", np.random.default_rng(0).standard_normal((50, 8)), delimiter=",")
+
+
+@pytest.mark.parametrize("command", [*COMMANDS, "sweep"])
+def test_each_help_has_an_example_that_runs_and_fits_a_screen(capsys, folder, command):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    (example,) = commands_in(capsys.readouterr().out)
+    status, out, _ = run(capsys, example)
+    assert status == 0 and 3 < out.count("\n") <= 32 and "\x1b" not in out
+
+
+@pytest.mark.parametrize("page", sorted((ROOT / "docs").glob("*.md")), ids=lambda path: path.name)
+def test_the_shell_blocks_of_the_docs_run(capsys, folder, page):
+    text = page.read_text(encoding="utf-8")
+    assert set(re.findall(r"^```(\w+)", text, re.MULTILINE)) <= {"python", "sh"}  # doctests run the former
+    for block in re.findall(r"^```sh\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+        assert len(commands_in(block)) == block.count("\n")
+        assert all(run(capsys, line)[0] == 0 for line in commands_in(block))
+
+
+def test_ci_runs_the_readmes_commands():
+    blocks = re.findall(
+        r"^```sh\n(.*?)\n```", (ROOT / "README.md").read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL
+    )
+    assert len(blocks) == 2 and all(block in (ROOT / ".ci" / "run").read_text() for block in blocks)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import argparse
 import re
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from .. import __version__
 from ..errors import InputError
-from .commands import COMMANDS, EVERY_COMMAND
+from .commands import COMMANDS, EVERY_COMMAND, SWEEP, Command, Options
 
 
 class _Parser(argparse.ArgumentParser):
@@ -26,25 +26,40 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="rggtheory",
         description="Spectra and detection thresholds of high-dimensional random geometric graphs.",
-        epilog='Start with:\n  rggtheory threshold --kernel "logistic(t)" -n 10000',
+        epilog='Start with:\n  rggtheory threshold --kernel "logistic(t)" -n 10000\n\n'
+        "Each command explains itself: rggtheory power --help",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"rggtheory {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     for name, command in COMMANDS.items():
-        sub = commands.add_parser(
-            name,
-            help=command.summary,
-            description=f"{command.summary[0].upper()}{command.summary[1:]}.\n\n{command.details}",
-            epilog=f"example:\n  rggtheory {name} {command.example}",
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-            argument_default=argparse.SUPPRESS,
-            allow_abbrev=False,
-        )
-        for flag, settings in {**command.options, **EVERY_COMMAND}.items():
-            sub.add_argument(flag, **settings)
+        _add(commands, name, command, {**command.options, **EVERY_COMMAND})
+    swept = _add(commands, "sweep", SWEEP, {}).add_subparsers(dest="swept", metavar="COMMAND", required=True)
+    for name, command in COMMANDS.items():
+        own = {flag: _repeatable(flag, settings) for flag, settings in {**command.options, **EVERY_COMMAND}.items()}
+        about = command._replace(details=SWEEP.details, example=SWEEP.example)
+        _add(swept, name, about, {**own, **SWEEP.options}, "sweep")
     return parser
+
+
+def _add(commands: Any, name: str, command: Command, options: Options, example: str = "") -> argparse.ArgumentParser:
+    parser = commands.add_parser(
+        name,
+        help=command.summary,
+        description=f"{command.summary[0].upper()}{command.summary[1:]}.\n\n{command.details}",
+        epilog=f"example:\n  rggtheory {example or name} {command.example}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        argument_default=argparse.SUPPRESS,
+        allow_abbrev=False,
+    )
+    for flag, settings in options.items():
+        parser.add_argument(flag, **settings)
+    return parser
+
+
+def _repeatable(flag: str, settings: dict[str, Any]) -> dict[str, Any]:
+    return {"action": "append", **settings} if flag.startswith("-") else {"nargs": "+", **settings}
 
 
 def read_settings(settings: list[str]) -> dict[str, str]:

@@ -64,14 +64,38 @@ _SIZES = {
 _DEGREE = {"--degree": _value("the highest degree (default 6)")}
 _CUT = {"--degree": _value("cut K to its Taylor polynomial of this degree", "L")}
 
-EVERY_COMMAND = {"--digits": _value("significant digits (default 15)"), "--json": _switch("print every key as JSON")}
+EVERY_COMMAND = {
+    "--digits": _value("significant digits (default 15)"),
+    "--json": _switch("print every key as JSON"),
+    "--latex": _switch("print the main answers as LaTeX"),
+}
+_OVERWRITE = {"--overwrite": _switch("replace a file that exists")}
+
+
+def _plot(what: str) -> Options:
+    return {"--plot": _value(f"draw {what}, as .png, .pdf or .svg", "FILE"), **_OVERWRITE}
+
+
+SWEEP = Command(
+    "any other command, over ranges or lists of its arguments",
+    """\
+A range is FIRST:LAST:COUNT. It is on a log scale for -n and -d, and linear otherwise; add :log or :lin to choose.
+A list has commas, as in -d 10,100, or is an option that is repeated. --set b=-1:1:5 sweeps a parameter.""",
+    'threshold --kernel "logistic(t)" --kernel "hard(1/2)" -n 1e2:1e8:13 --output table.csv',
+    {
+        "--csv": _switch("print the rows as CSV"),
+        "--output": _value("also write each row to this .csv or .json file, as it is done", "FILE"),
+        **_JOBS,
+        **_plot("the first answer against the longest range"),
+    },
+)
 
 COMMANDS = {
     "threshold": Command(
         "up to which dimension geometry can be detected or recovered",
         _KERNELS,
         '--kernel "logistic(t)" -n 10000',
-        {**_kernel(), "-n": _value("the number of vertices; without it, laws only")},
+        {**_kernel(), "-n": _value("the number of vertices; without it, laws only"), **_plot("the regions of n and d")},
     ),
     "spectrum": Command(
         "edge density, eigenvalues and traces",
@@ -82,6 +106,7 @@ COMMANDS = {
             **_SIZES,
             **_DEGREE,
             "--raw": _switch("of the function itself, which need not lie in [0, 1]"),
+            **_plot("the kernel, its eigenvalues, and their shares of tr kappa^3"),
             **_SERIES,
         },
     ),
@@ -102,6 +127,7 @@ COMMANDS = {
             "-B": _value("its B (default: the least that is valid)"),
             "--expansion": _value("list all terms, or those with up to EDGES edges", "EDGES", nargs="?", const=True),
             "--raw": _switch("take the formula for kappa itself"),
+            **_plot("a and the lemmas' bounds against d"),
         },
     ),
     "moment": Command(
@@ -149,6 +175,7 @@ COMMANDS = {
             "-n": _value("the number of vertices"),
             "-d": _value("the dimension"),
             "--power": _value("the chance that the test by signed triangles detects the geometry"),
+            **_plot("the power against d, with simulated points if n <= 400"),
             **_LEVEL,
         },
     ),

@@ -7,6 +7,7 @@ import json
 import os
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 import rggtheory
 
@@ -18,8 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Exit status 0 for an answer, 2 for a refusal, and 130 after Ctrl-C."""
     gc.set_threshold(100_000)  # the default spends a tenth of a short run on looking through sympy for cycles
     try:
-        text, interrupted = _answer(arguments)
-        print(text, flush=True)
+        return 130 if getattr(_run(arguments), "interrupted", False) else 0
     except InputError as refusal:
         print(f"rggtheory: {refusal}", file=sys.stderr)
         return 2
@@ -28,16 +28,39 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    return 130 if interrupted else 0
 
 
-def _answer(arguments: Sequence[str] | None) -> tuple[str, bool]:
+def _run(arguments: Sequence[str] | None) -> Any:
     parser = build_parser()
     options = vars(parser.parse_args(arguments))
-    command, as_json = options.pop("command"), options.pop("json", False)
-    if command is None:
-        return parser.format_help().rstrip(), False
+    if (command := options.pop("command")) is None:
+        return parser.print_help()
+    forms = [form for form in ("json", "latex", "csv") if options.pop(form, False)]
+    if len(forms) > 1:
+        raise InputError(f"choose one of --{' and --'.join(forms)}")
+    form, figure, overwrite = forms[0] if forms else "text", options.pop("plot", None), options.pop("overwrite", False)
     if "set" in options:
         options["params"] = read_settings(options.pop("set"))
-    result = getattr(rggtheory, command)(**options)
-    return json.dumps(result.to_dict(), indent=2) if as_json else str(result), getattr(result, "interrupted", False)
+    if figure is not None:
+        from ..report import figures
+
+        figures.check_destination(figure, overwrite)
+    result = _sweep(options, form, overwrite) if command == "sweep" else getattr(rggtheory, command)(**options)
+    if form == "latex":
+        print(result.to_latex(), flush=True)
+    elif command != "sweep":
+        print(json.dumps(result.to_dict(), indent=2) if form == "json" else result, flush=True)
+    if figure is not None:
+        figures.save(result, figure, overwrite)
+    return result
+
+
+def _sweep(options: dict[str, Any], form: str, overwrite: bool) -> Any:
+    from ..grids import Choices
+    from ..jobs.sweep import streamed
+    from ..report.rows import Csv, Json, Table
+
+    command, jobs, output = (options.pop(key, None) for key in ("swept", "jobs", "output"))
+    arguments = {key: Choices(x) if isinstance(x, list) else x for key, x in options.items()}
+    writer = {"text": Table, "csv": Csv, "json": Json}.get(form)
+    return streamed(command, arguments, jobs, output, overwrite, writer and (writer, sys.stdout))

@@ -17,6 +17,7 @@ from ..kernels.guarded import substitute
 from ..kernels.kernel import Parameters, fixed_values
 from ..kernels.quantities import Quantity, read_constant, read_integer
 from ..kernels.symbols import UNDEFINED, D, N, T
+from ..kernels.tokens import split_list
 from ..numeric.estimate import Exhausted
 from .panels import Summed
 from .ranges import I, Range, not_real, ranges_of
@@ -80,14 +81,7 @@ def _split(text: str) -> list[str]:
         text = text[1:-1].strip()
     if re.fullmatch(r"[\d./eE\s+-]+", text) and all(re.fullmatch(r"-?[\d.].*(?<=[\d.])", x) for x in text.split()):
         return text.split() if "-" not in [x[0] for x in text.split()[1:]] else [text]
-    depth, items = 0, [""]
-    for character in text.replace(",", ".") if ";" in text and "(" not in text else text:
-        depth += (character in "([{") - (character in ")]}")
-        if character in ",;" and not depth:
-            items.append("")
-        else:
-            items[-1] += character
-    return items[:-1] if len(items) > 1 and not items[-1].strip() else items
+    return split_list(text.replace(",", ".") if ";" in text and "(" not in text else text)
 
 
 def _from_list(items: list[Any]) -> Source:

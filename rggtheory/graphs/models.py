@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from ..exact.spectrum import two_point_values
 from ..kernels.evaluation import Values, as_function
+from ..spectra import Operator
 from .simple import Array
 
 _ROWS = 256
@@ -87,12 +89,37 @@ def _inner_products(points: Array, rows: slice) -> Array:
 
 
 @dataclass(frozen=True)
-class Spherical(Model):
-    """The kernel is `formulas[i]` between `cuts[i - 1]` and `cuts[i]`."""
+class ArrayKernel:
+    """It is `formulas[i]` between `cuts[i - 1]` and `cuts[i]`."""
 
     cuts: tuple[float, ...]
     formulas: tuple[sp.Expr, ...]
     values: Values
+
+    def __call__(self, t: Array) -> Array:
+        if self.formulas == (0, 1):
+            return t >= self.cuts[0]
+        t, functions = np.clip(t, -1, 1), [as_function(formula, Arrays(), self.values) for formula in self.formulas]
+        if not self.cuts:
+            return functions[0](t) + 0 * t
+        piece = np.searchsorted(self.cuts, t, "right")
+        return np.piecewise(t, [piece == i for i in range(len(functions))], functions)
+
+
+def kernel_of(operator: Operator) -> ArrayKernel:
+    if operator.d == 1:  # only K(1) and K(-1) count, and a cut may lie just there
+        return ArrayKernel((0,), two_point_values(operator.kernel)[::-1], dict(operator.kernel.values))
+    if operator.profile is None:
+        cap, side, _ = operator.numeric.route.step(operator.numeric.sphere)
+        return ArrayKernel((side * float(cap.cutoff),), (sp.S.Zero, sp.S.One), {})
+    profile = operator.kernel.profile(operator.settings(64)[0])
+    cuts = tuple(float(piece.high.ball()) for piece in profile.pieces[:-1])
+    return ArrayKernel(cuts, tuple(piece.formula for piece in profile.pieces), profile.values)
+
+
+@dataclass(frozen=True)
+class Spherical(Model):
+    kernel: ArrayKernel
 
     def points(self, n: int, rng: np.random.Generator) -> Array:
         assert self.d is not None
@@ -101,16 +128,8 @@ class Spherical(Model):
         return points
 
     def chances(self, points: Array) -> Callable[[slice], Array]:
-        if self.formulas == (0, 1):
-            return lambda rows: _inner_products(points, rows) >= self.cuts[0]
-        return lambda rows: self.kernel(np.clip(_inner_products(points, rows), -1, 1))
-
-    def kernel(self, t: Array) -> Array:
-        functions = [as_function(formula, Arrays(), self.values) for formula in self.formulas]
-        if not self.cuts:
-            return functions[0](t) + 0 * t
-        piece = np.searchsorted(self.cuts, t, "right")
-        return np.piecewise(t, [piece == i for i in range(len(functions))], functions)
+        is_triangular = self.d is not None and self.d >= len(points)
+        return lambda rows: self.kernel(_inner_products(points[:, : rows.stop] if is_triangular else points, rows))
 
 
 @dataclass(frozen=True)

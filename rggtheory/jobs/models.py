@@ -26,7 +26,7 @@ from ..kernels.symbols import D
 from ..numeric.estimate import Exhausted
 from ..proof.patterns import read_pattern
 from ..results import decimal_of
-from ..spectra import Operator, read_operator
+from ..spectra import read_operator
 from ..thresholds.triangles import Triangles
 
 _DIGITS, _BITS = 12, 44
@@ -108,20 +108,10 @@ def _spherical(
         return Theory(means, {"triangles": x.variance(n), "wedges": x.wedge_variance(n)}, n * slope * slope)
 
     text = f"the kernel {operator.kernel.text} on the sphere"
-    return Setting(text, spherical_model(operator), operator.d, theory, tuple(operator.notes))
-
-
-def spherical_model(operator: Operator) -> models.Spherical:
-    p, d = _usable(float(operator.density().value or 0)), float(operator.d)
-    if operator.d == 1:  # only K(1) and K(-1) count, and a cut may lie just there
-        change = float(operator.eigenvalues()[1].value or 0) * math.sqrt(p * (1 - p))
-        return models.Spherical(p, d, (0,), (sp.Rational(p - change), sp.Rational(p + change)), {})
-    if operator.profile is None:
-        cap, side, _ = operator.numeric.route.step(operator.numeric.sphere)
-        return models.Spherical(p, d, (side * float(cap.cutoff),), (sp.S.Zero, sp.S.One), {})
-    profile = operator.kernel.profile(operator.settings(64)[0])
-    cuts = tuple(float(piece.high.ball()) for piece in profile.pieces[:-1])
-    return models.Spherical(p, d, cuts, tuple(piece.formula for piece in profile.pieces), profile.values)
+    model = models.Spherical(
+        _usable(float(operator.density().value or 0)), float(operator.d), models.kernel_of(operator)
+    )
+    return Setting(text, model, operator.d, theory, tuple(operator.notes))
 
 
 def _anisotropic(n: int, d: Quantity | None, given: dict[str, Any]) -> Setting:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import sympy as sp
 from flint import arb, ctx
+
+import rggtheory
 
 from ..errors import InputError, NotAKernel
 from ..exact.density import settle_density
@@ -47,6 +50,7 @@ class Power(Settled, Report):
     tv_lower: sp.Expr | None
     _point: _Point | None = field(repr=False)
     _notes: tuple[str, ...] = field(repr=False)
+    _again: Callable[..., Power] = field(repr=False)
 
     @deferred
     def kl_upper(self) -> sp.Expr | None:
@@ -124,6 +128,7 @@ def power(
         null_variance=None if vertices is None else sp.binomial(vertices, 3),
         normal_is_sound=None if point is None else not fault,
         _point=point,
+        _again=partial(rggtheory.power, read, level=size),
         _notes=(*(point.operator.notes if point else ()), *notes, *gather(answers.items())),
     )
 

@@ -12,6 +12,7 @@ from ..kernels.kernel import KernelSource, Parameters, read_kernel
 from ..kernels.quantities import Quantity, read_digits, read_vertices
 from ..kernels.symbols import elementary
 from ..results import FrozenMap, Report, Result, deferred
+from ..spectra import gather
 from ..thresholds.analysis import Analysis
 from ..thresholds.criteria import CRITERIA, Criterion
 from ..thresholds.evidence import TheoremCheck
@@ -135,6 +136,10 @@ class Thresholds(Report):
     def assumptions(self) -> tuple[str, ...]:
         """What the laws assume of free parameters."""
         return self._analysis.assumptions()
+
+    def notes_on_values(self) -> tuple[str, ...]:
+        """Those of the `notes` that need no law."""
+        return tuple(gather((criterion.name, self._analysis.value(criterion).answer) for criterion in CRITERIA))
 
     @deferred
     def notes(self) -> tuple[str, ...]:

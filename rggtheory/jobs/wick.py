@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import sympy as sp
 
@@ -11,7 +12,7 @@ from .. import limits
 from ..errors import InputError, TooLarge
 from ..exact.field import absolute
 from ..isolation import isolated, mp
-from ..kernels.kernel import KernelSource, Parameters
+from ..kernels.kernel import KernelSource, Parameters, read_kernel
 from ..kernels.quantities import Quantity, read_integer, read_vertices
 from ..kernels.symbols import D, N
 from ..proof.coefficients import PolynomialCoefficients, WickCoefficients
@@ -64,6 +65,7 @@ class Wick(Settled, Report):
     r: sp.Expr
     expansion: tuple[WickTerm, ...] | None
     _bounds: _Bounds = field(repr=False)
+    _again: Callable[..., Wick] = field(repr=False)
 
     @deferred
     def B(self) -> sp.Expr | None:
@@ -119,7 +121,8 @@ def wick(
     (8.07048e-5, ('the multigraph is empty',))
     """
     index = read_multi_index(graph, k)
-    operator = read_cut_operator(kernel, d, n, params, density, bool(raw), digits, degree)
+    read = read_kernel(kernel, params, density)
+    operator = read_cut_operator(read, d, n, None, None, bool(raw), digits, degree)
     known = {D: operator.d, N: N if n is None else read_vertices(n)}
     scale, given = read_positive(r, "r", known), None if B is None else read_positive(B, "B", known)
     kappa = None if operator.polynomial_degree is None else PolynomialKernel(operator, bool(raw))
@@ -139,6 +142,7 @@ def wick(
         r=scale,
         expansion=None if edges is None else _expansion(coefficients, index.order, kappa, edges, remarks),
         _bounds=_Bounds(kappa, coefficients, index, a.value, scale, given, remarks),
+        _again=partial(wick, read, index.order, index, degree=degree, r=r, B=B, raw=raw, n=n),
     )
 
 

@@ -26,7 +26,7 @@ from .symbols import UNDEFINED, D, N, Switch, T, hard
 from .tokens import tokenize
 from .vocabulary import KERNEL_FUNCTIONS, suggestion
 
-KernelSource: TypeAlias = str | sp.Basic | Callable[..., object]
+KernelSource: TypeAlias = "str | sp.Basic | Callable[..., object] | Kernel"
 Parameters = Mapping[str, Quantity] | None
 
 
@@ -93,6 +93,8 @@ def read_kernel(source: KernelSource, params: Parameters = None, density: Quanti
     >>> read_kernel("1/(1 + e^(-beta*t))", {"beta": 2}).formula
     logistic(2*t)
     """
+    if isinstance(source, Kernel):
+        return source
     written = _written(source)
     formula = normal_form(written)
     text = " ".join(source.split()) if isinstance(source, str) else str(written)

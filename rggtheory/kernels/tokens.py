@@ -49,6 +49,18 @@ def tokenize(text: str) -> list[Token]:
     return [*tokens, END]
 
 
+def split_list(text: str) -> list[str]:
+    """At the commas and semicolons outside brackets. One may end the list."""
+    depth, items = 0, [""]
+    for character in text:
+        depth += (character in "([{") - (character in ")]}")
+        if character in ",;" and not depth:
+            items.append("")
+        else:
+            items[-1] += character
+    return items[:-1] if len(items) > 1 and not items[-1].strip() else items
+
+
 def decimal(text: str) -> sp.Rational:
     """The exact value of a number token: 0.1 is 1/10."""
     mantissa, _, exponent = text.replace("_", "").lower().partition("e")

@@ -1,0 +1,172 @@
+"""`sweep`: any command over a grid of its arguments."""
+
+from __future__ import annotations
+
+import inspect
+import math
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import product
+from typing import IO, Any
+
+import sympy as sp
+
+import rggtheory
+
+from .. import limits
+from ..errors import InputError
+from ..grids import values_of
+from ..isolation import isolated
+from ..kernels.kernel import Kernel, read_kernel
+from ..kernels.quantities import Quantity, read_constant, read_digits, read_integer
+from ..parallel import in_order, read_jobs
+from ..report import COMMANDS
+from ..report.headlines import headlines
+from ..report.rows import Layout, Writer, file_writer, label
+from ..results import FrozenMap, Report, frozen
+
+Point = dict[str, Any]
+_WORDS = ("kernel", "alpha", "graph", "covariance", "data", "latent")
+_THRESHOLDS = ("d_test", "d_est", "four_cycle")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep(Report):
+    """Each row has the `swept` arguments, the command's keys, and an `error` that is None unless the point failed."""
+
+    command: str
+    swept: tuple[str, ...]
+    rows: tuple[FrozenMap, ...]
+    interrupted: bool
+    layout: Layout = field(repr=False)
+
+
+def sweep(
+    command: Any, *, jobs: Quantity | None = None, output: Any = None, overwrite: bool = False, **arguments: Any
+) -> Sweep:
+    """Run a command at every combination of its arguments, each of which may be a list or a range FIRST:LAST:COUNT.
+
+    Ranges of n and d are on a log scale. Those in `params` are swept too. `output` names a .csv or .json file, which
+    gets each row as it is done. Ctrl-C returns the rows so far.
+
+    >>> [row.d_test.value for row in sweep("threshold", kernel="logistic(t)", n="1e2:1e6:3", digits=4).rows]
+    [10.87, 353.2, 1.118e+4]
+    """
+    return streamed(command, arguments, jobs, output, overwrite, None)
+
+
+def streamed(
+    command: Any, arguments: Point, jobs: Any, output: Any, overwrite: bool, echo: tuple[type[Writer], IO[str]] | None
+) -> Sweep:
+    """With `echo`, the rows also go to a stream as they are done."""
+    name = getattr(command, "__name__", command)
+    (layout, labels, points), workers = _plan(name, arguments), isolated(read_jobs)(jobs)
+    rows: list[FrozenMap] = []
+    with ExitStack() as stack:
+        sinks = [] if output is None else [stack.enter_context(file_writer(layout, output, overwrite))]
+        sinks += [(echo[0](layout), echo[1])] if echo else []
+        _write(sinks, "start")
+        try:
+            with suppress(KeyboardInterrupt):
+                is_quiet = echo is not None and echo[1].isatty()  # the rows themselves then show the progress
+                for answer in in_order(
+                    _answer, [(name, point) for point in points], workers, "point", is_quiet=is_quiet
+                ):
+                    rows.append(FrozenMap({**answer, **labels[len(rows)]}))
+                    _write(sinks, "row", rows[-1])
+        finally:
+            _write(sinks, "end", len(rows) < len(points))
+    return Sweep(name, tuple(layout.arguments), tuple(rows), len(rows) < len(points), layout)
+
+
+@isolated
+def _write(sinks: Sequence[tuple[Writer, IO[str]]], step: str, *arguments: Any) -> None:
+    for writer, stream in sinks:
+        stream.write(getattr(writer, step)(*arguments))
+        stream.flush()
+
+
+@isolated
+def _plan(command: str, arguments: Point) -> tuple[Layout, list[Point], list[Point]]:
+    """The columns; and for each point its labels, and the arguments of its call."""
+    if command not in COMMANDS.values() or command == "sweep":
+        raise InputError(f"sweep runs one of {', '.join(sorted(set(COMMANDS.values()) - {'sweep'}))}; not {command}")
+    try:
+        inspect.signature(getattr(rggtheory, command)).bind(**arguments)
+    except TypeError as error:
+        raise InputError(f"{command}: {error}") from None
+    params = arguments.get("params") or {}
+    if not isinstance(params, Mapping):
+        raise InputError('params must map names to values, as in {"b": "-1:1:5"}')
+    axes = {(False, key): values_of(key, x) for key, x in arguments.items() if key != "params"}
+    axes |= {(True, str(key)): values_of(f"parameter {key}", x) for key, x in params.items()}
+    if not 0 < math.prod(map(len, axes.values())) <= limits.SWEEP_POINTS:
+        raise InputError(f"a sweep has from 1 to {limits.SWEEP_POINTS} points")
+    varying = [key for key, values in axes.items() if len(values) > 1] or list(axes)[:1]
+    columns = {key: f"params.{key[1]}" if key[0] else key[1] for key in varying}
+    labels = {key: [_label(key, x, i) for i, x in enumerate(axes[key], 1)] for key in varying}
+    widths = {columns[key]: max(len(label(x)) for x in labels[key]) for key in varying}
+    places = [dict(zip(axes, place, strict=True)) for place in product(*[range(len(x)) for x in axes.values()])]
+    degree = max(read_integer(x, "the degree", 0, limits.DEGREE) for x in axes.get((False, "degree"), [6]))
+    digits = max(map(read_digits, axes.get((False, "digits"), [15])))
+    layout = Layout(command, widths, tuple(headlines(command, degree, arguments.get("raw") is True)), digits)
+    return (
+        layout,
+        [{columns[key]: labels[key][place[key]] for key in varying} for place in places],
+        [_call(axes, x) for x in places],
+    )
+
+
+def _call(axes: dict[tuple[bool, str], list[Any]], place: dict[tuple[bool, str], int]) -> Point:
+    own, params = ({key[1]: axes[key][i] for key, i in place.items() if key[0] == kind} for kind in (False, True))
+    return {**own, "params": params} if params else own
+
+
+def _label(key: tuple[bool, str], value: Any, number: int) -> sp.Expr | str:
+    if key[0] or key[1] not in _WORDS:
+        with suppress(InputError):
+            return read_constant(value, key[1])
+    return (
+        " ".join(str(value).split()) if isinstance(value, (str, os.PathLike, sp.Basic, bool)) else f"{key[1]} {number}"
+    )
+
+
+def _answer(command: str, point: Point) -> Point:
+    try:
+        found = _threshold(**point) if command == "threshold" else frozen(getattr(rggtheory, command)(**point))
+    except InputError as refusal:
+        return {"error": str(refusal)}
+    if found.get("interrupted"):
+        raise KeyboardInterrupt
+    return {**found, "error": None}
+
+
+@isolated
+def _threshold(kernel: Any, n: Any = None, digits: Any = 15, params: Any = None, density: Any = None) -> Point:
+    """The values, and the laws that all n share. The other keys would cost several times as much."""
+    read = _read_once(kernel, tuple((params or {}).items()), density)
+    found, laws = rggtheory.threshold(read, n, digits=digits), _laws(read, read_digits(digits))
+    parts = {name: FrozenMap({"value": getattr(found, name).value, **laws[name]}) for name in _THRESHOLDS}
+    return {"kernel": found.kernel, "n": found.n, **parts, "notes": found.notes_on_values()}
+
+
+@lru_cache(maxsize=8, typed=True)
+def _read_once(kernel: Any, params: tuple[tuple[str, Any], ...], density: Any) -> Kernel:
+    return read_kernel(kernel, dict(params), density)
+
+
+@lru_cache(maxsize=256)
+def _laws(kernel: Kernel, digits: int) -> dict[str, Point]:
+    try:
+        found = rggtheory.threshold(kernel, digits=digits)
+    except InputError as refusal:
+        return dict.fromkeys(
+            _THRESHOLDS, {"law": None, "degree": None, "status": "conjectured", "reason": str(refusal)}
+        )
+    return {
+        name: {key: getattr(getattr(found, name), key) for key in ("law", "degree", "status", "reason")}
+        for name in _THRESHOLDS
+    }

@@ -1,0 +1,121 @@
+"""The few answers of each command that go into a row of a sweep, or into LaTeX."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+
+class Headline(NamedTuple):
+    """`path` leads to it through the keys. `status` is the path of its status, and `caveat` says how far it holds."""
+
+    path: str
+    symbol: str
+    relation: str = "="
+    status: str = ""
+    caveat: str = ""
+
+
+_NORMAL = "normal approximation"
+
+
+def _reach(path: str, symbol: str, has_status: bool = True) -> list[Headline]:
+    law = Headline(f"{path}.law", symbol, r"\sim", f"{path}.status" * has_status)
+    return [Headline(f"{path}.value", symbol), law]
+
+
+def _measured(path: str, symbol: str) -> list[Headline]:
+    parts = {
+        "observed": rf"\widehat{{{symbol}}}",
+        "standard_error": rf"\mathrm{{se}}(\widehat{{{symbol}}})",
+        "predicted": symbol,
+    }
+    caveat = _NORMAL * path.endswith("power")
+    return [Headline(f"{path}.{key}", x, caveat=caveat * (key == "predicted")) for key, x in parts.items()]
+
+
+_FIXED = {
+    "threshold": [
+        *_reach("d_test", r"d_{\mathrm{test}}"),
+        *_reach("d_est", r"d_{\mathrm{est}}"),
+        *_reach("four_cycle", r"d_{C_4}", False),
+    ],
+    "wick": [
+        Headline("a", r"a_{\ell}"),
+        Headline("B", "B"),
+        Headline("lemma8.bound", r"|a_{\ell}|", r"\leq", "lemma8.applies", "Lemma 8"),
+        Headline("lemma9.bound", r"|a_{\ell}|", r"\leq", "lemma9.applies", "Lemma 9"),
+    ],
+    "moment": [Headline("moment", r"\mathrm{moment}")],
+    "anisotropic": [
+        Headline("dim3", r"\mathrm{dim}_3"),
+        Headline("dim4", r"\mathrm{dim}_4"),
+        Headline("detectable.law", r"d_3", r"\sim", caveat="detectable below"),
+        Headline("undetectable.law", r"d_4", r"\sim", caveat="undetectable above"),
+        Headline("cutoff", r"t_{p,\alpha}"),
+        Headline("wedge_probability", r"P(\mathrm{wedge})"),
+        Headline("triangle_probability", r"P(\mathrm{triangle})"),
+        Headline("signed_triangle", r"E\,\bar{A}_{12}\bar{A}_{13}\bar{A}_{23}"),
+    ],
+    "distance": [
+        Headline("p", "p"),
+        Headline("probability", r"E\prod A_e"),
+        Headline("moment", r"E\prod\bar{A}_e"),
+        *_reach("wedge", r"d_{\mathrm{wedge}}"),
+        *_reach("sphere", r"d_{\mathrm{sphere}}"),
+    ],
+    "power": [
+        Headline("power", r"\mathrm{power}", caveat=_NORMAL),
+        Headline("n", "n"),
+        Headline("d", "d"),
+        Headline("mean", r"E\,T"),
+        Headline("variance", r"\mathrm{Var}\,T"),
+        Headline("tv_lower", r"\mathrm{TV}", r"\geq"),
+        Headline("tv_upper", r"\mathrm{TV}", r"\leq"),
+        Headline("kl_upper", r"\mathrm{KL}", r"\leq"),
+    ],
+    "simulate": [
+        *_measured("triangles.power", r"\mathrm{power}"),
+        *_measured("triangles.mean", r"E\,T"),
+        *_measured("recovery.relative_mse", r"\mathrm{MSE}")[:2],
+        Headline("trials", r"\mathrm{trials}"),
+        Headline("seed", r"\mathrm{seed}"),
+    ],
+    "detect": [
+        Headline("z", "z"),
+        Headline("p_value", r"p\mathrm{-value}", status="method"),
+        Headline("n", "n"),
+        Headline("edges", r"|E|"),
+        Headline("signed_triangles", "T"),
+        Headline("degree_p_value", r"p_{\mathrm{degrees}}", r"\leq"),
+        Headline("dimension.value", "d"),
+        Headline("dimension.low", "d", r"\geq", caveat="confidence limit"),
+        Headline("dimension.high", "d", r"\leq", caveat="confidence limit"),
+    ],
+}
+
+
+def headlines(command: str, degree: int = 6, raw: bool = False) -> list[Headline]:
+    if command == "expand":
+        return [Headline(f"coefficients.{k}", f"c_{{{k}}}") for k in range(degree + 1)]
+    if command != "spectrum":
+        return _FIXED[command]
+    name = "K" if raw else r"\kappa"
+    traces = [Headline(f"traces.{m}", rf"\mathrm{{tr}}\,{name}^{m}") for m in (2, 3, 4)]
+    return [
+        *[Headline(f"eigenvalues.{k}", rf"\lambda_{{{k}}}") for k in range(1, degree + 1)],
+        Headline("p", "p"),
+        *traces,
+    ]
+
+
+def follow(value: Any, path: str) -> Any:
+    """Through a result, or a row of a sweep. None where the path ends early."""
+    for key in path.split("."):
+        if isinstance(value, Mapping):
+            value = value.get(int(key) if key.isdigit() and key not in value else key)
+        elif isinstance(value, Sequence):
+            value = value[int(key)] if int(key) < len(value) else None
+        else:
+            value = getattr(value, key, None)
+    return value

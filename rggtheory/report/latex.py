@@ -1,0 +1,94 @@
+"""Results as LaTeX to paste, which needs amsmath; and as Markdown with mathematics, for notebooks."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy as sp
+
+from ..kernels.symbols import D
+from ..results import decimal_of, text_of
+from . import COMMANDS, render
+from .headlines import Headline, follow, headlines
+
+_LONGEST_EXACT = 40
+_SPECIAL = {
+    **{x: rf"\{x}" for x in "#$%&_{}"},
+    **{"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
+}
+STATUS = {
+    "proved": "order proved",
+    "conjectured": "conjectured",
+    "normal": "normal approximation",
+    "poisson": "Poisson approximation",
+    "simulation": "simulated",
+    True: "",
+    None: "if its hypotheses hold",
+}
+
+
+def escaped(text: object) -> str:
+    return "".join(_SPECIAL.get(x, x) for x in one_line(text))
+
+
+def one_line(text: object) -> str:
+    """In ASCII. TeX would read ^^ as the start of any character, even a line's end."""
+    return " ".join(str(text).encode("ascii", "backslashreplace").decode().split()).replace("^^", "^ ^")
+
+
+def mathematics(value: Any, digits: int) -> str:
+    value = sp.Integer(value) if isinstance(value, int) else value
+    if value.is_number and value.is_finite and len(text_of(value)) > _LONGEST_EXACT:
+        value = decimal_of(value, digits)
+    return sp.latex(value, full_prec=True, mul_symbol=" \\, " if value.free_symbols else None, inv_trig_style="full")
+
+
+def _lines(result: Any) -> list[str]:
+    command, lines = COMMANDS[type(result).__name__], []
+    degree = len(getattr(result, "eigenvalues", None) or getattr(result, "coefficients", ())) - 1
+    is_limit = getattr(result, "series", None) or command == "anisotropic" and result.d.is_Symbol
+    for headline in headlines(command, degree, getattr(result, "raw", False)):
+        value = follow(result, headline.path)
+        if value is not None and not (
+            command == "distance" and headline.path in ("probability", "moment") and not result.graph
+        ):
+            relation = r"\sim" if is_limit and headline.relation == "=" and value.has(D) else headline.relation
+            remark = _remark(result, headline)
+            text = mathematics(value, getattr(result, "digits", 15))
+            lines.append(f"{headline.symbol} &{relation} {text}" + rf" && \text{{({remark})}}" * bool(remark))
+    return lines
+
+
+def _remark(result: Any, headline: Headline) -> str:
+    at_n = (
+        f"at $n = {mathematics(result.n, 15)}$" if headline.path.endswith(".value") and headline.symbol != "d" else ""
+    )
+    status = STATUS[follow(result, headline.status)] if headline.status else ""
+    return ", ".join(filter(None, (at_n, headline.caveat, status)))
+
+
+def _context(result: Any) -> tuple[str, list[str]]:
+    """What the report says first, and every caveat."""
+    assumed = getattr(result, "assumptions", ())
+    caveats = [*[f"assumed: {', '.join(assumed)}"] * bool(assumed), *result.notes]
+    if getattr(result, "degrees_rule_out", False):
+        caveats.append("the degrees rule out the spherical model, so the triangles prove no geometry")
+    return render(result).split("\n\n")[0], caveats
+
+
+def as_latex(result: Any) -> str:
+    heading, caveats = _context(result)
+    comments = [f"% {one_line(line)}" for line in (*heading.splitlines(), *[f"Note: {x}." for x in caveats])]
+    lines = _lines(result)
+    return "\n".join([*comments, *[r"\begin{align*}", " \\\\\n".join(lines), r"\end{align*}"] * bool(lines)])
+
+
+def as_markdown(result: Any) -> str:
+    """Words go into indented blocks, where nothing is markup."""
+    heading, caveats = _context(result)
+    lines = " \\\\\n".join(_lines(result))
+    blocks = ["\n".join(f"    {' '.join(line.split())}" for line in text) for text in (heading.splitlines(), caveats)]
+    return "\n\n".join(
+        filter(None, [blocks[0], lines and f"$$\n\\begin{{aligned}}\n{lines}\n\\end{{aligned}}\n$$", blocks[1]])
+    )

@@ -1,0 +1,286 @@
+"""Each figure, drawn on one pair of axes."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+import rggtheory
+
+from ..errors import InputError
+from ..graphs.models import kernel_of
+from ..isolation import isolated
+from ..results import decimal_of
+from .figures import STYLES, Axes, Panel, literal
+from .headlines import follow
+from .text import formula
+
+_SIMULATED = 400  # vertices, up to which a power curve gets simulated points by default
+_BOUNDARIES = (("d_test", r"$d_{\mathrm{test}}$", 2.4), ("d_est", r"$d_{\mathrm{est}}$", 1.2))
+_REGIONS = (("recoverable", "#9ecae1", "..."), ("detectable", "#deebf7", "//"), ("undetectable", "white", ""))
+
+
+@isolated
+def _float(value: Any) -> float:
+    return (
+        math.nan
+        if not isinstance(value, (int, sp.Expr)) or getattr(value, "free_symbols", None)
+        else float(value if isinstance(value, int) else decimal_of(value, 17))
+    )
+
+
+@isolated
+def _log10(value: sp.Expr | None) -> float:
+    """Of the size. It may lie beyond the range of a double."""
+    return math.nan if value is None or value == 0 else float(sp.log(abs(decimal_of(value, 17)), 10).evalf())
+
+
+def _again(result: Any, key: str, **arguments: Any) -> float:
+    """One key of the same call at the same n, with other arguments."""
+    with suppress(InputError):
+        return _float(getattr(result._again(n=result.n, digits=3, **arguments), key))
+    return math.nan
+
+
+def _powers_of_ten(ax: Axes) -> None:
+    ax.yaxis.get_major_locator().set_params(integer=True)
+    ax.yaxis.set_major_formatter(lambda y, _: f"$10^{{{y:g}}}$")
+
+
+def _line_style(status: str | None) -> str:
+    return "-" if status == "proved" else "--"
+
+
+def _regions(ax: Axes, x: Any, bottom: float, estimation: Any, test: Any, top: float) -> None:
+    low, high = (np.clip(np.nan_to_num(y, nan=bottom), bottom, top) for y in (estimation, test))
+    for (name, colour, hatch), (a, b) in zip(
+        _REGIONS, ((bottom, low), (low, np.maximum(low, high)), (np.maximum(low, high), top)), strict=True
+    ):
+        ax.fill_between(
+            x, a, b, facecolor=colour, hatch=hatch, edgecolor="#999999", linewidth=0 if hatch else 0.5, label=name
+        )
+    ax.set(xlim=(x[0], x[-1]), ylim=(bottom, top))
+
+
+def _thresholds(result: Any, ax: Axes) -> None:
+    (_plane if result.exponent_symbol is None else _phases)(result, ax)
+    ax.set_title(f"K = {literal(result.kernel)}")
+    ax.legend(loc="upper left", **({} if result.exponent_symbol is None else {"bbox_to_anchor": (1, 1)}))
+
+
+def _plane(result: Any, ax: Axes) -> None:
+    kernel = result._analysis.given
+    if result._analysis.free:
+        raise InputError("a figure needs numbers: set the kernel's parameters")
+    sizes = np.geomspace(min(100, float(result.n or 100)), max(1e8, 100 * float(result.n or 0)), 22).clip(max=1e30)
+    curves = {name: np.full(len(sizes), math.nan) for name, *_ in _BOUNDARIES}
+    for i, n in enumerate(sizes):
+        with suppress(InputError):
+            found = rggtheory.threshold(kernel, min(round(n), 10**30), digits=3)
+            for name, curve in curves.items():
+                curve[i] = _float(getattr(found, name).value)
+    ax.set(xscale="log", yscale="log", xlabel="vertices $n$", ylabel="dimension $d$")
+    _regions(ax, sizes, 2, curves["d_est"], curves["d_test"], np.nanmax([20, *curves["d_test"]]) ** 1.15 * 3)
+    for name, symbol, width in _BOUNDARIES:
+        status = getattr(result, name).status
+        label = f"{symbol}, {'order proved' if status == 'proved' else status}"
+        ax.plot(sizes, curves[name], _line_style(status), color="black", linewidth=width, label=label)
+    if result.d_test.value is not None:
+        ax.plot(float(result.n), _float(result.d_test.value), "o", color="black", label=f"$n$ = {float(result.n):g}")
+
+
+def _phases(result: Any, ax: Axes) -> None:
+    symbol, phases = result.exponent_symbol, {name: getattr(result, name).phases for name, *_ in _BOUNDARIES}
+    ends = [float(x) for part in phases.values() for phase in part for x in (phase.low, phase.high) if x.is_finite] or [
+        0
+    ]
+    margin = max(max(ends) - min(ends), 1) / 4
+    x = np.unique(
+        [*np.linspace(min(ends) - margin, max(ends) + margin, 200), *[end + y for end in ends for y in (-1e-9, 1e-9)]]
+    )
+    curves = {name: np.full(len(x), math.nan) for name in phases}
+    for name, label, width in _BOUNDARIES:
+        for phase in phases[name]:
+            inside = (float(phase.low) < x) & (x < float(phase.high))
+            if phase.exponent is not None and inside.any():
+                curves[name][inside] = [float(phase.exponent.subs(symbol, a)) for a in x[inside]]
+                ax.plot(x[inside], curves[name][inside], _line_style(phase.status), color="black", linewidth=width)
+        ax.plot([], [], color="black", linewidth=width, label=label)
+    top = np.nanmax([0.5, *curves["d_test"]]) * 1.5
+    _regions(ax, x, 0, curves["d_est"], curves["d_test"], top)
+    for phase in phases["d_test"]:
+        if phase.exponent is None and phase.low < phase.high and "does not grow" not in str(phase.reason):
+            ax.axvspan(
+                max(float(phase.low), x[0]),
+                min(float(phase.high), x[-1]),
+                color="#bbbbbb",
+                label="no kernel or law",
+            )
+    ax.plot([], [], "--", color="black", label="conjectured")
+    ax.set(xlabel=f"exponent {literal(symbol)}", ylabel=r"$\log d\,/\log n$")
+
+
+def _operator(result: Any) -> Any:
+    operator = result.traces._operator
+    if result.series or operator.is_symbolic or operator.d == 1:
+        raise InputError("a figure of a spectrum needs d >= 2, and a value for every parameter")
+    return operator
+
+
+def _kernel(result: Any, ax: Axes) -> None:
+    kernel, d = isolated(kernel_of)(_operator(result)), float(result.d)
+    reach = min(1, max(6 / math.sqrt(d), 1.3 * min(map(abs, kernel.cuts), default=0)))
+    t = np.linspace(-reach, reach, 1201)[1:-1]
+    density, other = np.exp((d - 3) / 2 * np.log1p(-t * t)), ax.twinx()
+    shade = other.fill_between(t, density / density[len(t) // 2], color="#c6dbef", label="density of $T$ (no scale)")
+    other.set(yticks=[], ylim=(0, 1.5 if d >= 3 else 4))
+    with np.errstate(all="ignore"):
+        (line,) = ax.plot(t, kernel(t), color="black", label="$K(t)$")
+    ax.set(
+        zorder=other.get_zorder() + 1,
+        facecolor="none",
+        xlabel="inner product $t$",
+        ylabel="$K(t)$",
+        xlim=(-reach, reach),
+    )
+    ax.locator_params(axis="x", nbins=5)
+    ax.set_title(f"{literal(result.kernel)}, $d$ = {d:g}")
+    ax.legend(handles=[line, shade], loc="upper left")
+
+
+def _by_sign(ax: Axes, values: dict[int, sp.Expr], heights: dict[int, float]) -> None:
+    for side, name, face in ((1, "positive", "black"), (-1, "negative", "white")):
+        if degrees := [k for k, x in values.items() if side * isolated(decimal_of)(x, 5) > 0]:
+            ax.plot(degrees, [heights[k] for k in degrees], "o", color="black", markerfacecolor=face, label=name)
+    _powers_of_ten(ax)
+    ax.xaxis.get_major_locator().set_params(integer=True)
+    ax.set_xlabel("degree $k$ (zeros left out)")
+    if values:
+        ax.legend(loc="upper right")
+
+
+def _nonzero(result: Any) -> dict[int, sp.Expr]:
+    _operator(result)
+    return {k: x for k, x in enumerate(result.eigenvalues) if x}
+
+
+def _eigenvalues(result: Any, ax: Axes) -> None:
+    _by_sign(ax, values := _nonzero(result), {k: _log10(x) for k, x in values.items()})
+    ax.set(ylabel=r"$|\lambda_k|$", title="Eigenvalues")
+
+
+def _shares(result: Any, ax: Axes) -> None:
+    values, whole, name = _nonzero(result), _log10(result.traces[3]), "K" if result.raw else r"\kappa"
+    _by_sign(ax, values, {k: _log10(result.multiplicities[k]) + 3 * _log10(x) - whole for k, x in values.items()})
+    ax.set(
+        ylabel=rf"$N_k|\lambda_k|^3\,/\,|\mathrm{{tr}}\,{name}^3|$",
+        title=rf"Each degree's share of $\mathrm{{tr}}\,{name}^3$",
+    )
+
+
+def _lemmas(result: Any, ax: Axes) -> None:
+    if result.degree is None or result.r.free_symbols:
+        raise InputError("the lemmas are about polynomials at a given r: give a degree to cut the kernel to")
+    sizes = [4**j for j in range(1, max(11, 2 + int(math.log(result.d, 4)) if result.d.is_number else 0))]
+    curves: dict[str, list[tuple[int, float]]] = defaultdict(list)
+    for d in sizes[:: len(sizes) // 16 + 1]:
+        with suppress(InputError):
+            found = result._again(d=d, digits=4)
+            for name, value in (
+                (r"$|a_\ell|$", found.a),
+                ("Lemma 8", found.lemma8.bound),
+                ("Lemma 9", found.lemma9.bound),
+            ):
+                curves[name] += [(d, _log10(value))] if value and value.is_number else []
+    if not any(curves.values()):
+        raise InputError("a figure needs numbers: set the kernel's parameters")
+    for (name, points), style in zip(curves.items(), STYLES, strict=False):
+        if points:
+            ax.plot(*np.array(points, float).T, label=name, **style)
+    _powers_of_ten(ax)
+    ax.set(xscale="log", xlabel="dimension $d$", ylabel="size, and bounds where they apply")
+    ax.set_title(
+        f"{literal(result.kernel)}\n$k$ = {result.k}, {literal(result.graph or 'no edge')}, $r$ = {formula(result.r)}"
+    )
+    ax.legend()
+
+
+def _power(result: Any, ax: Axes, trials: int | None = None) -> None:
+    if result.n is None or result.d is None:
+        raise InputError("no n or d gives this power, so there is no curve around it")
+    n, level = int(result.n), result.level
+    low, high = (_again(result, "d", power=x) for x in ("99/100", level + (1 - level) / 20))
+    ends = [x for x in (low / 2, high * 2, float(result.d)) if x >= 2] or [2]
+    sizes = sorted({round(x) for x in np.geomspace(2 if math.isnan(low) else min(ends), max(*ends, 8), 25)})
+    curve = [_again(result, "power", d=d) for d in sizes]
+    ax.plot(sizes, curve, color="black", label="normal approximation")
+    if trials := (200 if n <= _SIMULATED else 0) if trials is None else trials:
+        points = []
+        for d in sizes[1 :: len(sizes) // 7 + 1]:
+            with suppress(InputError):
+                found = rggtheory.simulate(
+                    result._again.args[0], n, d, trials=trials, seed=0, level=level, recovery=False
+                )
+                points.append((d, found.triangles.power.observed, 2 * _float(found.triangles.power.standard_error)))
+        if points:
+            label = f"{trials} simulated graphs, with 2 standard errors"
+            ax.errorbar(
+                *np.array(points, float).T, fmt="o", color="#0072b2", markerfacecolor="white", capsize=3, label=label
+            )
+    ax.axhline(float(level), color="#777777", linestyle=":", label="level")
+    ax.plot(float(result.d), _float(result.power), "s", color="black", label=f"$d$ = {float(result.d):.4g}")
+    ax.set(
+        xscale="log",
+        xlabel="dimension $d$",
+        ylabel="power",
+        ylim=(0, 1.04),
+        title=f"{literal(result.kernel)}, $n$ = {n}",
+    )
+    ax.legend(loc="upper right" if curve[len(curve) // 2] < 0.7 else "lower left")
+
+
+def _sweep(result: Any, ax: Axes, y: str | None = None) -> None:
+    layout, rows = result.layout, [row for row in result.rows if not row["error"]]
+    numeric = sorted(layout.numeric(rows), key=lambda name: -len({row[name] for row in rows}))
+    answers = [
+        x
+        for x in layout.answers
+        if x.path not in layout.arguments
+        and any(_float(follow(row, x.path)) > 0 or _float(follow(row, x.path)) < 0 for row in rows)
+    ]
+    if not numeric or not (y or answers):
+        raise InputError("a figure needs a sweep over numbers, with numbers for answers")
+    x, path, curves = numeric[0], y or answers[0].path, defaultdict(list)
+    for row in rows:
+        label = ", ".join(f"{name.removeprefix('params.')} = {row[name]}" for name in layout.arguments if name != x)
+        curves[label].append((_float(row[x]), _float(follow(row, path))))
+    for i, (label, points) in enumerate(curves.items()):
+        ax.plot(*np.array(sorted(points)).T, label=literal(label), **STYLES[i % len(STYLES)])
+    everything = np.array([point for points in curves.values() for point in points]).T
+    scales = [
+        "log" if np.nanmin(values) > 0 and np.nanmax(values) > 50 * np.nanmin(values) else "linear"
+        for values in everything
+    ]
+    symbol = next((f"${answer.symbol}$" for answer in layout.answers if answer.path == path), literal(path))
+    ax.set(xscale=scales[0], yscale=scales[1], xlabel=literal(x.removeprefix("params.")), ylabel=symbol)
+    ax.set_title(
+        literal(rows[0].get("kernel") or layout.command)
+        if "kernel" not in layout.arguments and len(curves) == 1 and "params." not in x
+        else layout.command
+    )
+    if len(curves) > 1:
+        ax.legend()
+
+
+PANELS: dict[str, dict[str, Panel]] = {
+    "threshold": {"regions": _thresholds},
+    "spectrum": {"kernel": _kernel, "eigenvalues": _eigenvalues, "shares": _shares},
+    "wick": {"lemmas": _lemmas},
+    "power": {"curve": _power},
+    "sweep": {"curve": _sweep},
+}
