@@ -14,6 +14,7 @@ from ..kernels.evaluation import Values
 from ..kernels.kernel import probability
 from ..kernels.profile import Profile
 from .caps import PiecewisePolynomial, Step, hard_projection, hard_step, single_step
+from .chebyshev import Chebyshev
 from .estimate import EXACT, ZERO, Estimate, Exhausted, from_formula, size
 from .projection import Projection, Request
 from .quadrature import Quadrature
@@ -54,7 +55,8 @@ class Route:
 class FormulaRoute(Route):
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
-        self.taylor, self.is_step = Taylor(profile), len(profile.jumps) == 1 and profile.degree == 0
+        self.series = Taylor(profile), Chebyshev(profile)
+        self.is_step = len(profile.jumps) == 1 and profile.degree == 0
         self._levels: tuple = (0,)  # a precision, and c and 1 - c to it
 
     def vanishes(self, k: int) -> bool:
@@ -99,8 +101,9 @@ class FormulaRoute(Route):
             return Projection([ZERO] * (request.degree + 1), ZERO)
         if self.profile.jumps and self.profile.degree is not None and self.profile.degree <= 40:
             return PiecewisePolynomial(self.profile).project(request)
-        with suppress(Exhausted):
-            return self.taylor.project(request)
+        for series in self.series:
+            with suppress(Exhausted):
+                return series.project(request)
         return Quadrature(self.profile).project(request)
 
 

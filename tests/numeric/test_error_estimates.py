@@ -11,6 +11,7 @@ from rggtheory.kernels.evaluation import PRIMITIVES
 from rggtheory.kernels.kernel import read_kernel
 from rggtheory.kernels.symbols import T, elementary
 from rggtheory.numeric.caps import PiecewisePolynomial
+from rggtheory.numeric.chebyshev import Chebyshev
 from rggtheory.numeric.estimate import Estimate, size
 from rggtheory.numeric.power_series import taylor_series
 from rggtheory.numeric.projection import Request
@@ -44,6 +45,18 @@ def test_taylor_and_quadrature_cover_each_other(text, d, bits):
     assert_covers(rough := project(Taylor, text, d, bits), project(Quadrature, text, d, bits + 60))
     assert_covers(project(Quadrature, text, d, bits), project(Taylor, text, d, bits + 60))
     assert rough.values[4].accuracy > bits - 30
+
+
+@given(
+    st.sampled_from(["logistic(3t - 1)", "1/(1 + 4t^2)", "logistic(9t - 8)", "sqrt(1.2 + t)/10^20", "tanh(4t)*10^9"]),
+    dimensions.filter(lambda d: d < 2000),
+    st.integers(20, 90),
+    st.sampled_from([0, 1, 5, 14]),
+)
+def test_chebyshev_and_quadrature_cover_each_other(text, d, bits, degree):
+    assert_covers(rough := project(Chebyshev, text, d, bits, degree), project(Quadrature, text, d, bits + 130, degree))
+    assert_covers(project(Quadrature, text, d, bits, degree), project(Chebyshev, text, d, bits + 60, degree))
+    assert degree < 5 or max(x.accuracy for x in rough.values[1:3] if x.value) > bits - 10
 
 
 @given(
