@@ -9,6 +9,8 @@ from flint import acb, arb, ctx, fmpq
 
 
 def ball(x):
+    if isinstance(x, arb):
+        return x
     x = Fraction(x)
     return arb(fmpq(x.numerator, x.denominator))
 
@@ -28,7 +30,7 @@ def gegenbauer(k, d, t):
 
 
 def multiplicity(k, d):
-    d = ball(d) if not isinstance(d, arb) else d
+    d = ball(d)
     return (d + 2 * k - 2) * (d - 1).rising(k - 1) / math.factorial(k)
 
 

@@ -107,10 +107,12 @@ def hard_step(p: sp.Expr, values: Values, sphere: Sphere) -> Step:
     )
 
 
-def single_step(profile: Profile, sphere: Sphere) -> Step:
-    (jump,) = profile.jumps
-    cap = cap_at(_rapidity(jump.cut, sphere), sphere, sphere.peak_density())
-    return Step(cap, jump.side, from_formula(jump.outer - jump.inner, profile.values))
+def staircase(profile: Profile, sphere: Sphere) -> list[Step]:
+    peak = sphere.peak_density()
+    return [
+        Step(cap_at(_rapidity(cut, sphere), sphere, peak), side, from_formula(outer - inner, profile.values))
+        for cut, side, inner, outer in profile.jumps
+    ]
 
 
 def hard_projection(p: sp.Expr, values: Values, request: Request) -> Projection:

@@ -1,11 +1,12 @@
-"""Means of a step and its square, eta, by geometry: for low dimensions, where its eigenvalues fall too slowly.
+"""Means of a staircase and its square, eta, by geometry: for low dimensions, where its eigenvalues fall too slowly.
 
-Two caps of angular radius alpha, with centres theta apart, meet in a lens of measure J(theta). J(2 alpha) = 0, and
+Two caps of angular radii alpha and beta, with centres theta apart, meet in a lens of measure J(theta). It is constant
+outside |alpha - beta| < theta < alpha + beta, and there, with s = (alpha + beta + theta)/2,
 
-    J'(theta) = -(1 - cos^2(alpha)/cos^2(theta/2))^((d-2)/2) / (2 pi).
+    J'(theta) = -(4 sin(s) sin(s - alpha) sin(s - beta) sin(s - theta) / sin^2(theta))^((d-2)/2) / (2 pi).
 
-A triangle is an edge and a point in its lens, and a 4-cycle is any pair and two points in theirs. So each is one
-integral against the density of theta, as is any function of the edge and of J. J comes from the same tanh-sinh
+A staircase is a sum of caps, so eta is a sum of lenses. A triangle is an edge times eta, and a 4-cycle is eta squared.
+So each is one integral against the density of theta, as is any function of the two. J comes from the same tanh-sinh
 nodes, by Stenger's sinc rule for indefinite integrals. The error is estimated by the change as the step halves.
 """
 
@@ -13,32 +14,38 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import pairwise
+from itertools import combinations_with_replacement, pairwise
+from typing import NamedTuple
 
 from flint import fmpz_poly
 
 from ..isolation import mp
+from .caps import Step
 from .estimate import Estimate, Exhausted, fixed, floating, mpf, size
 from .projection import Request
 from .sphere import Sphere
 from .tanh_sinh import tanh_sinh_nodes
 
 HIGHEST_DIMENSION = 300  # J spans a factor of about 2^(d/2), all of which must be carried
-Integrand = Callable[[int, mpf], mpf]  # of whether side*T passes the cutoff, and of J
+MOST_STEPS = 4  # the work grows as the fourth power of their number
+Integrand = Callable[[mpf, mpf], mpf]  # of the centred staircase, and of its eta
 
 
-def lens_mean(integrand: Integrand, rapidity: mpf, side: int, request: Request) -> Estimate:
-    """For the caps side*T > tanh(rapidity). The integrand may lose a few bits to rounding."""
+def lens_mean(integrand: Integrand, steps: list[Step], request: Request) -> Estimate:
+    """The integrand may lose a few bits to rounding."""
     reach = request.bits + int(request.sphere.approximate) // 2
     best, previous = None, None
-    with mp.workprec(2 * reach + 32):  # nodes come within 2^-reach of pi, where the cosines cancel
-        alpha = mp.atan2(1, mp.sinh(rapidity))
+    # Nodes come within 2^-reach of the ends of the smallest cap, whose radius is about exp(-rapidity).
+    finest = reach + 8 + int(1.5 * max(step.cap.rapidity for step in steps))
+    request.afford(1000, finest)
+    with mp.workprec(reach + finest + 24):
+        staircase = _Staircase(steps, request.sphere, reach, finest)
         for level in range(3, 20):
             try:
-                request.afford(2**level * 40_000 * max(1, reach.bit_length() / 6), reach)
+                request.afford(2**level * 40_000 * len(steps) * max(1, reach.bit_length() / 6), reach)
             except Exhausted:
                 break
-            terms = _Lenses(alpha, request.sphere, level, reach).terms(integrand, side)
+            terms = staircase.terms(integrand, level)
             value = mp.fsum(terms)
             if previous is not None:
                 rounding = size(mp.fsum(terms, absolute=True)) - request.bits + 4
@@ -51,32 +58,58 @@ def lens_mean(integrand: Integrand, rapidity: mpf, side: int, request: Request) 
     return best
 
 
-class _Lenses:
-    def __init__(self, alpha: mpf, sphere: Sphere, level: int, reach: int) -> None:
-        self.alpha, self.sphere, self.level, self.reach, self.power = alpha, sphere, level, reach, sphere.d - 2
+class _Lens(NamedTuple):
+    """Of two caps, with the product of their heights. Caps on opposite sides have their centres pi - theta apart."""
 
-    def terms(self, integrand: Integrand, side: int) -> list[mpf]:
-        """Of the quadrature, from theta = pi down, so that J adds up from zero."""
-        cut, peak = self.alpha if side > 0 else mp.pi - self.alpha, self.sphere.peak_density()
-        terms, last = [], mp.zero
-        for high, low in pairwise(sorted({+mp.pi, 2 * self.alpha, cut, mp.zero}, reverse=True)):
-            nodes = tanh_sinh_nodes(low, high, self.level, self.reach)
-            edge, lenses = int((low < cut) == (side > 0)), [mp.zero] * len(nodes)
-            if low < 2 * self.alpha:
-                falls = [weight * self._fall(theta) for theta, weight in nodes]
-                lenses = [last + x for x in _integrals_to_the_end(falls, self.reach)]
-                last += mp.fsum(falls)
-            terms += [
-                peak * weight * abs(mp.sin(theta)) ** self.power * integrand(edge, lens)
-                for (theta, weight), lens in zip(nodes, lenses, strict=True)
-            ]
-        return terms
+    difference: mpf
+    total: mpf  # of the radii
+    height: mpf
+    is_opposite: bool
 
-    def _fall(self, theta: mpf) -> mpf:
-        """-J'(theta)."""
-        half = theta / 2
-        base = mp.sin(self.alpha - half) * mp.sin(self.alpha + half) / mp.cos(half) ** 2
-        return abs(base) ** (self.power / 2) / (2 * mp.pi)
+    def apart(self, theta: mpf) -> mpf:
+        return mp.pi - theta if self.is_opposite else theta
+
+    def slope(self, theta: mpf, power: mpf) -> mpf:
+        """The height times -J'."""
+        apart = self.apart(theta)
+        sines = (mp.sin((apart + x) / 2) * mp.sin((apart - x) / 2) for x in (self.difference, self.total))
+        base = 4 * mp.fprod(sines) / mp.sin(apart) ** 2
+        return self.height * min(abs(base), mp.one) ** (power / 2) / (2 * mp.pi)
+
+
+class _Staircase:
+    def __init__(self, steps: list[Step], sphere: Sphere, reach: int, finest: int) -> None:
+        self.sphere, self.reach, self.power = sphere, reach, sphere.d - 2
+        self.caps = [(mp.atan2(1, mp.sinh(cap.rapidity)), side, height.value) for cap, side, height in steps]
+        self.mean = mp.fsum(step.cap.mass * step.height.value for step in steps)
+        self.lenses = [
+            _Lens(abs(x[0] - y[0]), x[0] + y[0], x[2] * y[2] * (1 if x is y else 2), x[1] != y[1])
+            for x, y in combinations_with_replacement(self.caps, 2)
+        ]
+        cuts = {mp.zero, +mp.pi, *(alpha if side > 0 else mp.pi - alpha for alpha, side, _ in self.caps)}
+        cuts.update(lens.apart(end) for lens in self.lenses for end in lens[:2])
+        self.stretches = [(a, b) for b, a in pairwise(sorted(cuts, reverse=True)) if size(b - a) > -finest]
+
+    def terms(self, integrand: Integrand, level: int) -> list[mpf]:
+        """Of the quadrature, from theta = pi down. There only opposite caps meet, and at 0 they have parted."""
+        rows, last, at_pi = [], mp.zero, mp.zero
+        for low, high in self.stretches:
+            nodes, middle = tanh_sinh_nodes(low, high, level, self.reach), (low + high) / 2
+            falls, rises = (self._changes(nodes, middle, is_opposite) for is_opposite in (False, True))
+            changes = [x - y for x, y in zip(falls, rises, strict=True)]
+            edge = mp.fsum(h for alpha, side, h in self.caps if (middle, mp.pi - middle)[side < 0] < alpha) - self.mean
+            integrals = _integrals_to_the_end(changes, self.reach) if any(changes) else changes
+            rows += [(*node, edge, last + x) for node, x in zip(nodes, integrals, strict=True)]
+            last, at_pi = last + mp.fsum(changes), at_pi + mp.fsum(rises)
+        peak, start = self.sphere.peak_density(), at_pi - self.mean**2
+        return [
+            peak * weight * abs(mp.sin(theta)) ** self.power * integrand(edge, start + lens)
+            for theta, weight, edge, lens in rows
+        ]
+
+    def _changes(self, nodes: list[tuple[mpf, mpf]], middle: mpf, is_opposite: bool) -> list[mpf]:
+        open_lenses = [x for x in self.lenses if x.is_opposite == is_opposite and x[0] < x.apart(middle) < x[1]]
+        return [weight * mp.fsum(lens.slope(theta, self.power) for lens in open_lenses) for theta, weight in nodes]
 
 
 def _integrals_to_the_end(terms: list[mpf], bits: int) -> list[mpf]:

@@ -13,7 +13,7 @@ from ..isolation import mp
 from ..kernels.evaluation import Values
 from ..kernels.kernel import probability
 from ..kernels.profile import Profile
-from .caps import PiecewisePolynomial, Step, hard_projection, hard_step, single_step
+from .caps import PiecewisePolynomial, Step, hard_projection, hard_step, staircase
 from .chebyshev import Chebyshev
 from .estimate import EXACT, ZERO, Estimate, Exhausted, from_formula, size
 from .projection import Projection, Request
@@ -33,12 +33,17 @@ class Reading(NamedTuple):
 class Route:
     """A way to a kernel's eigenvalues in any dimension."""
 
-    is_step = False  # with one jump and no slope, so that lambda_1 is the largest eigenvalue
+    step_count = 0  # of a kernel with jumps and no slope
+
+    @property
+    def is_step(self) -> bool:
+        """Then lambda_1 is the largest eigenvalue."""
+        return self.step_count == 1
 
     def read(self, request: Request) -> Reading:
         raise NotImplementedError
 
-    def step(self, sphere: Sphere) -> Step:
+    def steps(self, sphere: Sphere) -> list[Step]:
         raise NotImplementedError
 
     def vanishes(self, k: int) -> bool:
@@ -56,7 +61,7 @@ class FormulaRoute(Route):
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.series = Taylor(profile), Chebyshev(profile)
-        self.is_step = len(profile.jumps) == 1 and profile.degree == 0
+        self.step_count = len(profile.jumps) if profile.degree == 0 else 0
         self._levels: tuple = (0,)  # a precision, and c and 1 - c to it
 
     def vanishes(self, k: int) -> bool:
@@ -65,8 +70,8 @@ class FormulaRoute(Route):
     def validate(self, request: Request) -> None:
         _ = self.profile.validity
 
-    def step(self, sphere: Sphere) -> Step:
-        return single_step(self.profile, sphere)
+    def steps(self, sphere: Sphere) -> list[Step]:
+        return staircase(self.profile, sphere)
 
     def ceiling(self, sphere: Sphere) -> float:
         """For a kernel that is flat at 0, whose eigenvalues are far too small to be worth computing at large d.
@@ -108,13 +113,13 @@ class FormulaRoute(Route):
 
 
 class HardRoute(Route):
-    is_step = True
+    step_count = 1
 
     def __init__(self, p: sp.Expr, values: Values) -> None:
         self.p, self.values = probability(p, values, "the p of hard(p)"), values
 
-    def step(self, sphere: Sphere) -> Step:
-        return hard_step(self.p, self.values, sphere)
+    def steps(self, sphere: Sphere) -> list[Step]:
+        return [hard_step(self.p, self.values, sphere)]
 
     def ceiling(self, sphere: Sphere) -> float:
         """|lambda_k| is at most the smaller cap's mass over sqrt(p(1 - p))."""

@@ -16,7 +16,7 @@ from ..kernels.evaluation import Values
 from ..kernels.kernel import Kernel
 from .calibration import CalibratedRoute
 from .estimate import EXACT, ONE, UNKNOWN, ZERO, Estimate, Exhausted, log_size, mpf, size
-from .lenses import HIGHEST_DIMENSION, lens_mean
+from .lenses import HIGHEST_DIMENSION, MOST_STEPS, lens_mean
 from .projection import Request, power_sum
 from .routes import FormulaRoute, HardRoute, Reading, Route
 from .sphere import Sphere
@@ -24,6 +24,7 @@ from .sphere import Sphere
 R = TypeVar("R")
 _GUARD = 28
 _MOST_EXTRA_BITS = 40_000
+_MOST_CANCELLED = 64  # bits, by a band of width 1e-9
 _BEFORE_GEOMETRY = 30_000  # the budget for a step's eigenvalue series, in microseconds
 
 
@@ -104,25 +105,36 @@ class NumericSpectrum:
     ) -> Estimate:
         """A step's series, which takes a budget, needs about 2^(2 bits/d) degrees. Lenses are quick for few bits."""
         budget = self.request(bits, depth=1).budget
-        if not self.route.is_step or self.sphere.approximate > HIGHEST_DIMENSION:
+        if not 0 < self.route.step_count <= MOST_STEPS or self.sphere.approximate > HIGHEST_DIMENSION:
             return series(budget)
         found = series(budget if 200 < bits < 5 * self.sphere.approximate else _BEFORE_GEOMETRY)
-        with suppress(Exhausted):
-            if found.accuracy < bits and found.error > enough:
-                return min(found, lenses(), key=lambda x: x.error)
+        for route in (lenses, lambda: series(budget)):
+            with suppress(Exhausted):
+                if found.accuracy < bits and found.error > enough:
+                    found = min(found, route(), key=lambda x: x.error)
         return found
 
     def lens_mean(self, function: Callable[[mpf, mpf], mpf], request: Request) -> Estimate:
-        """E function(kappa(T), eta(T)) for a step, where eta = kappa o kappa. A raw kappa is centred all the same."""
+        """E function(kappa(T), eta(T)) for a staircase, with eta = kappa o kappa. A raw kappa is centred too."""
+        lost = self._cancelled(request)
+        if lost > _MOST_CANCELLED:
+            raise Exhausted
+        request = request._replace(degree=0, bits=request.bits + lost)
         with mp.workprec(request.bits + 16):
-            (cap, side, height), reading = self.route.step(self.sphere), self.route.read(request._replace(degree=0))
-            scale = (height * self._standardiser(reading, 1)).value
-            return lens_mean(
-                lambda edge, lens: function((edge - cap.mass) * scale, (lens - cap.mass**2) * scale**2),
-                cap.rapidity,
-                side,
-                request,
-            )
+            steps, scale = self.route.steps(self.sphere), self._standardiser(self.route.read(request), 1).value
+            found = lens_mean(lambda edge, lens: function(edge * scale, lens * scale**2), steps, request)
+        return Estimate(found.value, found.error + lost)
+
+    def _cancelled(self, request: Request) -> int:
+        """The bits of eta that are lost where steps all but undo each other, as the two sides of a thin band do."""
+        if self.route.is_step:
+            return 0
+        with mp.workprec(request.bits + 16):
+            variance = self.route.read(request._replace(degree=0)).projection.rest
+            if variance.accuracy < 4:
+                raise Exhausted
+            gross = mp.fsum(step.cap.mass * step.height.value**2 for step in self.route.steps(self.sphere))
+            return 2 * max(0, int(size(gross) - size(variance.value))) + 4
 
     def _geometric_trace(self, m: int, request: Request) -> Estimate:
         centred = self.lens_mean(lambda kappa, eta: (kappa if m == 3 else eta) * eta, request)

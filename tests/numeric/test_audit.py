@@ -2,14 +2,14 @@ import pytest
 import sympy as sp
 from flint import arb
 
-from ..audit import audit_case
+from ..audit import draw_case
 from ..reference import wrong_digits
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(32))
 def test_no_shown_digit_is_wrong(seed):
-    case, wrong, short, compared = audit_case(seed, digit_choices=(1, 3, 15, 30))
-    assert (wrong, short) == ([], []) and compared >= 3, case
+    case = draw_case(seed, digit_choices=(1, 3, 15, 30))
+    assert (case.wrong(), case.short()) == ([], []) and case.shown, case.text
 
 
 def test_the_audit_sees_two_units_in_the_last_place():

@@ -1,21 +1,15 @@
-"""The accuracy audit: python -m tests.audit [COUNT [SEED]]
+"""Cases of `spectrum`: p, one eigenvalue and tr kappa^2 by Arb's integrals, and an exponential kernel's traces."""
 
-Each case draws a kernel, a dimension, a degree and a number of digits. It compares p, that eigenvalue and tr kappa^2
-with Arb's rigorous integrals; for an exponential kernel, also a higher trace with a sum of Bessel functions.
-"""
-
-import random
-import sys
 from fractions import Fraction
 
-from flint import acb, arb, ctx
+from flint import acb, arb
 
 import rggtheory as rgg
 
-from .reference import Piecewise, ball, cutoff_of_density, mean, multiplicity, step, wrong_digits
+from ..reference import Piecewise, ball, cutoff_of_density, mean, multiplicity, step
+from .case import Case
 
 DIMENSIONS = (2, 3, 4, 5, 7, 10, 17, 30, 50, 100, Fraction(1001, 4), 784, 10**4, 10**6, 10**9, 10**12, 10**15, 10**20)
-DIGITS = (1, 2, 3, 6, 15, 15, 15, 20, 30, 50, 80)
 
 
 def smooth(function):
@@ -29,6 +23,7 @@ def draw_kernel(rng, d):
     # A cut within a few standard deviations of 0, or else the reference would need thousands of digits.
     tau = Fraction(rng.randint(-15, 15), 10) / (int(float(d) ** 0.5) + 1)
     p, j = rng.choice([Fraction(1, 10**30), Fraction(1, 10**8), Fraction(1, 100), c, 1 - c / 1000]), rng.randint(2, 60)
+    j = j if d < 10**5 else 2 + j % 7  # t^j is d^(-j/2), which the reference must resolve beside 1/2
 
     def line(t):
         return ball(a) * t + ball(b)
@@ -80,50 +75,72 @@ def bessel_trace(rate, d, m, digits):
             return total + arb(0, 1) * abs(term)
 
 
-def audit_case(seed, digit_choices=DIGITS):
-    """Returns the case, the keys with a wrong digit, those short of digits, and the number of values compared."""
-    rng = random.Random(seed)
-    d, k, digits, m = (
-        rng.choice(DIMENSIONS),
-        rng.choice([1, 1, 2, 3, 4, 5, 6, 9, 15, 24]),
-        rng.choice(digit_choices),
-        rng.randint(3, 6),
-    )
-    text, kernel, rate = draw_kernel(rng, d)
+def draw_corner(rng):
+    """The same for hard corners, in dimensions where all of [-1, 1] counts."""
+    c, e = Fraction(rng.randint(-99, 99), 100), rng.randint(3, 6)
+    width, tiny = Fraction(1, 10 ** rng.randint(2, 4)), Fraction(1, 10**30)
+
+    def band(outside, inside):
+        return Piecewise([outside, inside, outside], lambda: [ball(c - width), ball(c + width)])
+
+    kernels = {
+        f"exp(-(1000*(t - ({c})))^2)": smooth(lambda t, _: (-((1000 * (t - ball(c))) ** 2)).exp()),
+        f"1/2 + 1/(4 + (2000*(t - ({c})))^2)": smooth(lambda t, _: 1 / (4 + (2000 * (t - ball(c))) ** 2) + 0.5),
+        f"logistic(10^{e}*(t - ({c})))": smooth(lambda t, _: (1 + (10**e // 2 * (t - ball(c))).tanh()) / 2),
+        f"abs(t - ({c})) < {width}": band(lambda t, _: 0, lambda t, _: 1),
+        f"1/3 + (abs(t - ({c})) < {width})*(1 + t)/4": band(lambda t, _: arb(1) / 3, lambda t, _: t / 4 + arb(7) / 12),
+        f"{tiny}*logistic(3*t + ({c}))": smooth(lambda t, _: ball(tiny) / (1 + (-3 * t - ball(c)).exp())),
+        f"1 - {tiny}*logistic(3*t + ({c}))": smooth(lambda t, _: 1 - ball(tiny) / (1 + (-3 * t - ball(c)).exp())),
+    }
+    text = rng.choice(list(kernels))
+    return text, kernels[text], None
+
+
+def spectrum(rng, digits):
+    d = rng.choice(DIMENSIONS)
+    return _case(rng, digits, d, *draw_kernel(rng, d))
+
+
+def corner(rng, digits):
+    return _case(rng, min(digits, 30), rng.choice(DIMENSIONS[:8]), *draw_corner(rng))
+
+
+def _case(rng, digits, d, text, kernel, rate):
+    k, m = rng.choice([1, 1, 2, 3, 4, 5, 6, 9, 15, 24]), rng.randint(3, 6)
     result = rgg.spectrum(text, d, degree=k, digits=digits)
     shown = {"p": result.p, "eigenvalue": result.eigenvalues[k], "trace 2": result.traces[2]}
     shown |= {} if rate is None else {"trace": result.traces[m]}
-    case, bits = f"{text} d={d} k={k} digits={digits}", 4 * digits + 100 + (k + 2) * int(d).bit_length() // 2
-    bits += 2 * int(d).bit_length() + 300 * text.startswith("hard(1/10000000000")
-    short = [key for key, x in shown.items() if x is None or x.is_Float and x._prec < 3.32 * digits]
-    while bits < 20_000:
-        with ctx.workprec(bits):
-            balls = kernel() if callable(kernel) else kernel
-            p = mean(balls, d)
-            deviation = (p * (1 - p)).sqrt()
-            truth = {
-                "p": p,
-                "eigenvalue": mean(balls, d, k) / deviation,
-                "trace 2": (mean(balls, d, 0, 2) - p * p) / deviation**2,
-            }
-            truth |= {} if rate is None else {"trace": bessel_trace(rate, d, m, digits) / deviation**m}
-            verdicts = {key: wrong_digits(x, truth[key]) for key, x in shown.items() if x is not None}
-        if None not in verdicts.values():
-            return case, [key for key, wrong in verdicts.items() if wrong], short, len(verdicts)
-        bits *= 2
-    raise AssertionError(f"the reference did not converge for {case}")
+
+    def truth():
+        balls = kernel() if callable(kernel) else kernel
+        p = mean(balls, d)
+        deviation = (p * (1 - p)).sqrt()
+        return {
+            "p": p,
+            "eigenvalue": mean(balls, d, k) / deviation,
+            "trace 2": (mean(balls, d, 0, 2) - p * p) / deviation**2,
+        } | ({} if rate is None else {"trace": bessel_trace(rate, d, m, digits) / deviation**m})
+
+    bits = (k + 6) * int(d).bit_length() // 2 + 300 * (str(10**30) in text)
+    return Case(f"{text} d={d} k={k}", digits, shown, truth, bits)
 
 
-def main(count=200, seed=0):
-    wrong = short = compared = 0
-    for i in range(seed, seed + count):
-        case, faults, lacking, values = audit_case(i)
-        wrong, short, compared = wrong + len(faults), short + len(lacking), compared + values
-        if faults or lacking:
-            print(i, case, "wrong:", faults, "short:", lacking, flush=True)
-    print(f"{count} cases, {compared} values: {wrong} with a wrong digit, {short} short of the digits asked for")
-    return wrong > 0
+def singular_end(rng, digits):
+    """Ratios of gammas: by Rodrigues' formula for a power of 1 - t, and since 2 asin(t)/pi is sign o sign."""
+    d, k, s = rng.choice(DIMENSIONS), rng.choice([1, 3, 5, 15]), Fraction(rng.randint(1, 20), 7) + Fraction(1, 14)
+    is_power = rng.random() < 0.5
+    text = f"((1 - t)/2)^({s})" if is_power else "acos(t)/pi"
+    result = rgg.spectrum(text, d, degree=k, digits=digits)
 
+    def truth():
+        x, a = ball(d), ball(s)
+        if is_power:
+            p = ((x / 2 - 0.5 + a).lgamma() + (x - 1).lgamma() - (x / 2 - 0.5).lgamma() - (x - 1 + a).lgamma()).exp()
+            value = p * (-a).rising(k) / (x - 1 + a).rising(k)
+        else:
+            logs = (x / 2).lgamma() + (arb(k) / 2).lgamma() - ((x + k) / 2).lgamma()
+            p, value = arb(0.5), -(2 * logs).exp() / (2 * arb.pi() ** 2)
+        return {"p": p, "eigenvalue": value / (p * (1 - p)).sqrt()}
 
-if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    shown = {"p": result.p, "eigenvalue": result.eigenvalues[k]}
+    return Case(f"{text} d={d} k={k}", digits, shown, truth, 2 * int(d).bit_length())

@@ -1,0 +1,25 @@
+"""The accuracy audit: python -m tests.audit [COUNT [SEED]]"""
+
+import random
+
+from . import commands, spectra
+
+DIGITS = (1, 2, 3, 6, 15, 15, 15, 20, 30, 50, 80)
+KINDS = (
+    *[spectra.spectrum] * 6,
+    spectra.corner,
+    spectra.singular_end,
+    commands.threshold,
+    commands.moment,
+    commands.power,
+    commands.wick,
+    commands.ratios,
+    commands.cutoff,
+    commands.distance,
+    commands.detect,
+)
+
+
+def draw_case(seed, digit_choices=DIGITS):
+    rng = random.Random(seed)
+    return KINDS[seed % len(KINDS)](rng, rng.choice(digit_choices))

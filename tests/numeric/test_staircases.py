@@ -1,0 +1,44 @@
+"""Traces of kernels with several jumps come by geometry. Their eigenvalue series is an independent route."""
+
+import mpmath
+import pytest
+import sympy as sp
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import rggtheory as rgg
+
+from ..compare import close
+from ..reference import multiplicity
+
+steps = st.lists(
+    st.tuples(st.integers(-8, 8), st.sampled_from("<>")), min_size=2, max_size=3, unique_by=lambda step: step[0]
+)
+
+
+@settings(max_examples=4)
+@given(steps, st.sampled_from([8, 9]))
+def test_a_staircase_has_the_traces_that_its_eigenvalues_add_up_to(steps, d):
+    kernel = " + ".join(f"(t {side} {cut}/10)/{3 + i}" for i, (cut, side) in enumerate(steps))
+    found = rgg.spectrum(kernel, d, degree=300)
+    for m, tail in ((3, 1e-8), (4, 1e-13)):
+        terms = [float(multiplicity(k, d)) * float(found.eigenvalues[k]) ** m for k in range(1, 301)]
+        assert float(found.traces[m]) == pytest.approx(sum(terms), abs=tail)
+    assert not found.notes
+
+
+def test_a_band_on_the_circle():
+    """kappa's Fourier coefficients are -3 sqrt(2) sin(k pi/3)/(k pi) for even k, so the traces are Clausen sums."""
+    found = rgg.spectrum("abs(t) < 1/2", 2, digits=30).traces
+    with mpmath.workdps(40):
+        x = 2 * mpmath.pi / 3
+        cubes = (3 * mpmath.clsin(3, x) - mpmath.clsin(3, 3 * x)) / 4
+        truth = 2 * (-3 * mpmath.sqrt(2) / (2 * mpmath.pi)) ** 3 * cubes
+    assert close(found[3], sp.Float(truth, 40), 29)
+
+
+@pytest.mark.parametrize("d", [2, 3])
+def test_two_tiny_caps_at_the_poles_act_as_one_of_both_their_masses(d):
+    """In projective space they are one cap. Its triangles are those of either cap alone, over a space half as large."""
+    both, one = (rgg.spectrum(text, d) for text in ("abs(t) > 1 - 1/10^80", "t > 1 - 1/10^80"))
+    assert close(both.traces[3] ** 2, 2 * one.traces[3] ** 2, 13)
