@@ -8,6 +8,7 @@ import sys
 
 from .gaussian import anisotropic
 from .graphs import dense_graph, sparse_graph
+from .everyday import everyday
 from .proof import moments, wick
 from .spectra import command, eigenvalues, exact, laws, sweep, thresholds
 
@@ -26,6 +27,7 @@ PARTS = {
         moments,
         anisotropic,
         dense_graph,
+        everyday,
     )
 }
 

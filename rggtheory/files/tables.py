@@ -33,11 +33,10 @@ def read_table(source: Any) -> Table:
     if Path(source).suffix.lower() != ".npy":
         return table_from_text(read_text(source))
     try:
-        return _from_array(np.load(Path(source).expanduser(), allow_pickle=False, mmap_mode="r"))
-    except (OSError, ValueError, EOFError) as error:
-        if isinstance(error, InputError):
-            raise
+        array = np.load(Path(source).expanduser(), allow_pickle=False, mmap_mode="r")
+    except Exception as error:  # a damaged header raises whatever Python's tokenizer does
         raise InputError(f"cannot read {source} as an array of numbers: {error}") from None
+    return _from_array(array)
 
 
 def _from_array(source: Any) -> Table:
