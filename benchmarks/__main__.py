@@ -6,9 +6,9 @@ timed call, and the best of several calls counts on both sides. `--quick` leaves
 
 import sys
 
+from .everyday import everyday
 from .gaussian import anisotropic
 from .graphs import dense_graph, sparse_graph
-from .everyday import everyday
 from .proof import moments, wick
 from .spectra import command, eigenvalues, exact, laws, sweep, thresholds
 

@@ -26,7 +26,7 @@ REQUESTS = [
     "spectrum --kernel 'abs(t - 1/5)/2' -d 5 --digits {15 150}",
     "spectrum --kernel '1 - acos(t)/pi' -d 3 --degree {10 100}",
     "spectrum --kernel 'abs(t) < 2/5' -d 3 --digits {15 150}",
-    "spectrum --kernel 'probit(t - 1)' --series {3 30}",
+    "spectrum --kernel 'probit(t - 1)' --series {2 20}",
     "expand --kernel '(1 + t)^{8 80}'",
     "wick --kernel 'probit(t)' -k {5 50} --graph 1-2,2-3 -d 500",
     "moment --graph C{5 50}",
@@ -43,10 +43,10 @@ REQUESTS = [
 ]
 
 
-def _write_files() -> None:
+def _write_files(folder: str) -> None:
     for size in (2000, 20000):
-        np.savetxt(f"{size}.csv", np.random.default_rng(0).normal(size=(size, 50)), delimiter=",", fmt="%.6f")
-        nx.write_edgelist(nx.gnm_random_graph(size, 10 * size, seed=0), f"{size}.edges", data=False)
+        np.savetxt(f"{folder}/{size}.csv", np.random.default_rng(0).normal(size=(size, 50)), delimiter=",", fmt="%.6f")
+        nx.write_edgelist(nx.gnm_random_graph(size, 10 * size, seed=0), f"{folder}/{size}.edges", data=False)
 
 
 def _run(arguments: list[str]) -> None:
@@ -57,13 +57,14 @@ def _run(arguments: list[str]) -> None:
 def everyday() -> None:
     yardstick = process("-c", "import sympy")[0]
     row("Request", "new process, over `import sympy`", "warm ms", "large: new process", "large: warm ms")
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        _write_files()
+    with tempfile.TemporaryDirectory() as folder:
+        _write_files(folder)
         for request in REQUESTS:
             start, sizes, end = request.replace("}", "{").split("{")
             cells = []
             for size in sizes.split():
-                arguments = shlex.split(start + size + end)
+                words = shlex.split(start + size + end)
+                arguments = [f"{folder}/{x}" if x.endswith((".csv", ".edges")) else x for x in words]
                 cold = process("-m", "rggtheory", *arguments, repeats=1)[0]
                 cells += [cold / yardstick, best(partial(_run, arguments), 1 if cold > 2 else 2) * 1e3]
             row(f"`{request.replace(sizes, sizes.replace(' ', ', '))}`", *cells)

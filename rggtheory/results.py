@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 from typing import Any, Generic, TypeVar
 
 import sympy as sp
@@ -28,8 +29,13 @@ class _Printer(StrPrinter):
         return f"{mpz(number.p)}/{mpz(number.q)}"
 
 
+def print_order(formula: sp.Basic) -> str | None:
+    """To sort a sum, sympy evaluates every constant in every term. Past a length that anyone reads, skip that."""
+    return "none" if next(islice(sp.preorder_traversal(formula), 1500, None), None) is not None else None
+
+
 def text_of(formula: sp.Basic) -> str:
-    return _Printer().doprint(formula)
+    return _Printer({"order": print_order(formula)}).doprint(formula)
 
 
 def decimal_of(number: sp.Expr, digits: int) -> sp.Expr:

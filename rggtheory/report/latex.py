@@ -7,7 +7,7 @@ from typing import Any
 import sympy as sp
 
 from ..kernels.symbols import D
-from ..results import decimal_of, text_of
+from ..results import decimal_of, print_order, text_of
 from . import COMMANDS, render
 from .headlines import Headline, follow, headlines
 
@@ -41,7 +41,8 @@ def mathematics(value: Any, digits: int) -> str:
     value = sp.Integer(value) if isinstance(value, int) else value
     if value.is_number and value.is_finite and len(text_of(value)) > _LONGEST_EXACT:
         value = decimal_of(value, digits)
-    return sp.latex(value, full_prec=True, mul_symbol=" \\, " if value.free_symbols else None, inv_trig_style="full")
+    gap = " \\, " if value.free_symbols else None
+    return sp.latex(value, full_prec=True, mul_symbol=gap, inv_trig_style="full", order=print_order(value))
 
 
 def _lines(result: Any) -> list[str]:

@@ -48,7 +48,7 @@ def series(value: sp.Expr | None) -> str:
     """From the largest term down."""
     if value is None or not value.has(D):
         return formula(value)
-    terms = sorted(sp.Add.make_args(value), key=lambda term: -term.as_coeff_exponent(D)[1])
+    terms = sorted(sp.Add.make_args(value), key=lambda term: -term.as_powers_dict()[D])
     return " + ".join(map(formula, terms)).replace("+ -", "- ")
 
 
