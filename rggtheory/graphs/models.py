@@ -110,7 +110,7 @@ def kernel_of(operator: Operator) -> ArrayKernel:
     if operator.d == 1:  # only K(1) and K(-1) count, and a cut may lie just there
         return ArrayKernel((0,), two_point_values(operator.kernel)[::-1], dict(operator.kernel.values))
     if operator.profile is None:
-        ((cap, side, _),) = operator.numeric.route.steps(operator.numeric.sphere)
+        ((cap, side, _),) = operator.numeric.route.outline(operator.numeric.sphere).steps
         return ArrayKernel((side * float(cap.cutoff),), (sp.S.Zero, sp.S.One), {})
     profile = operator.kernel.profile(operator.settings(64)[0])
     cuts = tuple(float(piece.high.ball()) for piece in profile.pieces[:-1])

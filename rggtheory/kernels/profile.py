@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ import sympy as sp
 from flint import acb, arb, ctx
 
 from ..errors import NotAKernel, TooLarge
-from .balls import COMPLEX, REAL, magnitude
+from .balls import COMPLEX, REAL, decide_sign, magnitude
 from .bounds import Negative, Verdict, lower_verdict
 from .cuts import CENTRE, Cut, compare, span
 from .evaluation import Values, as_function
@@ -64,6 +64,15 @@ class Profile:
         """The highest degree of the pieces, if all are polynomials."""
         degrees = [degree(piece.formula) for piece in self.pieces]
         return None if None in degrees else max(k or 0 for k in degrees)
+
+    @cached_property
+    def is_ramp(self) -> bool:
+        """Whether K is piecewise linear and continuous."""
+
+        def gap(jump: Jump) -> arb:
+            return as_function(jump.outer - jump.inner, REAL, self.values)(jump.cut.ball())
+
+        return self.degree == 1 and all(decide_sign(partial(gap, jump)) == 0 for jump in self.jumps)
 
     @property
     def is_analytic(self) -> bool:

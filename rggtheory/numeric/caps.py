@@ -14,6 +14,7 @@ from ..isolation import mp
 from ..kernels.cuts import Cut
 from ..kernels.evaluation import Values
 from ..kernels.profile import Profile
+from ..kernels.symbols import T
 from .estimate import ONE, ZERO, Estimate, Exhausted, fixed, floating, from_ball, from_formula, mpf, size, total
 from .power_series import taylor_series
 from .projection import Projection, Request, by_parseval
@@ -107,12 +108,26 @@ def hard_step(p: sp.Expr, values: Values, sphere: Sphere) -> Step:
     )
 
 
-def staircase(profile: Profile, sphere: Sphere) -> list[Step]:
+class Outline(NamedTuple):
+    """A staircase; or, with a slope, a ramp whose derivative is that slope plus these steps in dimension d + 2."""
+
+    steps: list[Step]
+    slope: mpf | None = None
+
+
+def outline(profile: Profile, sphere: Sphere) -> Outline:
+    order = profile.degree
+    sphere = Sphere(sp.Rational(sphere.p, sphere.q) + 2) if order else sphere
     peak = sphere.peak_density()
-    return [
-        Step(cap_at(_rapidity(cut, sphere), sphere, peak), side, from_formula(outer - inner, profile.values))
+
+    def top(formula: sp.Expr) -> Estimate:
+        return from_formula(formula.diff(T) if order else formula, profile.values)
+
+    steps = [
+        Step(cap_at(_rapidity(cut, sphere), sphere, peak), side, top(outer - inner))
         for cut, side, inner, outer in profile.jumps
     ]
+    return Outline(steps, top(profile.folds[0].left).value if order else None)
 
 
 def hard_projection(p: sp.Expr, values: Values, request: Request) -> Projection:

@@ -1,4 +1,4 @@
-"""Means of a staircase and its square, eta, by geometry: for low dimensions, where its eigenvalues fall too slowly.
+"""Means of a staircase or a ramp and its square, eta, by geometry: at low d its eigenvalues fall too slowly.
 
 Two caps of angular radii alpha and beta, with centres theta apart, meet in a lens of measure J(theta). It is constant
 outside |alpha - beta| < theta < alpha + beta, and there, with s = (alpha + beta + theta)/2,
@@ -8,6 +8,9 @@ outside |alpha - beta| < theta < alpha + beta, and there, with s = (alpha + beta
 A staircase is a sum of caps, so eta is a sum of lenses. A triangle is an edge times eta, and a 4-cycle is eta squared.
 So each is one integral against the density of theta, as is any function of the two. J comes from the same tanh-sinh
 nodes, by Stenger's sinc rule for indefinite integrals. The error is estimated by the change as the step halves.
+
+A ramp is continuous and piecewise linear, so its derivative is a staircase. The derivative of its eta is 1/d times
+the uncentred eta of that staircase in dimension d + 2, as the Gegenbauer series of the two sides show.
 """
 
 from __future__ import annotations
@@ -20,7 +23,7 @@ from typing import NamedTuple
 from flint import fmpz_poly
 
 from ..isolation import mp
-from .caps import Step
+from .caps import Outline
 from .estimate import Estimate, Exhausted, fixed, floating, mpf, size
 from .projection import Request
 from .sphere import Sphere
@@ -28,24 +31,24 @@ from .tanh_sinh import tanh_sinh_nodes
 
 HIGHEST_DIMENSION = 300  # J spans a factor of about 2^(d/2), all of which must be carried
 MOST_STEPS = 4  # the work grows as the fourth power of their number
-Integrand = Callable[[mpf, mpf], mpf]  # of the centred staircase, and of its eta
+Integrand = Callable[[mpf, mpf], mpf]  # of the centred kernel, and of its eta
 
 
-def lens_mean(integrand: Integrand, steps: list[Step], request: Request) -> Estimate:
+def lens_mean(integrand: Integrand, outline: Outline, request: Request) -> Estimate:
     """The integrand may lose a few bits to rounding."""
     reach = request.bits + int(request.sphere.approximate) // 2
-    best, previous = None, None
+    steps, best, previous = outline.steps, None, None
     # Nodes come within 2^-reach of the ends of the smallest cap, whose radius is about exp(-rapidity).
     finest = reach + 8 + int(1.5 * max(step.cap.rapidity for step in steps))
     request.afford(1000, finest)
     with mp.workprec(reach + finest + 24):
-        staircase = _Staircase(steps, request.sphere, reach, finest)
+        shape = (_Staircase if outline.slope is None else _Ramp)(outline, request.sphere, reach, finest)
         for level in range(3, 20):
             try:
                 request.afford(2**level * 40_000 * len(steps) * max(1, reach.bit_length() / 6), reach)
             except Exhausted:
                 break
-            terms = staircase.terms(integrand, level)
+            terms = [node.chance * integrand(node.edge, node.eta) for node in shape.nodes(level)]
             value = mp.fsum(terms)
             if previous is not None:
                 rounding = size(mp.fsum(terms, absolute=True)) - request.bits + 4
@@ -64,56 +67,92 @@ class _Lens(NamedTuple):
     difference: mpf
     total: mpf  # of the radii
     height: mpf
-    is_opposite: bool
-
-    def apart(self, theta: mpf) -> mpf:
-        return mp.pi - theta if self.is_opposite else theta
+    side: int  # -1 for opposite caps
 
     def slope(self, theta: mpf, power: mpf) -> mpf:
         """The height times -J'."""
-        apart = self.apart(theta)
+        apart = _from_pole(theta, self.side)
         sines = (mp.sin((apart + x) / 2) * mp.sin((apart - x) / 2) for x in (self.difference, self.total))
         base = 4 * mp.fprod(sines) / mp.sin(apart) ** 2
         return self.height * min(abs(base), mp.one) ** (power / 2) / (2 * mp.pi)
 
 
+class _Node(NamedTuple):
+    theta: mpf
+    weight: mpf
+    chance: mpf  # the weight times the density of theta
+    edge: mpf
+    eta: mpf
+
+
 class _Staircase:
-    def __init__(self, steps: list[Step], sphere: Sphere, reach: int, finest: int) -> None:
-        self.sphere, self.reach, self.power = sphere, reach, sphere.d - 2
+    def __init__(self, outline: Outline, sphere: Sphere, reach: int, finest: int) -> None:
+        steps, self.slope, self.sphere, self.reach = *outline, sphere, reach
+        self.power = sphere.d - 2 if self.slope is None else sphere.d
         self.caps = [(mp.atan2(1, mp.sinh(cap.rapidity)), side, height.value) for cap, side, height in steps]
         self.mean = mp.fsum(step.cap.mass * step.height.value for step in steps)
         self.lenses = [
-            _Lens(abs(x[0] - y[0]), x[0] + y[0], x[2] * y[2] * (1 if x is y else 2), x[1] != y[1])
+            _Lens(abs(x[0] - y[0]), x[0] + y[0], x[2] * y[2] * (1 if x is y else 2), x[1] * y[1])
             for x, y in combinations_with_replacement(self.caps, 2)
         ]
-        cuts = {mp.zero, +mp.pi, *(alpha if side > 0 else mp.pi - alpha for alpha, side, _ in self.caps)}
-        cuts.update(lens.apart(end) for lens in self.lenses for end in lens[:2])
+        cuts = {mp.zero, +mp.pi, *(_from_pole(alpha, side) for alpha, side, _ in self.caps)}
+        cuts.update(_from_pole(end, lens.side) for lens in self.lenses for end in lens[:2])
         self.stretches = [(a, b) for b, a in pairwise(sorted(cuts, reverse=True)) if size(b - a) > -finest]
 
-    def terms(self, integrand: Integrand, level: int) -> list[mpf]:
-        """Of the quadrature, from theta = pi down. There only opposite caps meet, and at 0 they have parted."""
+    def nodes(self, level: int) -> list[_Node]:
+        return [node for stretch in self._by_stretch(level) for node in stretch]
+
+    def _by_stretch(self, level: int) -> list[list[_Node]]:
+        """From theta = pi down. There only opposite caps meet, and at 0 they have parted."""
         rows, last, at_pi = [], mp.zero, mp.zero
         for low, high in self.stretches:
             nodes, middle = tanh_sinh_nodes(low, high, level, self.reach), (low + high) / 2
-            falls, rises = (self._changes(nodes, middle, is_opposite) for is_opposite in (False, True))
+            falls, rises = (self._changes(nodes, middle, side) for side in (1, -1))
             changes = [x - y for x, y in zip(falls, rises, strict=True)]
-            edge = mp.fsum(h for alpha, side, h in self.caps if (middle, mp.pi - middle)[side < 0] < alpha) - self.mean
-            integrals = _integrals_to_the_end(changes, self.reach) if any(changes) else changes
-            rows += [(*node, edge, last + x) for node, x in zip(nodes, integrals, strict=True)]
+            edge = mp.fsum(h for alpha, side, h in self.caps if _from_pole(middle, side) < alpha) - self.mean
+            integrals = _integrals_to_the_end(changes, self.reach)
+            rows.append([(*node, edge, last + x) for node, x in zip(nodes, integrals, strict=True)])
             last, at_pi = last + mp.fsum(changes), at_pi + mp.fsum(rises)
-        peak, start = self.sphere.peak_density(), at_pi - self.mean**2
+        peak, power, start = self.sphere.peak_density(), self.sphere.d - 2, at_pi - self.mean**2
         return [
-            peak * weight * abs(mp.sin(theta)) ** self.power * integrand(edge, start + lens)
-            for theta, weight, edge, lens in rows
+            [_Node(x, w, peak * w * abs(mp.sin(x)) ** power, edge, start + lens) for x, w, edge, lens in row]
+            for row in rows
         ]
 
-    def _changes(self, nodes: list[tuple[mpf, mpf]], middle: mpf, is_opposite: bool) -> list[mpf]:
-        open_lenses = [x for x in self.lenses if x.is_opposite == is_opposite and x[0] < x.apart(middle) < x[1]]
+    def _changes(self, nodes: list[tuple[mpf, mpf]], middle: mpf, side: int) -> list[mpf]:
+        open_lenses = [x for x in self.lenses if x.side == side and x.difference < _from_pole(middle, side) < x.total]
         return [weight * mp.fsum(lens.slope(theta, self.power) for lens in open_lenses) for theta, weight in nodes]
+
+
+class _Ramp(_Staircase):
+    """The steps are those of its derivative."""
+
+    def nodes(self, level: int) -> list[_Node]:
+        nodes, last, offset, d = [], mp.zero, (self.slope + self.mean) ** 2, self.sphere.d
+        for stretch in self._by_stretch(level):
+            changes = [node.weight * mp.sin(node.theta) * (node.eta + offset) / d for node in stretch]
+            for node, x in zip(stretch, _integrals_to_the_end(changes, self.reach), strict=True):
+                nodes.append(node._replace(edge=self._value(node.theta), eta=last + x))
+            last += mp.fsum(changes)
+        edge, eta = mp.fsum(x.chance * x.edge for x in nodes), mp.fsum(x.chance * x.eta for x in nodes)
+        return [node._replace(edge=node.edge - edge, eta=node.eta - eta) for node in nodes]
+
+    def _value(self, theta: mpf) -> mpf:
+        return self.slope * mp.cos(theta) + mp.fsum(
+            2 * h * side * mp.sin((alpha + x) / 2) * mp.sin((alpha - x) / 2)
+            for alpha, side, h in self.caps
+            if (x := _from_pole(theta, side)) < alpha
+        )
+
+
+def _from_pole(theta: mpf, side: int) -> mpf:
+    return theta if side > 0 else mp.pi - theta
 
 
 def _integrals_to_the_end(terms: list[mpf], bits: int) -> list[mpf]:
     """From each node on: the sum over j of terms[j] (1/2 + Si(pi (j - i))/pi), as one product of polynomials."""
+    if not any(terms):
+        return terms
     count, places = len(terms), bits + 16 - int(max(map(size, terms)))
     shares = [_sinc_share(k, bits + 16) for k in range(count)]
     kernel = fmpz_poly([*shares[:0:-1], *[(1 << bits + 16) - x for x in shares]])

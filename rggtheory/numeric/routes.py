@@ -13,7 +13,7 @@ from ..isolation import mp
 from ..kernels.evaluation import Values
 from ..kernels.kernel import probability
 from ..kernels.profile import Profile
-from .caps import PiecewisePolynomial, Step, hard_projection, hard_step, staircase
+from .caps import Outline, PiecewisePolynomial, hard_projection, hard_step, outline
 from .chebyshev import Chebyshev
 from .estimate import EXACT, ZERO, Estimate, Exhausted, from_formula, size
 from .projection import Projection, Request
@@ -33,17 +33,16 @@ class Reading(NamedTuple):
 class Route:
     """A way to a kernel's eigenvalues in any dimension."""
 
-    step_count = 0  # of a kernel with jumps and no slope
+    is_step = False  # with one jump and no slope, so that lambda_1 is the largest eigenvalue
 
-    @property
-    def is_step(self) -> bool:
-        """Then lambda_1 is the largest eigenvalue."""
-        return self.step_count == 1
+    def breaks(self) -> int:
+        """Of a kernel that has an outline. Any other has none."""
+        return 0
 
     def read(self, request: Request) -> Reading:
         raise NotImplementedError
 
-    def steps(self, sphere: Sphere) -> list[Step]:
+    def outline(self, sphere: Sphere) -> Outline:
         raise NotImplementedError
 
     def vanishes(self, k: int) -> bool:
@@ -61,7 +60,7 @@ class FormulaRoute(Route):
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.series = Taylor(profile), Chebyshev(profile)
-        self.step_count = len(profile.jumps) if profile.degree == 0 else 0
+        self.is_step = len(profile.jumps) == 1 and profile.degree == 0
         self._levels: tuple = (0,)  # a precision, and c and 1 - c to it
 
     def vanishes(self, k: int) -> bool:
@@ -70,8 +69,11 @@ class FormulaRoute(Route):
     def validate(self, request: Request) -> None:
         _ = self.profile.validity
 
-    def steps(self, sphere: Sphere) -> list[Step]:
-        return staircase(self.profile, sphere)
+    def outline(self, sphere: Sphere) -> Outline:
+        return outline(self.profile, sphere)
+
+    def breaks(self) -> int:
+        return len(self.profile.jumps) if self.profile.degree == 0 or self.profile.is_ramp else 0
 
     def ceiling(self, sphere: Sphere) -> float:
         """For a kernel that is flat at 0, whose eigenvalues are far too small to be worth computing at large d.
@@ -113,13 +115,16 @@ class FormulaRoute(Route):
 
 
 class HardRoute(Route):
-    step_count = 1
+    is_step = True
 
     def __init__(self, p: sp.Expr, values: Values) -> None:
         self.p, self.values = probability(p, values, "the p of hard(p)"), values
 
-    def steps(self, sphere: Sphere) -> list[Step]:
-        return [hard_step(self.p, self.values, sphere)]
+    def outline(self, sphere: Sphere) -> Outline:
+        return Outline([hard_step(self.p, self.values, sphere)])
+
+    def breaks(self) -> int:
+        return 1
 
     def ceiling(self, sphere: Sphere) -> float:
         """|lambda_k| is at most the smaller cap's mass over sqrt(p(1 - p))."""

@@ -105,7 +105,7 @@ class NumericSpectrum:
     ) -> Estimate:
         """A step's series, which takes a budget, needs about 2^(2 bits/d) degrees. Lenses are quick for few bits."""
         budget = self.request(bits, depth=1).budget
-        if not 0 < self.route.step_count <= MOST_STEPS or self.sphere.approximate > HIGHEST_DIMENSION:
+        if self.sphere.approximate > HIGHEST_DIMENSION or not 0 < self.route.breaks() <= MOST_STEPS:
             return series(budget)
         found = series(budget if 200 < bits < 5 * self.sphere.approximate else _BEFORE_GEOMETRY)
         for route in (lenses, lambda: series(budget)):
@@ -115,14 +115,14 @@ class NumericSpectrum:
         return found
 
     def lens_mean(self, function: Callable[[mpf, mpf], mpf], request: Request) -> Estimate:
-        """E function(kappa(T), eta(T)) for a staircase, with eta = kappa o kappa. A raw kappa is centred too."""
+        """E function(kappa(T), eta(T)) by geometry, with eta = kappa o kappa. A raw kappa is centred too."""
         lost = self._cancelled(request)
         if lost > _MOST_CANCELLED:
             raise Exhausted
         request = request._replace(degree=0, bits=request.bits + lost)
         with mp.workprec(request.bits + 16):
-            steps, scale = self.route.steps(self.sphere), self._standardiser(self.route.read(request), 1).value
-            found = lens_mean(lambda edge, lens: function(edge * scale, lens * scale**2), steps, request)
+            outline, scale = self.route.outline(self.sphere), self._standardiser(self.route.read(request), 1).value
+            found = lens_mean(lambda edge, lens: function(edge * scale, lens * scale**2), outline, request)
         return Estimate(found.value, found.error + lost)
 
     def _cancelled(self, request: Request) -> int:
@@ -133,7 +133,7 @@ class NumericSpectrum:
             variance = self.route.read(request._replace(degree=0)).projection.rest
             if variance.accuracy < 4:
                 raise Exhausted
-            gross = mp.fsum(step.cap.mass * step.height.value**2 for step in self.route.steps(self.sphere))
+            gross = mp.fsum(step.cap.mass * step.height.value**2 for step in self.route.outline(self.sphere).steps)
             return 2 * max(0, int(size(gross) - size(variance.value))) + 4
 
     def _geometric_trace(self, m: int, request: Request) -> Estimate:

@@ -1,4 +1,4 @@
-"""Traces of kernels with several jumps come by geometry. Their eigenvalue series is an independent route."""
+"""Traces of kernels with several jumps or kinks come by geometry. Their eigenvalue series is an independent route."""
 
 import mpmath
 import pytest
@@ -25,6 +25,25 @@ def test_a_staircase_has_the_traces_that_its_eigenvalues_add_up_to(steps, d):
         terms = [float(multiplicity(k, d)) * float(found.eigenvalues[k]) ** m for k in range(1, 301)]
         assert float(found.traces[m]) == pytest.approx(sum(terms), abs=tail)
     assert not found.notes
+
+
+@pytest.mark.parametrize(
+    "kernel", ["abs(t - 1/5)/2", "relu(-t - 0.3)/2 + 1/10", "min(max(2t + 1/3, 0), 1)", "1/2 + t/5 - abs(t + 0.7)/7"]
+)
+def test_a_ramp_has_the_traces_that_its_eigenvalues_add_up_to(kernel):
+    found = rgg.spectrum(kernel, 4, degree=600, digits=20)
+    for m, tail in ((3, 1e-13), (4, 1e-19)):
+        terms = [(k + 1) ** 2 * found.eigenvalues[k] ** m for k in range(1, 601)]
+        assert abs(found.traces[m] - sum(terms)) < tail
+    assert not found.notes
+
+
+def test_a_ramp_on_the_circle():
+    """|cos| has the Fourier coefficients -2 (-1)^j/(pi (4 j^2 - 1))."""
+    found = rgg.spectrum("abs(t)", 2, digits=40, raw=True).traces
+    with mpmath.workdps(50):
+        truth = mpmath.nsum(lambda j: (2 / (mpmath.pi * (4 * j * j - 1))) ** 4, [-mpmath.inf, mpmath.inf])
+    assert close(found[4], sp.Float(truth, 50), 39)
 
 
 def test_a_band_on_the_circle():
