@@ -10,7 +10,7 @@ from .everyday import everyday
 from .gaussian import anisotropic
 from .graphs import dense_graph, sparse_graph
 from .proof import moments, wick
-from .spectra import command, eigenvalues, exact, laws, sweep, thresholds
+from .spectra import command, eigenvalues, exact, laws, rough, sweep, thresholds
 
 # The process comes first: a child's peak memory starts from its parent's.
 PARTS = {
@@ -19,6 +19,7 @@ PARTS = {
         command,
         sparse_graph,
         eigenvalues,
+        rough,
         thresholds,
         exact,
         laws,

@@ -4,12 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import mpmath
 import sympy as sp
 from flint import acb, arb, ctx
 
 Kernel = Callable
+
+
+class Broken(NamedTuple):
+    """A kernel with one break, at 1/`inverse_cut`. None stands for a side on which it is zero."""
+
+    below: Kernel | None
+    above: Kernel
+    inverse_cut: int
 
 
 def _reach(d: float, degree: int, bits: int) -> float:
@@ -29,14 +39,18 @@ def arb_projection(kernel: Kernel, d: arb, k: int, reach: float) -> arb:
     power = acb(d - 2)
     whole = d.is_integer() and d < 1000
 
-    def integrand(angle: acb, analytic: bool) -> acb:
+    def integrand(kernel: Kernel, angle: acb, analytic: bool) -> acb:
         t, cosine = angle.sin_cos()
         weight = cosine ** int(d.unique_fmpz() - 2) if whole else (power * cosine.log(analytic=analytic)).exp()
         return kernel(t) * _gegenbauer(k, d, t) * weight
 
     end = arb(reach) if reach < 1.57 or not whole else arb.pi() / 2
     scale = ((d / 2).lgamma() - ((d - 1) / 2).lgamma()).exp() / arb.pi().sqrt()
-    return acb.integral(integrand, -end, end).real * scale
+    parts = [(kernel, -end, end)]
+    if isinstance(kernel, Broken):
+        cut = (1 / arb(kernel.inverse_cut)).asin()
+        parts = [(kernel.below, -end, cut), (kernel.above, cut, end)]
+    return sum(acb.integral(partial(integrand, f), low, high).real for f, low, high in parts if f) * scale
 
 
 def arb_eigenvalues(kernel: Kernel, d: int | arb, degrees: list[int], precisions: list[int]) -> list[arb]:

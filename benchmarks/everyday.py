@@ -37,7 +37,7 @@ REQUESTS = [
     "power --kernel 'probit(2t)' -n {300 3000} --power 0.9",
     "power --kernel 'hard(1/20)' -n {300 3000} -d 1000",
     "power --kernel 'relu(t)/2 + 1/10' -n {300 3000} --power 0.9",
-    "simulate --kernel 'probit(2t)' -n {100 1000} -d 30 --trials 50 --seed 0",
+    "simulate --kernel 'probit(2t)' -n {100 1000} -d 30 --trials 20 --seed 0",
     "detect {2000 20000}.edges",
     "sweep threshold --kernel 'probit(3t/2 - 1)' -n 1e3:1e7:{10 100}",
 ]

@@ -26,6 +26,13 @@ SMOOTH = {
     "(2 + sin(3*t + 1))/4": (lambda t: (2 + (3 * t + 1).sin()) / 4, lambda t: (2 + mpmath.sin(3 * t + 1)) / 4),
     "1/(1 + 4*t^2)": (lambda t: 1 / (1 + 4 * t * t), lambda t: 1 / (1 + 4 * t * t)),
 }
+ROUGH = {
+    "logistic(100*t - 1)": lambda t: (1 + (50 * t - 0.5).tanh()) / 2,
+    "logistic(10^6*t - 1)": lambda t: (1 + (500_000 * t - 0.5).tanh()) / 2,
+    "abs(t - 1/50)/2": baselines.Broken(lambda t: (1 - 50 * t) / 100, lambda t: (50 * t - 1) / 100, 50),
+    "(t > 1/40)*exp(t - 1)": baselines.Broken(None, lambda t: (t - 1).exp(), 40),
+    "t > 1/30": baselines.Broken(None, lambda t: 1, 30),
+}
 LAWS = [
     *("logistic(3*t - 2)", "1/2 + (t^3 - 3*t/(d+2))/2", "p + r*t", "probit(n^(1/4)*t)", "probit(n^2*t)"),
     *("probit(sqrt(d)*t - 1)", "logistic(sqrt(d)*t)", "(1 + t)/sqrt(n)", "hard(1/10)", "hard(n^(-1/2))", "hard(5/n)"),
@@ -42,19 +49,33 @@ SERIES = [
 ]
 
 
+def _beside_arb(text: str, on_balls: Callable, d: int) -> tuple[float, float, list[int], list[int]]:
+    """Our seconds and Arb's, and the degrees and precisions that it was given."""
+    with ctx.workprec(400):
+        values = {k: arb(str(x)) for k, x in enumerate(rgg.spectrum(text, d, degree=16, digits=60).eigenvalues) if x}
+    degrees = list(values)  # the alternatives skip those that vanish by symmetry
+    precisions = baselines.least_precisions(on_balls, d, degrees, list(values.values()), 50)
+    ours = best(partial(rgg.spectrum, text, d, degree=16, digits=50), 9)
+    return ours, best(partial(baselines.arb_eigenvalues, on_balls, d, degrees, precisions), 3), degrees, precisions
+
+
+def rough() -> None:
+    row("16 eigenvalues, 50 digits", "d", "rggtheory ms", "acb.integral ms", "ratio")
+    ratios = []
+    for text, on_balls in ROUGH.items():
+        for d in (10, 2000):
+            ours, theirs, *_ = _beside_arb(text, on_balls, d)
+            ratios.append(theirs / ours)
+            row(f"`{text}`", d, ours * 1e3, theirs * 1e3, ratios[-1])
+    summary("rough", ratios)
+
+
 def eigenvalues() -> None:
     row("16 eigenvalues, 50 digits", "d", "rggtheory ms", "acb.integral ms", "ratio", "mpmath.quad ms")
     ratios = []
     for text, (on_balls, on_floats) in SMOOTH.items():
         for d in (10, 100, 10**4, 10**8):
-            with ctx.workprec(400):
-                values = {
-                    k: arb(str(x)) for k, x in enumerate(rgg.spectrum(text, d, degree=16, digits=60).eigenvalues) if x
-                }
-            degrees = list(values)  # the alternatives skip those that vanish by symmetry
-            precisions = baselines.least_precisions(on_balls, d, degrees, list(values.values()), 50)
-            ours = best(partial(rgg.spectrum, text, d, degree=16, digits=50), 9)
-            theirs = best(partial(baselines.arb_eigenvalues, on_balls, d, degrees, precisions), 3)
+            ours, theirs, degrees, precisions = _beside_arb(text, on_balls, d)
             slow = (
                 best(partial(baselines.mpmath_eigenvalues, on_floats, d, degrees, precisions), 1)
                 if "--quick" not in sys.argv

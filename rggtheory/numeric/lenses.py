@@ -1,9 +1,9 @@
 """Means of a staircase or a ramp and its square, eta, by geometry: at low d its eigenvalues fall too slowly.
 
 Two caps of angular radii alpha and beta, with centres theta apart, meet in a lens of measure J(theta). It is constant
-outside |alpha - beta| < theta < alpha + beta, and there, with s = (alpha + beta + theta)/2,
+outside |alpha - beta| < theta < alpha + beta, and there, with c = cos(theta),
 
-    J'(theta) = -(4 sin(s) sin(s - alpha) sin(s - beta) sin(s - theta) / sin^2(theta))^((d-2)/2) / (2 pi).
+    J'(theta) = -((cos(alpha - beta) - c) (c - cos(alpha + beta)) / (1 - c^2))^((d-2)/2) / (2 pi).
 
 A staircase is a sum of caps, so eta is a sum of lenses. A triangle is an edge times eta, and a 4-cycle is eta squared.
 So each is one integral against the density of theta, as is any function of the two. J comes from the same tanh-sinh
@@ -16,15 +16,16 @@ the uncentred eta of that staircase in dimension d + 2, as the Gegenbauer series
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
-from itertools import combinations_with_replacement, pairwise
+from contextlib import suppress
+from functools import cache, cached_property, lru_cache
+from itertools import combinations_with_replacement, count, pairwise
 from typing import NamedTuple
 
 from flint import fmpz_poly
 
 from ..isolation import mp
 from .caps import Outline
-from .estimate import Estimate, Exhausted, fixed, floating, mpf, size
+from .estimate import UNKNOWN, Estimate, Exhausted, fixed, floating, mpf, size
 from .projection import Request
 from .sphere import Sphere
 from .tanh_sinh import tanh_sinh_nodes
@@ -34,31 +35,37 @@ MOST_STEPS = 4  # the work grows as the fourth power of their number
 Integrand = Callable[[mpf, mpf], mpf]  # of the centred kernel, and of its eta
 
 
-def lens_mean(integrand: Integrand, outline: Outline, request: Request) -> Estimate:
-    """The integrand may lose a few bits to rounding."""
-    reach = request.bits + int(request.sphere.approximate) // 2
-    steps, best, previous = outline.steps, None, None
-    # Nodes come within 2^-reach of the ends of the smallest cap, whose radius is about exp(-rapidity).
-    finest = reach + 8 + int(1.5 * max(step.cap.rapidity for step in steps))
-    request.afford(1000, finest)
-    with mp.workprec(reach + finest + 24):
-        shape = (_Staircase if outline.slope is None else _Ramp)(outline, request.sphere, reach, finest)
-        for level in range(3, 20):
-            try:
-                request.afford(2**level * 40_000 * len(steps) * max(1, reach.bit_length() / 6), reach)
-            except Exhausted:
-                break
-            terms = [node.chance * integrand(node.edge, node.eta) for node in shape.nodes(level)]
-            value = mp.fsum(terms)
-            if previous is not None:
-                rounding = size(mp.fsum(terms, absolute=True)) - request.bits + 4
-                best = Estimate(value, max(size(value - previous), rounding))
-                if best.error <= rounding + 12:
-                    break
-            previous = value
-    if best is None:
-        raise Exhausted
-    return best
+class Geometry:
+    """The kernel and its eta at the nodes, which are kept for the next mean."""
+
+    def __init__(self, outline: Outline, request: Request) -> None:
+        self.request, self.reach = request, request.bits + int(request.sphere.approximate) // 2
+        # Nodes come within 2^-reach of the ends of the smallest cap, whose radius is about exp(-rapidity).
+        # Cosines cancel there, by twice as many bits.
+        finest = self.reach + 8 + int(1.5 * max(step.cap.rapidity for step in outline.steps))
+        request.afford(1000, finest)
+        self.precision, self.cost = 2 * finest + 24, 40_000 * len(outline.steps)
+        with mp.workprec(self.precision):
+            shape = (_Staircase if outline.slope is None else _Ramp)(outline, request.sphere, self.reach, finest)
+        self._nodes = cache(shape.nodes)
+
+    def mean(self, integrand: Integrand, bits: int) -> Estimate:
+        """The integrand may lose a few bits to rounding."""
+        best, previous = UNKNOWN, None
+        with mp.workprec(self.precision), suppress(Exhausted):
+            for level in count(3):
+                self.request.afford(2**level * self.cost * max(1, self.reach.bit_length() / 6), self.reach)
+                terms = [node.chance * integrand(node.edge, node.eta) for node in self._nodes(level)]
+                value = mp.fsum(terms)
+                if previous is not None:
+                    rounding = size(mp.fsum(terms, absolute=True)) - bits + 4
+                    best = Estimate(value, max(size(value - previous), rounding))
+                    if best.error <= rounding + 12:
+                        break
+                previous = value
+        if best is UNKNOWN:
+            raise Exhausted
+        return best
 
 
 class _Lens(NamedTuple):
@@ -68,13 +75,6 @@ class _Lens(NamedTuple):
     total: mpf  # of the radii
     height: mpf
     side: int  # -1 for opposite caps
-
-    def slope(self, theta: mpf, power: mpf) -> mpf:
-        """The height times -J'."""
-        apart = _from_pole(theta, self.side)
-        sines = (mp.sin((apart + x) / 2) * mp.sin((apart - x) / 2) for x in (self.difference, self.total))
-        base = 4 * mp.fprod(sines) / mp.sin(apart) ** 2
-        return self.height * min(abs(base), mp.one) ** (power / 2) / (2 * mp.pi)
 
 
 class _Node(NamedTuple):
@@ -120,8 +120,19 @@ class _Staircase:
         ]
 
     def _changes(self, nodes: list[tuple[mpf, mpf]], middle: mpf, side: int) -> list[mpf]:
-        open_lenses = [x for x in self.lenses if x.side == side and x.difference < _from_pole(middle, side) < x.total]
-        return [weight * mp.fsum(lens.slope(theta, self.power) for lens in open_lenses) for theta, weight in nodes]
+        """Each weight times -J', summed over the lenses of this side that change here."""
+        lenses = [
+            (mp.cos(x.difference), mp.cos(x.total), x.height / (2 * mp.pi))
+            for x in self.lenses
+            if x.side == side and x.difference < _from_pole(middle, side) < x.total
+        ]
+
+        def slope(theta: mpf) -> mpf:
+            c, sine = mp.cos_sin(_from_pole(theta, side))
+            return mp.fsum(h * min(abs((a - c) * (c - b)) / (sine * sine), mp.one) ** half for a, b, h in lenses)
+
+        half = self.power / 2
+        return [weight * slope(theta) if lenses else mp.zero for theta, weight in nodes]
 
 
 class _Ramp(_Staircase):
@@ -132,17 +143,17 @@ class _Ramp(_Staircase):
         for stretch in self._by_stretch(level):
             changes = [node.weight * mp.sin(node.theta) * (node.eta + offset) / d for node in stretch]
             for node, x in zip(stretch, _integrals_to_the_end(changes, self.reach), strict=True):
-                nodes.append(node._replace(edge=self._value(node.theta), eta=last + x))
+                nodes.append(node._replace(edge=self._value(mp.cos(node.theta)), eta=last + x))
             last += mp.fsum(changes)
         edge, eta = mp.fsum(x.chance * x.edge for x in nodes), mp.fsum(x.chance * x.eta for x in nodes)
         return [node._replace(edge=node.edge - edge, eta=node.eta - eta) for node in nodes]
 
-    def _value(self, theta: mpf) -> mpf:
-        return self.slope * mp.cos(theta) + mp.fsum(
-            2 * h * side * mp.sin((alpha + x) / 2) * mp.sin((alpha - x) / 2)
-            for alpha, side, h in self.caps
-            if (x := _from_pole(theta, side)) < alpha
-        )
+    def _value(self, t: mpf) -> mpf:
+        return self.slope * t + mp.fsum(h * side * max(side * t - c, 0) for c, side, h in self._kinks)
+
+    @cached_property
+    def _kinks(self) -> list[tuple[mpf, int, mpf]]:
+        return [(mp.cos(alpha), side, h) for alpha, side, h in self.caps]
 
 
 def _from_pole(theta: mpf, side: int) -> mpf:
@@ -153,11 +164,11 @@ def _integrals_to_the_end(terms: list[mpf], bits: int) -> list[mpf]:
     """From each node on: the sum over j of terms[j] (1/2 + Si(pi (j - i))/pi), as one product of polynomials."""
     if not any(terms):
         return terms
-    count, places = len(terms), bits + 16 - int(max(map(size, terms)))
-    shares = [_sinc_share(k, bits + 16) for k in range(count)]
+    length, places = len(terms), bits + 16 - int(max(map(size, terms)))
+    shares = [_sinc_share(k, bits + 16) for k in range(length)]
     kernel = fmpz_poly([*shares[:0:-1], *[(1 << bits + 16) - x for x in shares]])
     sums = kernel * fmpz_poly([int(fixed(x, places)) for x in terms])
-    return [floating(int(sums[count - 1 + i]), places + bits + 16) for i in range(count)]
+    return [floating(int(sums[length - 1 + i]), places + bits + 16) for i in range(length)]
 
 
 @lru_cache(maxsize=2**14)

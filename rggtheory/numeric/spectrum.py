@@ -16,7 +16,7 @@ from ..kernels.evaluation import Values
 from ..kernels.kernel import Kernel
 from .calibration import CalibratedRoute
 from .estimate import EXACT, ONE, UNKNOWN, ZERO, Estimate, Exhausted, log_size, mpf, size
-from .lenses import HIGHEST_DIMENSION, MOST_STEPS, lens_mean
+from .lenses import HIGHEST_DIMENSION, MOST_STEPS, Geometry
 from .projection import Request, power_sum
 from .routes import FormulaRoute, HardRoute, Reading, Route
 from .sphere import Sphere
@@ -50,6 +50,7 @@ class NumericSpectrum:
         self.route, self.sphere, self.raw, self.patience = route, sphere, raw, patience
         self._request = Request(sphere, 0, -1, 0, 0)
         self._reading: Reading | None = None
+        self._geometry: Geometry | None = None
 
     def request(self, bits: int, degree: int = 0, depth: int = 0) -> Request:
         """A first request for `bits` right bits. Its budget grows with what the user asked for."""
@@ -120,9 +121,12 @@ class NumericSpectrum:
         if lost > _MOST_CANCELLED:
             raise Exhausted
         request = request._replace(degree=0, bits=request.bits + lost)
-        with mp.workprec(request.bits + 16):
-            outline, scale = self.route.outline(self.sphere), self._standardiser(self.route.read(request), 1).value
-            found = lens_mean(lambda edge, lens: function(edge * scale, lens * scale**2), outline, request)
+        with mp.workprec(request.bits + 24):
+            if self._geometry is None or self._geometry.request.bits < request.bits:
+                spare = request._replace(bits=request.bits + 4)  # so that the next mean can share the nodes
+                self._geometry = Geometry(self.route.outline(self.sphere), spare)
+            scale = self._standardiser(self.route.read(request), 1).value
+            found = self._geometry.mean(lambda edge, eta: function(edge * scale, eta * scale**2), request.bits)
         return Estimate(found.value, found.error + lost)
 
     def _cancelled(self, request: Request) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import count
 
 from ..isolation import mp
@@ -13,15 +14,20 @@ def tanh_sinh_nodes(low: mpf, high: mpf, level: int, reach: int, only_new: bool 
 
     `only_new` leaves out those of the level before.
     """
-    step, least, width = mp.ldexp(1, -level), mp.ldexp(1, -reach), high - low
-    lower, upper = [], []
+    width, rule = high - low, _unit_rule(level, reach, only_new, mp.prec)
+    half = [(width * share, width * weight) for share, weight in rule]
+    middle = [] if only_new else [((low + high) / 2, mp.ldexp(width * mp.pi, -level - 2))]
+    return [*[(low + x, weight) for x, weight in reversed(half)], *middle, *[(high - x, weight) for x, weight in half]]
+
+
+@lru_cache(maxsize=32)
+def _unit_rule(level: int, reach: int, only_new: bool, precision: int) -> list[tuple[mpf, mpf]]:
+    """On [0, 1], from the middle down."""
+    step, least, rule = mp.ldexp(1, -level), mp.ldexp(1, -reach), []
     for j in count(1, 2 if only_new else 1):
         growth = mp.exp(j * step)
         share = 1 / (1 + mp.exp(mp.pi / 2 * (growth - 1 / growth)))
         if share < least:
             break
-        weight = step * mp.pi / 2 * (growth + 1 / growth) * width * share * (1 - share)
-        lower.append((low + width * share, weight))
-        upper.append((high - width * share, weight))
-    middle = [] if only_new else [((low + high) / 2, step * width * mp.pi / 4)]
-    return [*reversed(lower), *middle, *upper]
+        rule.append((share, step * mp.pi / 2 * (growth + 1 / growth) * share * (1 - share)))
+    return rule

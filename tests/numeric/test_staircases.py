@@ -38,6 +38,12 @@ def test_a_ramp_has_the_traces_that_its_eigenvalues_add_up_to(kernel):
     assert not found.notes
 
 
+@pytest.mark.parametrize("kernel", ["abs(t - 0.3) < 1/100", "max(1/20 - abs(t + 0.4), 0)", "relu(t - 0.999)"])
+def test_the_digits_by_geometry_stay_when_more_are_asked_for(kernel):
+    rough, fine = (rgg.spectrum(kernel, 2, digits=digits).traces for digits in (6, 14))
+    assert all(close(rough[m], fine[m], 5) for m in (3, 4))
+
+
 def test_a_ramp_on_the_circle():
     """|cos| has the Fourier coefficients -2 (-1)^j/(pi (4 j^2 - 1))."""
     found = rgg.spectrum("abs(t)", 2, digits=40, raw=True).traces
