@@ -13,8 +13,8 @@ from ..isolation import mp
 from ..kernels.balls import ball, magnitude, sign
 from ..kernels.kernel import read_kernel
 from ..kernels.quantities import Quantity, read_probability
-from ..numeric.enclosures import as_ball, power_of_two, widened
-from ..numeric.estimate import UNKNOWN, ZERO, Estimate, bits_for, from_ball, size
+from ..numeric.enclosures import as_ball, estimate_of, power_of_two, widened
+from ..numeric.estimate import ZERO, Estimate, bits_for, from_ball, size
 from ..spectra import Answer, Operator, shown
 from .cutoff import cutoff
 from .ratios import Ratios
@@ -108,7 +108,7 @@ class Edges:
         return widened(as_ball(pair), as_ball(pair) * blur), widened(as_ball(triple), as_ball(triple) * blur)
 
     def _shown(self, x: arb) -> Answer:
-        estimate = from_ball(x) if x.is_finite() else UNKNOWN
+        estimate = estimate_of(x)
         if self._sphere is not None:
             return shown(estimate, self.digits)
         answer = shown(estimate, min(self.digits, _DIGITS))

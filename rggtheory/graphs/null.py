@@ -12,8 +12,9 @@ from flint import arb
 
 from ..numeric.enclosures import refine
 from ..numeric.estimate import bits_for
+from ..numeric.normal import tail
 from ..spectra import shown
-from ..thresholds.triangles import null_skewness, tail, why_not_normal
+from ..thresholds.triangles import null_skewness, why_not_normal
 from .simple import Array, Graph, from_edges
 
 _BUDGET = 4e6  # microseconds of modelled work, for the default number of trials

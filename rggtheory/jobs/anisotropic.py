@@ -17,6 +17,7 @@ from ..kernels.balls import ball, decide_sign, sign
 from ..kernels.kernel import Parameters
 from ..kernels.quantities import Quantity, read_digits, read_vertices
 from ..kernels.symbols import D
+from ..numeric.normal import quantile, tail
 from ..results import FrozenMap, Report, Result, Settled, deferred
 from ..spectra import Answer, gather
 
@@ -199,7 +200,7 @@ def _statement(ratios: Ratios, n: sp.Expr) -> str:
 def _normal(edges: Edges) -> tuple[arb, arb, arb, arb]:
     """p, p(1 - p), z with Phi(-z) = p, and phi(z)."""
     with ctx.extraprec(64):
-        p, z = ball(edges.p, {}), edges.side * arb(2).sqrt() * (2 * ball(edges.rare, {})).erfcinv()
+        p, z = ball(edges.p, {}), edges.side * quantile(ball(edges.rare, {}))
     return p, p * ball(1 - edges.p, {}), z, (-z * z / 2).exp() / (2 * arb.pi()).sqrt()
 
 
@@ -217,7 +218,7 @@ def _predictions(edges: Edges) -> dict[str, Callable[[arb, arb, arb], arb]]:
 
 def _bounds(edges: Edges) -> dict[str, Callable[[arb, arb, arb], arb]]:
     def normal_error(dim3: arb, dim4: arb, norm: arb) -> arb:
-        return abs(ball(edges.rare, {}) - (abs(edges.cutoff_ball()) / (norm * arb(2).sqrt())).erfc() / 2)
+        return abs(ball(edges.rare, {}) - tail(abs(edges.cutoff_ball()) / norm))
 
     return {
         "normal_error": normal_error,

@@ -17,6 +17,7 @@ from ..exact.density import settle_density
 from ..graphs.null import against_gnp, degree_p_value, standardised, triangle_z
 from ..graphs.reading import read_graph
 from ..graphs.simple import Graph
+from ..graphs.trials import PATTERNS, copies
 from ..isolation import isolated, mp
 from ..kernels.balls import ball
 from ..kernels.kernel import Kernel, KernelSource, Parameters, read_kernel, require_numbers
@@ -24,10 +25,11 @@ from ..kernels.quantities import Quantity, read_digits, read_integer, read_proba
 from ..kernels.symbols import N
 from ..numeric.enclosures import refine
 from ..numeric.estimate import Estimate, Exhausted, bits_for
+from ..numeric.normal import quantile
 from ..results import Report, Result, Settled, deferred
 from ..spectra import shown
 from ..thresholds.planning import ROUGH, Dimensions
-from ..thresholds.triangles import Weights, quantile
+from ..thresholds.triangles import Weights
 
 RULED_OUT = 0.01
 _DIMENSION_DIGITS = 6
@@ -76,11 +78,11 @@ class Detection(Settled, Report):
 
     @deferred
     def wedges(self) -> Count:
-        return self._count(self._graph.signed_wedges, 3 * math.comb(self.n, 3), 2)
+        return self._count(self._graph.signed_wedges, "wedges")
 
     @deferred
     def four_cycles(self) -> Count:
-        return self._count(self._graph.signed_squares, 3 * math.comb(self.n, 4), 4)
+        return self._count(self._graph.signed_squares, "four_cycles")
 
     @deferred
     def degree_p_value(self) -> sp.Expr:
@@ -93,10 +95,11 @@ class Detection(Settled, Report):
         """Whether they rule out both, at the 1% level. Triangles then prove no geometry."""
         return bool(self.degree_p_value < RULED_OUT)
 
-    def _count(self, signed: Callable[[Fraction], Fraction], copies: int, edges: int) -> Count:
+    def _count(self, signed: Callable[[Fraction], Fraction], pattern: str) -> Count:
+        count, edges = copies(pattern, self.n), PATTERNS[pattern]
         total, p = signed(self._graph.density), self._graph.density
         return Count(
-            sp.Rational(total), _shown(lambda: standardised(total, copies, edges, p), self.digits) if copies else None
+            sp.Rational(total), _shown(lambda: standardised(total, count, edges, p), self.digits) if count else None
         )
 
 

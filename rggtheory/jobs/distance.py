@@ -16,7 +16,7 @@ from ..gaussian.distance_values import Writer, moment_of, read_parameters
 from ..isolation import isolated, mp
 from ..kernels.balls import REAL, ball
 from ..kernels.evaluation import as_function
-from ..kernels.quantities import Quantity, read_digits, read_dimension, read_integer, read_vertices
+from ..kernels.quantities import Quantity, read_digits, read_dimension, read_series, read_vertices
 from ..kernels.symbols import D, N, T
 from ..numeric.enclosures import as_ball, refine
 from ..numeric.estimate import EXACT, Estimate, bits_for, mpf, size
@@ -81,12 +81,10 @@ def distance(
     >>> distance(0.9, 2, 10**12, graph="triangle").moment
     1.03305029662283e-24
     """
-    if series is not None and d is not None:
-        raise InputError("a series is in 1/d: leave out d, or the series")
+    count = read_series(series, d)
     values, pattern = read_parameters(gamma, beta), read_pattern(graph)
     if pattern.has_loop or pattern.order > limits.DISTANCE_VERTICES:
         raise InputError(f"the graph must have no loop, and at most {limits.DISTANCE_VERTICES} vertices")
-    count = None if series is None else read_integer(series, "the number of terms", 1, limits.SERIES_TERMS)
     writer = Writer({**values, D: D if d is None else read_dimension(d)}, count, read_digits(digits))
     vertices = None if n is None else read_vertices(n)
     answers = {

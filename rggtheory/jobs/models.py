@@ -120,7 +120,8 @@ def _anisotropic(n: int, d: Quantity | None, given: dict[str, Any]) -> Setting:
     )
     if variances is None or given["p"] is None:
         raise InputError("the anisotropic model needs p, and for a formula also d")
-    edges, p = Edges(Ratios(variances, _DIGITS), read_density(given["p"])), _usable(float(read_density(given["p"])))
+    edges = Edges(Ratios(variances, _DIGITS), read_density(given["p"]))
+    p = _usable(float(edges.p))
     too_many = InputError(
         f"there are too many distinct variances to draw: n times their number is limited to {limits.DRAWN}"
     )

@@ -19,13 +19,14 @@ from ..kernels.balls import ball, sign
 from ..kernels.kernel import Kernel, KernelSource, Parameters, read_kernel, require_numbers
 from ..kernels.quantities import Quantity, read_digits, read_dimension, read_probability, read_vertices
 from ..kernels.symbols import D, N
-from ..numeric.enclosures import as_ball
+from ..numeric.enclosures import as_ball, estimate_of
 from ..numeric.estimate import Estimate, Exhausted, as_rational, bits_for
+from ..numeric.normal import quantile, tail
 from ..results import FrozenMap, Report, Settled, deferred
 from ..spectra import Answer, Operator, gather, shown
 from ..thresholds.divergence import Overflow, divergence_bound
 from ..thresholds.planning import Dimensions, least_vertices
-from ..thresholds.triangles import Triangles, Weights, estimate_of, margin, quantile, tail, why_not_normal
+from ..thresholds.triangles import Triangles, Weights, margin, why_not_normal
 
 _GUARD = 24  # bits
 
@@ -137,21 +138,23 @@ def _margin(weights: Weights, n: int, level: sp.Expr) -> arb:
     return margin(weights.mean(n), weights.variance(n), math.comb(n, 3), ball(level, {}))
 
 
+def _surplus(level: sp.Expr, target: sp.Expr, weights: Weights, n: int) -> arb:
+    """Positive where the power passes its target."""
+    return _margin(weights, n, level) - quantile(ball(1 - target, {}))
+
+
 def _solve_for_n(kernel: Kernel, d: sp.Expr, level: sp.Expr, target: sp.Expr) -> Answer:
-    n = least_vertices(kernel, d, lambda weights, n: _margin(weights, n, level) - quantile(ball(1 - target, {})))
+    n = least_vertices(kernel, d, partial(_surplus, level, target))
     return Answer(None, "no n up to 10^30 gives this power") if n is None else Answer(sp.Integer(n))
 
 
 def _solve_for_d(
     kernel: Kernel, n: int, level: sp.Expr, target: sp.Expr, digits: int
 ) -> tuple[Answer, Estimate | None]:
-    def surplus(weights: Weights, n: int) -> arb:
-        return _margin(weights, n, level) - quantile(ball(1 - target, {}))
-
     signal = float(quantile(ball(level, {})) - quantile(ball(target, {})))
     try:
         root = Dimensions(settle_density(kernel)[0], n, max(signal * 0.8, 1e-6)).largest_root(
-            surplus, bits_for(digits) + _GUARD
+            partial(_surplus, level, target), bits_for(digits) + _GUARD
         )
     except Exhausted:
         return Answer(None, "the spectrum could not be computed near the root in reasonable time"), None

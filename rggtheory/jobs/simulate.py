@@ -18,10 +18,12 @@ from ..isolation import isolated
 from ..kernels.balls import ball
 from ..kernels.kernel import KernelSource, Parameters
 from ..kernels.quantities import Quantity, read_digits, read_integer, read_probability, read_seed
+from ..numeric.enclosures import estimate_of
+from ..numeric.normal import quantile, tail
 from ..parallel import in_order, read_jobs
 from ..results import Report, Result
 from ..spectra import shown
-from ..thresholds.triangles import estimate_of, margin, quantile, tail, why_not_normal
+from ..thresholds.triangles import margin, why_not_normal
 from .models import Setting, Theory, read_setting
 
 _DIGITS = 9  # that doubles and the predictions support

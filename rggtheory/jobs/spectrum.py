@@ -8,10 +8,9 @@ from dataclasses import dataclass, field
 import sympy as sp
 
 from .. import limits
-from ..errors import InputError
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
-from ..kernels.quantities import Quantity, read_integer
+from ..kernels.quantities import Quantity, read_integer, read_series
 from ..results import FrozenMap, Report
 from ..series_in_d import SeriesOperator
 from ..spectra import Answer, Operator, gather, read_operator
@@ -98,9 +97,7 @@ def spectrum(
     >>> spectrum("logistic(t)", d=100, digits=20).eigenvalues[1:4]
     (0.0049878036254159371994, 0, -2.3346951253140563093e-7)
     """
-    if series is not None and d is not None:
-        raise InputError("a series is in 1/d: leave out d, or the series")
-    count = None if series is None else read_integer(series, "the number of terms", 1, limits.SERIES_TERMS)
+    count = read_series(series, d)
     closed = read_operator(kernel, d, n, params, density, bool(raw), digits, degree)
     operator = closed if count is None else SeriesOperator(closed, count)
     eigenvalues, p = operator.eigenvalues(), operator.density()

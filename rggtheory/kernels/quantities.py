@@ -48,6 +48,13 @@ def read_vertices(value: Quantity) -> sp.Integer:
     return sp.Integer(read_integer(value, "n", 3, 10**limits.N_EXPONENT, f"10^{limits.N_EXPONENT}"))
 
 
+def read_series(series: Quantity | None, d: Quantity | None) -> int | None:
+    """The number of terms in 1/d, if a series is asked for."""
+    if series is not None and d is not None:
+        raise InputError("a series is in 1/d: leave out d, or the series")
+    return None if series is None else read_integer(series, "the number of terms", 1, limits.SERIES_TERMS)
+
+
 def read_seed(value: Quantity) -> int:
     return read_integer(value, "the seed", 0, 2**128 - 1, "2^128 - 1")
 

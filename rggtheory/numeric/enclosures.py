@@ -20,13 +20,17 @@ def refine(enclose: Callable[[], arb], bits: int) -> Estimate:
         while precision < _MOST_BITS:
             with ctx.workprec(precision):
                 enclosure = enclose()
-            found = from_ball(enclosure) if enclosure.is_finite() else UNKNOWN
+            found = estimate_of(enclosure)
             stalled = found.error > best.error - 8 or found is UNKNOWN and precision > 8 * bits + 4096
             best = min(found, best, key=lambda x: x.error)
             if best.accuracy >= bits or stalled:
                 break
             precision += bits - int(best.accuracy) + 24 if best.accuracy > 0 else precision + 64
     return best
+
+
+def estimate_of(x: arb) -> Estimate:
+    return from_ball(x) if x.is_finite() else UNKNOWN
 
 
 def as_ball(x: Estimate) -> arb:

@@ -108,8 +108,9 @@ class NumericSpectrum:
         budget = self.request(bits, depth=1).budget
         if self.sphere.approximate > HIGHEST_DIMENSION or not 0 < self.route.breaks() <= MOST_STEPS:
             return series(budget)
-        found = series(budget if 200 < bits < 5 * self.sphere.approximate else _BEFORE_GEOMETRY)
-        for route in (lenses, lambda: series(budget)):
+        series_first = 200 < bits < 5 * self.sphere.approximate
+        found = series(budget if series_first else _BEFORE_GEOMETRY)
+        for route in (lenses,) if series_first else (lenses, lambda: series(budget)):
             with suppress(Exhausted):
                 if found.accuracy < bits and found.error > enough:
                     found = min(found, route(), key=lambda x: x.error)

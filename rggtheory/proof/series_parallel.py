@@ -21,8 +21,8 @@ from ..isolation import mp
 from ..kernels.balls import as_fraction, ball
 from ..kernels.evaluation import Values
 from ..kernels.profile import Profile
-from ..numeric.enclosures import as_ball, power_of_two, widened
-from ..numeric.estimate import EXACT, UNKNOWN, Estimate, Exhausted, from_ball
+from ..numeric.enclosures import as_ball, estimate_of, power_of_two, widened
+from ..numeric.estimate import EXACT, UNKNOWN, Estimate, Exhausted
 from ..numeric.projection import Request
 from ..numeric.routes import FormulaRoute, Reading, Route
 from ..spectra import Operator
@@ -93,7 +93,7 @@ def _by_polynomials(
                 basis = _Basis(ball(operator.d, {}), degree)
                 found = [_Calculus(basis, operator, values, request) for values in operator.settings(working)]
                 enclosure = reduce(arb.union, [calculus.weight(network, size) for calculus in found])
-            best = min(best, from_ball(enclosure) if enclosure.is_finite() else UNKNOWN, key=lambda x: x.error)
+            best = min(best, estimate_of(enclosure), key=lambda x: x.error)
             if best.accuracy >= bits or best.error <= enough:
                 break
     return best

@@ -22,7 +22,6 @@ STYLES = [
         strict=True,
     )
 ]
-PLOTTED = ("threshold", "spectrum", "wick", "power", "sweep")
 
 
 def require_matplotlib() -> Any:
@@ -40,7 +39,7 @@ def literal(text: object) -> str:
 def _panels(result: Any, kind: str | None) -> list[Panel]:
     from .panels import PANELS
 
-    if (command := COMMANDS[type(result).__name__]) not in PLOTTED:
+    if (command := COMMANDS[type(result).__name__]) not in PANELS:
         raise InputError(f"{command} has no figure: sweep it over an argument, and plot that")
     panels: Mapping[str, Panel] = PANELS[command]
     if kind is not None and kind not in panels:

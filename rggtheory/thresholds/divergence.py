@@ -17,7 +17,7 @@ from flint import arb, arb_poly, ctx
 from ..exact.gegenbauer import multiplicities, polynomials
 from ..isolation import mp
 from ..kernels.balls import ball, magnitude
-from ..numeric.enclosures import as_ball, widened
+from ..numeric.enclosures import as_ball, estimate_of, widened
 from ..numeric.estimate import EXACT, UNKNOWN, Estimate, Exhausted, from_ball, mpf
 from ..numeric.quadrature import gauss_legendre
 from ..spectra import Operator
@@ -80,7 +80,7 @@ def _by_series(operator: Operator, n: int, bits: int, budget: float) -> Estimate
                 found = _integral(eta, n, bits) * as_ball(
                     Estimate(sphere.peak_density(), sphere.bits // 2 - working - 32)
                 )
-            best = min(best, from_ball(found) if found.is_finite() else UNKNOWN, key=lambda x: x.error)
+            best = min(best, estimate_of(found), key=lambda x: x.error)
             if best.accuracy >= bits:
                 break
     return best

@@ -15,11 +15,12 @@ from ..errors import NotAKernel
 from ..isolation import mp
 from ..kernels.kernel import Kernel
 from ..kernels.symbols import N
+from ..numeric.enclosures import estimate_of
 from ..numeric.estimate import Estimate, Exhausted, as_rational, mpf, size
 from ..numeric.roots import refine_root
 from ..spectra import Operator
 from .criteria import TEST
-from .triangles import Triangles, Weights, estimate_of
+from .triangles import Triangles, Weights
 from .values import Values
 
 ROUGH = 8  # bits, for a sign

@@ -16,7 +16,8 @@ from flint import arb, ctx
 
 from ..kernels.balls import ball
 from ..numeric.enclosures import as_ball
-from ..numeric.estimate import UNKNOWN, Estimate, from_ball
+from ..numeric.estimate import from_ball
+from ..numeric.normal import quantile
 from ..proof.moments import kernel_moment
 from ..proof.patterns import read_pattern
 from ..proof.series_parallel import reduced, signed_weight
@@ -93,15 +94,6 @@ class Triangles:
         return Weights(p, skew, triangle, square, diamond)
 
 
-def quantile(p: arb) -> arb:
-    """The z that a standard normal variable passes with probability p."""
-    return arb(2).sqrt() * (2 * p).erfcinv() if p < 0.75 else -arb(2).sqrt() * (2 - 2 * p).erfcinv()
-
-
-def tail(z: arb) -> arb:
-    return (z / arb(2).sqrt()).erfc() / 2
-
-
 def margin(mean: arb, variance: arb, null_variance: int, level: arb) -> arb:
     """By how many deviations the mean passes the critical value of the test that looks in its direction."""
     return (abs(mean) - quantile(level) * arb(null_variance).sqrt()) / variance.sqrt()
@@ -120,7 +112,3 @@ def why_not_normal(n: int, p: float) -> str:
         return ""
     kind, pattern = ("sparse", "triangles") if p < 0.5 else ("dense", "triples with no edge")
     return f"too {kind} (G(n, p) has about {comb(n, 3) * rare**3:.2g} {pattern})"
-
-
-def estimate_of(x: arb) -> Estimate:
-    return from_ball(x) if x.is_finite() else UNKNOWN
