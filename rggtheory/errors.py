@@ -11,3 +11,7 @@ class NotAKernel(InputError):
 
 class TooLarge(InputError):
     """An exact number would be too long to write down."""
+
+
+class Exhausted(Exception):
+    """The work asked for is past the budget. Callers then give the digits that they have."""

@@ -14,7 +14,7 @@ from sympy.printing.str import StrPrinter
 from .exact.spectrum import LONGEST_NUMBER
 from .isolation import isolated
 from .kernels.balls import is_plain_number
-from .numeric.estimate import rounded
+from .numeric.digits import rounded
 
 R = TypeVar("R")
 

@@ -16,16 +16,15 @@ from .errors import InputError, NotAKernel, TooLarge
 from .exact.density import settle_density
 from .exact.projections import NoClosedForm
 from .exact.spectrum import CUTOFF, ExactSpectrum, exact_multiplicities, two_point_values
-from .isolation import mp
-from .kernels.balls import sign
+from .kernels.balls import magnitude, sign
 from .kernels.evaluation import Values
 from .kernels.kernel import Kernel, KernelSource, Parameters, constant_kernel, read_kernel
 from .kernels.profile import Profile
 from .kernels.quantities import Quantity, read_digits, read_dimension, read_integer, read_vertices
 from .kernels.symbols import D, N, Switch, elementary
 from .numeric.calibration import CalibratedRoute
-from .numeric.enclosures import refine
-from .numeric.estimate import Estimate, as_float, as_rational, bits_for, from_formula, right_digits
+from .numeric.digits import as_float, bits_for, right_digits
+from .numeric.enclosures import ends, refine, tight
 from .numeric.spectrum import NumericSpectrum, route_for
 from .numeric.sphere import Sphere
 
@@ -40,15 +39,16 @@ class Answer(NamedTuple):
     remark: str = ""
 
 
-def shown(estimate: Estimate, digits: int) -> Answer:
+def shown(x: arb, digits: int) -> Answer:
     """Only the digits that are right."""
-    right = right_digits(estimate, digits)
+    right = right_digits(x, digits)
     if right == digits:
-        return Answer(as_float(estimate, digits))
+        return Answer(as_float(x, digits))
     if right:
-        return Answer(as_float(estimate, right), f"only {right} of the {digits} digits could be reached")
-    if abs(estimate.upper) < 2**60:
-        return Answer(None, f"no digit could be reached; the size is under 1e{int(estimate.upper * 0.30103) + 2}")
+        return Answer(as_float(x, right), f"only {right} of the {digits} digits could be reached")
+    if abs(magnitude(x)) < 2**60:
+        size = int(magnitude(x) * 0.30103) + 2
+        return Answer(None, f"no digit could be reached; the size is under 1e{size}")
     return Answer(None, "no digit could be reached")
 
 
@@ -157,8 +157,8 @@ class Operator:
         answers = {k: x._replace(value=x.value and x.value * factors[k]) for k, x in closed.items() if x is not None}
         if pending := [k for k in closed if k not in answers]:
             for k, estimate in zip(pending, self.numeric.eigenvalues(pending, self.bits + 4), strict=True):
-                with mp.workprec(self.bits + 16):
-                    answers[k] = self._shown(estimate if factors[k] == 1 else estimate * from_formula(factors[k], {}))
+                with ctx.workprec(self.bits + 16):
+                    answers[k] = self._shown(estimate if factors[k] == 1 else estimate * tight(factors[k], {}))
         return [answers[k] for k in closed]
 
     def trace(self, m: int) -> Answer:
@@ -218,7 +218,7 @@ class Operator:
     def bits(self) -> int:
         return bits_for(self.digits)
 
-    def _shown(self, estimate: Estimate) -> Answer:
+    def _shown(self, estimate: arb) -> Answer:
         return shown(estimate, self.digits)
 
     def settings(self, bits: int) -> list[Values]:
@@ -226,16 +226,13 @@ class Operator:
         values = dict(self.kernel.values)
         if self.kernel.density is None:
             return [values]
-        with mp.workprec(bits + 64):
-            found = self._solution(bits)
-            ends = [found.value + mp.ldexp(side, int(found.error)) for side in (-1, 1)]
-        return [{**values, self.kernel.parameters[0]: as_rational(end)} for end in ends]
+        return [{**values, self.kernel.parameters[0]: end} for end in ends(self._solution(bits))]
 
-    def enclose(self, compute: Callable[[Values], arb]) -> Estimate:
+    def enclose(self, compute: Callable[[Values], arb]) -> arb:
         """A quantity in ball arithmetic, with a few bits to spare."""
         return refine(lambda: reduce(arb.union, map(compute, self.settings(ctx.prec))), self.bits + 8)
 
-    def _solution(self, bits: int) -> Estimate:
+    def _solution(self, bits: int) -> arb:
         assert isinstance(self.numeric.route, CalibratedRoute)
         return self.numeric.route.parameter(self.numeric.request(bits))
 

@@ -15,6 +15,8 @@ from ..kernels.kernel import Kernel
 from ..kernels.normal_form import normal_form
 from ..kernels.symbols import Switch, T, elementary
 from ..kernels.symmetry import part_degrees
+from ..numeric.enclosures import accuracy
+from ..numeric.roots import middle
 from ..numeric.spectrum import NumericSpectrum, route_for
 from ..numeric.sphere import Sphere
 from .coefficients import Coefficients, Z
@@ -54,9 +56,9 @@ def _normal_mean(integrand: sp.Expr, bits: int) -> object:
         mean = NumericSpectrum(route_for(kernel, {}), Sphere(root**2), raw=True).density(bits)
     except InputError as refusal:
         raise NoLaw("a Gaussian integral in the limit could not be evaluated") from refusal
-    if mean.accuracy < bits or mean.value and not abs(mean.value) > 1e-20:
+    if accuracy(mean) < bits or not (mean.is_zero() or abs(mean) > 1e-20):
         raise NoLaw("a Gaussian integral in the limit could not be told from zero")
-    return mean.value
+    return middle(mean)
 
 
 class Gaussian:

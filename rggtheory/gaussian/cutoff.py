@@ -16,11 +16,11 @@ from itertools import count, zip_longest
 import sympy as sp
 from flint import acb, acb_poly, arb, arb_poly, ctx
 
+from ..errors import Exhausted
 from ..isolation import mp
 from ..kernels.balls import ball, magnitude
-from ..numeric.enclosures import as_ball, widened
-from ..numeric.estimate import UNKNOWN, Estimate, Exhausted, from_ball, mpf, size
-from ..numeric.roots import refine_root
+from ..numeric.enclosures import UNKNOWN, widened
+from ..numeric.roots import middle, mpf, refine_root
 from .variances import Group, Variances, norm
 
 _CHUNK = 48
@@ -107,7 +107,7 @@ class Cumulant:
         return self._parts[radius]
 
 
-def cutoff(variances: Variances, p: sp.Expr, bits: int) -> Estimate:
+def cutoff(variances: Variances, p: sp.Expr, bits: int) -> arb:
     """For p < 1/2. If the work passes the budget, it settles for fewer bits."""
     with ctx.workprec(bits + 512):
         mass = ball(p, {})
@@ -115,11 +115,9 @@ def cutoff(variances: Variances, p: sp.Expr, bits: int) -> Estimate:
     try:
         with ctx.workprec(working + 40), mp.workprec(working + 40):
             contour = _Contour(Cumulant(variances, working), mass, working)
-            x = _solve(contour, bits + 2)
-            value = mp.exp(x.value) * from_ball(contour.guess).value
+            return _solve(contour, bits + 2).exp() * contour.guess
     except Exhausted:
         return cutoff(variances, p, bits // 3) if bits > 30 else UNKNOWN
-    return Estimate(value, size(value) + max(x.error, -bits - 8) + 1)
 
 
 def _closeness(p: arb) -> int:
@@ -176,23 +174,23 @@ class _Contour:
                 break
         return widened(sums[0] + sums[1], abs(sums[0] - sums[1]) + least.exp() * 4 / step) * step / arb.pi()
 
-    def miss(self, x: mpf, bits: int = 20) -> Estimate:
+    def miss(self, x: mpf, bits: int = 20) -> arb:
         """At t = guess * e^x: the log of a ratio of odds, which keeps its size both in the tail and near 1/2."""
         bits = min(self.bits, bits + self.extra)
         with ctx.workprec(bits + 40):
-            tail = self.tail(self.guess * as_ball(Estimate(x, -math.inf)).exp(), bits)
+            tail = self.tail(self.guess * arb(x).exp(), bits)
             found = (tail / self.p * (0.5 - self.p) / (0.5 - tail)).log()
         if not found.is_finite():
             raise Exhausted
-        return from_ball(found)
+        return found
 
 
-def _solve(contour: _Contour, bits: int) -> Estimate:
+def _solve(contour: _Contour, bits: int) -> arb:
     """Steps start short, since the contour is good only near the guess."""
-    last = (mp.zero, contour.miss(mp.zero).value)
-    stride = min(mp.one / 8, from_ball(0.5 / (contour.vertex * contour.guess)).value) * (1 if last[1] > 0 else -1)
+    last = (mp.zero, middle(contour.miss(mp.zero)))
+    stride = min(mp.one / 8, middle(0.5 / (contour.vertex * contour.guess))) * (1 if last[1] > 0 else -1)
     for _ in range(200):
-        point = (last[0] + stride, contour.miss(last[0] + stride).value)
+        point = (last[0] + stride, middle(contour.miss(last[0] + stride)))
         if point[1] * last[1] <= 0:
             return refine_root(contour.miss, last, point, bits)
         last, stride = point, stride * 1.5

@@ -20,8 +20,8 @@ from ..kernels.guarded import substitute
 from ..kernels.kernel import Kernel
 from ..kernels.quantities import Quantity
 from ..kernels.symbols import D, N
+from ..numeric.digits import bits_for
 from ..numeric.enclosures import refine
-from ..numeric.estimate import bits_for
 from ..proof.multigraph import Multigraph
 from ..proof.reading import read_positive
 from ..spectra import Answer, shown

@@ -9,12 +9,11 @@ from flint import arb, ctx
 
 from .. import limits
 from ..errors import InputError
-from ..isolation import mp
 from ..kernels.balls import ball, magnitude, sign
 from ..kernels.kernel import read_kernel
 from ..kernels.quantities import Quantity, read_probability
-from ..numeric.enclosures import as_ball, estimate_of, power_of_two, widened
-from ..numeric.estimate import ZERO, Estimate, bits_for, from_ball, size
+from ..numeric.digits import bits_for
+from ..numeric.enclosures import ZERO, accuracy, power_of_two, widened
 from ..spectra import Answer, Operator, shown
 from .cutoff import cutoff
 from .ratios import Ratios
@@ -39,10 +38,10 @@ class Edges:
         self.rare = p if self.side > 0 else 1 - p
 
     def cutoff(self) -> Answer:
-        return self.ratios.shown(self._cutoff if self.side > 0 else -self._cutoff)
+        return self.ratios.shown(self._cutoff if self.side > 0 else self._cutoff.neg(exact=True))
 
     def cutoff_ball(self) -> arb:
-        return self.side * as_ball(self._cutoff)
+        return self.side * self._cutoff
 
     @cached_property
     def probabilities(self) -> tuple[Answer, Answer, Answer]:
@@ -70,11 +69,12 @@ class Edges:
         return int(min(bits_for(max(self.digits, 13)), 8 - self.variances.uncertainty))
 
     @cached_property
-    def _cutoff(self) -> Estimate:
+    def _cutoff(self) -> arb:
         if self.is_half:
             return ZERO
         found = cutoff(self.variances, self.rare, self._bits + 4)
-        return Estimate(found.value, max(found.error, size(found.value) + self.variances.uncertainty + 2))
+        with ctx.workprec(self._bits + 24):
+            return widened(found, found * power_of_two(self.variances.uncertainty + 2))
 
     @cached_property
     def _sphere(self) -> Operator | None:
@@ -86,32 +86,29 @@ class Edges:
     def _excesses(self) -> tuple[arb, arb]:
         """Of the rarer kind of edge."""
         if self._sphere is not None:
-            return arb(0), arb(1) / 8 if self._sphere.d == 1 else as_ball(
-                self._sphere.numeric.trace(3, self._bits + 6)
-            ) / 8
-        if self._cutoff.accuracy < 4:
+            return arb(0), arb(1) / 8 if self._sphere.d == 1 else self._sphere.numeric.trace(3, self._bits + 6) / 8
+        if accuracy(self._cutoff) < 4:
             return arb.nan(), arb.nan()
         from .orthants import excess  # numpy loads only for this
         from .transform import Transform
 
         with ctx.workprec(80):
-            transform, t = Transform(self.variances, self.side), as_ball(self._cutoff)
+            transform, t = Transform(self.variances, self.side), self._cutoff
             bits = int(min(bits_for(min(self.digits, _DIGITS)) + 1, self._bits))
-            rare, dim3 = (from_ball(x).value for x in (ball(self.rare, {}), self.ratios.balls()[0]))
+            rare, dim3 = ball(self.rare, {}), self.ratios.balls()[0].mid()
             # The signed triangle is at least about p^3/sqrt(dim3).
-            least = rare**2 / (8 * mp.sqrt(dim3))
+            least = rare**2 / (8 * dim3.sqrt())
             pair = ZERO if self.is_half else excess(transform, 2, t.mid(), bits, least, dim3)
-            triple = excess(transform, 3, t.mid(), bits, pair.value * rare, dim3)
+            triple = excess(transform, 3, t.mid(), bits, pair.mid() * rare, dim3)
             # A relative change in the variances or the cutoff is magnified by about z^2.
-            blur = power_of_two(max(self.variances.uncertainty + 2, -self._cutoff.accuracy))
+            blur = power_of_two(max(self.variances.uncertainty + 2, -accuracy(self._cutoff)))
             blur *= 8 - 4 * magnitude(ball(self.rare, {}))
-        return widened(as_ball(pair), as_ball(pair) * blur), widened(as_ball(triple), as_ball(triple) * blur)
+        return widened(pair, pair * blur), widened(triple, triple * blur)
 
     def _shown(self, x: arb) -> Answer:
-        estimate = estimate_of(x)
         if self._sphere is not None:
-            return shown(estimate, self.digits)
-        answer = shown(estimate, min(self.digits, _DIGITS))
+            return shown(x, self.digits)
+        answer = shown(x, min(self.digits, _DIGITS))
         if answer.remark or self.digits <= _DIGITS:
             return answer
         return answer._replace(remark=f"the inversion is carried to {_DIGITS} digits")

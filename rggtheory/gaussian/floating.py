@@ -14,9 +14,8 @@ import numpy as np
 from flint import arb
 
 from .. import limits
-from ..errors import InputError
+from ..errors import Exhausted, InputError
 from ..files.tables import require_finite
-from ..numeric.estimate import Exhausted
 from .variances import Atom, Group, Variances, all_zero
 
 Array = Any

@@ -13,19 +13,18 @@ from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import sympy as sp
-from flint import arb
+from flint import arb, ctx
 from gmpy2 import mpq
 
 from ..asymptotics.drifting import as_formula
 from ..asymptotics.limit import Limit
 from ..asymptotics.regimes import BOUNDED, NoLaw, Regime, Size
 from ..asymptotics.series import Series
-from ..isolation import mp
 from ..kernels.balls import ball
 from ..kernels.kernel import Kernel
 from ..kernels.symbols import D, N, Switch, T, elementary
-from ..numeric.enclosures import refine
-from ..numeric.estimate import Estimate, as_float, bits_for, right_digits, size
+from ..numeric.digits import as_float, bits_for, right_digits
+from ..numeric.enclosures import accuracy, refine, widened
 from ..thresholds.laws import growth
 from .panels import Summed
 from .ranges import I, Range, ranges_of
@@ -129,20 +128,18 @@ class Growth:
             means.append(_numeric_sum(g / D, first, last, {D: d}, self.digits))
         return Order(self._number(means), (mpq(1), mpq(0)))
 
-    def _number(self, pair: list[Estimate]) -> sp.Expr:
+    def _number(self, pair: list[arb]) -> sp.Expr:
         """The second, to the digits on which the two agree."""
         near, far = pair
-        with mp.workprec(bits_for(self.digits) + 16):
-            found = Estimate(far.value, max(far.error, size(far.value - near.value)))
+        with ctx.workprec(bits_for(self.digits) + 16):
+            found = widened(far, (far - near).mid())
         self.right = min(self.right, right_digits(found, self.digits))
         if self.right < 4:
             raise NoLaw("a constant converges too slowly to be found: give d")
         return as_float(found, self.digits + 5)
 
 
-def _numeric_sum(
-    g: sp.Expr, low: sp.Expr, high: sp.Expr, values: dict, digits: int, tail: Sequence[Order] = ()
-) -> Estimate:
+def _numeric_sum(g: sp.Expr, low: sp.Expr, high: sp.Expr, values: dict, digits: int, tail: Sequence[Order] = ()) -> arb:
     """With the integral of the `tail` from there on. g is the square of the variances that are summed."""
     terms = Summed([Range(int(low), int(high), sp.Pow(g, sp.S.Half, evaluate=False))], values)
 
@@ -151,7 +148,7 @@ def _numeric_sum(
             _beyond(order, arb(int(high))) for order in tail
         )
 
-    if (found := refine(enclose, bits_for(digits))).accuracy < 1:
+    if accuracy(found := refine(enclose, bits_for(digits))) < 1:
         raise NoLaw("a sum could not be computed: give d")
     return found
 

@@ -11,8 +11,8 @@ from contextlib import suppress
 import numpy as np
 from flint import arb
 
-from ..isolation import mp
-from ..numeric.estimate import UNKNOWN, Estimate, Exhausted, mpf
+from ..errors import Exhausted
+from ..numeric.enclosures import UNKNOWN, tighter
 from .lattice import Lattice
 from .transform import ROUNDING, Array, Integrand, Transform, window
 
@@ -68,20 +68,20 @@ class _Stretched:
         return alone[1].real - alone[0].real
 
 
-def excess(transform: Transform, m: int, cutoff: arb, bits: int, scale: mpf, dim3: mpf) -> Estimate:
+def excess(transform: Transform, m: int, cutoff: arb, bits: int, scale: arb, dim3: arb) -> arb:
     """P(m edges all have side * G > cutoff) less p^m: to `bits` bits of itself, or of `scale` if that is larger."""
     best, previous = UNKNOWN, (0, math.nan)
     with suppress(Exhausted), np.errstate(all="ignore"):
         integrand = Integrand(transform, m, float(cutoff / transform.deviation))
         is_few = dim3 < 9 and integrand.t < 14 or dim3 < 16 and integrand.t < 2.5
         grid = (_Stretched if is_few else Lattice)(integrand, _BUDGET / (1 if dim3 >= 9 else 3 if is_few else 8))
-        unit = mp.exp(integrand.least)
-        floor = float(min(scale / unit, 1e100))
+        unit = arb(float(integrand.least)).exp()
+        floor = min(float(scale / unit), 1e100)
         for nats in _NATS:
             value, error, is_complete = grid.run(nats, max(50 * math.exp(-nats), 2.0**-bits), floor)
             error += abs(value - previous[1]) * math.exp(-grid.gain * (nats - previous[0]))
             if math.isfinite(error):
-                best = min(best, Estimate(value * unit, int(mp.mag(error * unit))), key=lambda x: x.error)
+                best = tighter(best, arb(float(value), 2 * float(error)) * unit)
             if not is_complete or error < max(abs(value), floor) * 2.0 ** (1 - bits):
                 break
             previous = (nats, value)

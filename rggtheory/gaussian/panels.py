@@ -10,24 +10,21 @@ from __future__ import annotations
 import heapq
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from itertools import count
 from operator import mul
-from typing import Any
 
 import sympy as sp
 from flint import acb, arb, arb_poly, arb_series, ctx
 
 from .. import limits
-from ..errors import InputError
-from ..kernels.balls import COMPLEX, REAL, RealBalls, magnitude, sign
+from ..errors import Exhausted, InputError
+from ..kernels.balls import COMPLEX, REAL, magnitude, sign
 from ..kernels.evaluation import Values, as_function
-from ..kernels.identities import BY_IDENTITY, SLOPES
 from ..kernels.intervals import INTERVALS, Interval
 from ..kernels.symbols import T
-from ..numeric.enclosures import widened
-from ..numeric.estimate import EXACT, Exhausted
+from ..numeric.enclosures import EXACT, widened
+from ..numeric.power_series import SERIES, series_of
 from .ranges import I, Range, not_real
 from .variances import Atom, Group, Variances, all_zero, by_octave
 
@@ -35,37 +32,11 @@ _WIDTH = 3  # of the disc, over that of the panel
 _LEVEL = 1.8  # how far the formula may grow on it
 
 
-class _Series(RealBalls):
-    """Arb's power series, beside its numbers for what is constant."""
-
-    def power(self, x: Any, p: int, q: int) -> Any:
-        if isinstance(x, arb):
-            return super().power(x, p, q)
-        return (x if p > 0 else x.inv()) ** abs(p) if q == 1 else (x.log() * self.rational(p, q)).exp()
-
-    def apply(self, name: str, x: Any) -> Any:
-        if isinstance(x, arb):
-            return super().apply(name, x)
-        if name in SLOPES:
-            return (SLOPES[name](self, x) * x.derivative()).integral() + super().apply(name, x[0])
-        return BY_IDENTITY[name](self, x) if name in BY_IDENTITY else getattr(x, name)()
-
-
-@contextmanager
-def _series_of(length: int) -> Iterator[arb_series]:
-    """Gives the variable. FLINT cuts every series to a length that is set for the whole process."""
-    cap, ctx.cap = ctx.cap, length
-    try:
-        yield arb_series([0, 1], prec=length)
-    finally:
-        ctx.cap = cap
-
-
 class _Formula:
     def __init__(self, formula: sp.Expr, values: Values) -> None:
         self.formula, self.values = formula, values
         self.at_point, self.on_axis, self.off_axis, self.as_series = (
-            as_function(formula, algebra, values) for algebra in (REAL, INTERVALS, COMPLEX, _Series())
+            as_function(formula, algebra, values) for algebra in (REAL, INTERVALS, COMPLEX, SERIES)
         )
 
     def at(self, i: int) -> arb:
@@ -87,7 +58,7 @@ class _Panel(Group):
 
     def _power_sums(self, step: int) -> Iterator[arb]:
         error, centre = self.count * arb(_WIDTH) ** -self.length * 2, arb(self.part.low + self.part.high) / 2
-        with _series_of(self.length + 1) as x:
+        with series_of(self.length + 1) as x:
             series = self.formula.as_series(centre + x * arb(self.count) / 2) ** step if self.length else 0 * x
         base, power, moments = arb_poly(series.coeffs()), arb_poly([1]), self._moments
         while True:
@@ -97,7 +68,7 @@ class _Panel(Group):
     @cached_property
     def _moments(self) -> list[arb]:
         """The sums of the even powers of x = (i - centre)/(count/2). Those of exp(xz) come to sinh(z)/sinh(z/count)."""
-        with ctx.extraprec(self.length), _series_of(self.length // 2 + 1):
+        with ctx.extraprec(self.length), series_of(self.length // 2 + 1):
             inverses = [1 / arb.fac_ui(2 * j + 1) for j in range(self.length // 2 + 1)]
             narrow = arb_series([x / arb(self.count) ** (2 * j) for j, x in enumerate(inverses)])
             return [x * self.count * arb.fac_ui(2 * j) for j, x in enumerate((arb_series(inverses) / narrow).coeffs())]

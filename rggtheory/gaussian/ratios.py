@@ -12,8 +12,8 @@ from .. import limits
 from ..asymptotics.regimes import NoLaw
 from ..errors import InputError, TooLarge
 from ..kernels.symbols import D
-from ..numeric.enclosures import power_of_two, refine, widened
-from ..numeric.estimate import EXACT, Estimate, bits_for
+from ..numeric.digits import bits_for
+from ..numeric.enclosures import EXACT, power_of_two, refine, widened
 from ..results import is_short
 from ..spectra import Answer, shown
 from .growth import Growth, critical_dimension
@@ -45,7 +45,7 @@ class Ratios:
         """A function of dim3, dim4 and |alpha|_2."""
         return self.shown(refine(lambda: function(*self.balls()), bits_for(self.digits)))
 
-    def shown(self, estimate: Estimate) -> Answer:
+    def shown(self, estimate: arb) -> Answer:
         answer = shown(estimate, self.digits)
         return answer._replace(remark=FLOATING) if answer.remark and self.variances.uncertainty > EXACT else answer
 

@@ -12,13 +12,12 @@ import sympy as sp
 from flint import ctx
 
 from .. import limits
-from ..errors import InputError, TooLarge
+from ..errors import Exhausted, InputError, TooLarge
 from ..kernels.guarded import substitute
 from ..kernels.kernel import Parameters, fixed_values
 from ..kernels.quantities import Quantity, read_constant, read_integer
 from ..kernels.symbols import UNDEFINED, D, N, T
 from ..kernels.tokens import split_list
-from ..numeric.estimate import Exhausted
 from .panels import Summed
 from .ranges import I, Range, not_real, ranges_of
 from .variances import Listed, Variances

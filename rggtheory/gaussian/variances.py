@@ -17,7 +17,7 @@ from gmpy2 import mpq
 
 from ..errors import InputError
 from ..kernels.balls import ball, magnitude, sign
-from ..numeric.estimate import EXACT
+from ..numeric.enclosures import EXACT
 
 Atom = tuple[arb, int]  # a value, and how often it occurs
 _MOST_IRRATIONALS = 12

@@ -10,8 +10,8 @@ import numpy as np
 import sympy as sp
 from flint import arb
 
+from ..numeric.digits import bits_for
 from ..numeric.enclosures import refine
-from ..numeric.estimate import bits_for
 from ..numeric.normal import tail
 from ..spectra import shown
 from ..thresholds.triangles import null_skewness, why_not_normal

@@ -12,7 +12,7 @@ import sympy as sp
 from flint import arb
 
 from .. import limits
-from ..errors import InputError, NotAKernel
+from ..errors import Exhausted, InputError, NotAKernel
 from ..exact.density import settle_density
 from ..graphs.null import against_gnp, degree_p_value, standardised, triangle_z
 from ..graphs.reading import read_graph
@@ -23,12 +23,13 @@ from ..kernels.balls import ball
 from ..kernels.kernel import Kernel, KernelSource, Parameters, read_kernel, require_numbers
 from ..kernels.quantities import Quantity, read_digits, read_integer, read_probability, read_seed, read_vertices
 from ..kernels.symbols import N
-from ..numeric.enclosures import refine
-from ..numeric.estimate import Estimate, Exhausted, bits_for
+from ..numeric.digits import bits_for
+from ..numeric.enclosures import log_size, refine
 from ..numeric.normal import quantile
+from ..numeric.roots import ROUGH
 from ..results import Report, Result, Settled, deferred
 from ..spectra import shown
-from ..thresholds.planning import ROUGH, Dimensions
+from ..thresholds.planning import Dimensions
 from ..thresholds.triangles import Weights
 
 RULED_OUT = 0.01
@@ -171,7 +172,7 @@ def _implied_dimension(kernel: Kernel, graph: Graph, level: sp.Expr, digits: int
         dimensions = Dimensions(settle_density(kernel.at(N, sp.Integer(n)))[0], n, max(abs(float(z)) * 0.7, 0.3))
         side = -1 if dimensions.weights(mp.mpf(dimensions.start), ROUGH + 4).triangle < 0 else 1
 
-        def root(shift: arb | int) -> Estimate | None:
+        def root(shift: arb | int) -> arb | None:
             def surplus(weights: Weights, n: int) -> arb:
                 return side * (weights.mean(n) - observed) / weights.variance(n).sqrt() + shift
 
@@ -190,13 +191,13 @@ def _implied_dimension(kernel: Kernel, graph: Graph, level: sp.Expr, digits: int
     return Dimension(kernel.text, value, low or sp.Integer(2), high, 1 - level, remark)
 
 
-def _misfit(roots: dict[int, Estimate | None], dimensions: Dimensions, graph: Graph) -> str | None:
+def _misfit(roots: dict[int, arb | None], dimensions: Dimensions, graph: Graph) -> str | None:
     if not roots:
         return "no dimension fits: the count has the opposite sign to the kernel's"
     if roots.get(0, True) is None:
         return "the count is further from 0 than this kernel's mean in any d >= 2"
     found = roots.get(0)
-    p = float(dimensions.weights(mp.mpf(dimensions.start) if found is None else mp.log(found.value, 2), ROUGH).p)
+    p = float(dimensions.weights(mp.mpf(dimensions.start if found is None else log_size(found)), ROUGH).p)
     if abs(p - graph.density) > 4 * math.sqrt(p * (1 - p) / math.comb(graph.n, 2)):
         return f"the kernel's edge density, {p:.3g}, does not fit the graph's: give it a free parameter"
-    return None if found else "the count is no evidence of geometry, so it sets no upper limit"
+    return None if found is not None else "the count is no evidence of geometry, so it sets no upper limit"

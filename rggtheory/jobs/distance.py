@@ -13,14 +13,14 @@ from ..errors import InputError
 from ..exact.products import product
 from ..gaussian.distance import BETA, DENSITY, GAMMA, P, determinant, signed_weight
 from ..gaussian.distance_values import Writer, moment_of, read_parameters
-from ..isolation import isolated, mp
+from ..isolation import isolated
 from ..kernels.balls import REAL, ball
 from ..kernels.evaluation import as_function
 from ..kernels.quantities import Quantity, read_digits, read_dimension, read_series, read_vertices
 from ..kernels.symbols import D, N, T
-from ..numeric.enclosures import as_ball, refine
-from ..numeric.estimate import EXACT, Estimate, bits_for, mpf, size
-from ..numeric.roots import refine_root
+from ..numeric.digits import bits_for
+from ..numeric.enclosures import refine
+from ..numeric.roots import largest_root, mpf
 from ..proof.multigraph import Multigraph
 from ..proof.patterns import Pattern, read_pattern
 from ..results import Report, Result
@@ -127,25 +127,13 @@ def _wedge_root(values: dict[sp.Symbol, sp.Expr], n: sp.Expr | None, digits: int
         return Answer(None, "" if n is None else "a value needs gamma and beta")
     moment = signed_weight(_WEDGE).xreplace({D: T, P: DENSITY.xreplace({D: T})})
 
-    def miss(u: mpf, bits: int) -> Estimate:
-        def enclose() -> arb:
-            d = as_ball(Estimate(u, EXACT)).exp()
-            return as_function(moment, REAL, values)(d) * arb(n.p) ** 1.5
+    def miss(u: mpf, bits: int) -> arb:
+        return refine(lambda: (as_function(moment, REAL, values)(arb(2) ** arb(u)) * arb(n.p) ** 1.5).log(), bits + 8)
 
-        level = refine(enclose, bits + 8)
-        with mp.workprec(bits + 32):
-            return Estimate(mp.log(level.value), 2 - min(level.accuracy, bits + 8))
-
-    u = mp.mpf(1.5 * math.log(n.p) + 2 * math.log(limits.DISTANCE_BETA) + 0.0137)
-    upper = (u, miss(u, 20).value)
-    while upper[0] > 0:
-        u = max(mp.zero, upper[0] - 0.25)
-        if (lower := (u, miss(u, 20).value))[1] > 0:
-            root = refine_root(miss, lower, upper, bits_for(digits) + 2)
-            with mp.workprec(bits_for(digits) + 32):
-                return shown(Estimate(d := mp.exp(root.value), size(d) + max(root.error, -mp.prec + 16) + 1), digits)
-        upper = lower
-    return Answer(None, "there is no root: n^3 times the squared wedge stays below 1 for every d >= 1")
+    start = 1.5 * math.log2(n.p) + 2 * math.log2(limits.DISTANCE_BETA) + 0.0137
+    if (root := largest_root(miss, start, 0.375, 0, bits_for(digits))) is None:
+        return Answer(None, "there is no root: n^3 times the squared wedge stays below 1 for every d >= 1")
+    return shown(root, digits)
 
 
 def _on_the_sphere(values: dict[sp.Symbol, sp.Expr], n: sp.Expr | None, digits: int) -> tuple[Reach, str]:

@@ -11,7 +11,7 @@ import sympy as sp
 from flint import arb, ctx
 
 from .. import limits
-from ..errors import InputError
+from ..errors import Exhausted, InputError
 from ..gaussian.distance import BETA, DENSITY, GAMMA
 from ..gaussian.distance_values import Writer, moment_of, read_parameters
 from ..gaussian.edges import Edges, read_density
@@ -23,7 +23,6 @@ from ..graphs.trials import PATTERNS, copies
 from ..kernels.kernel import KernelSource, Parameters, require_numbers
 from ..kernels.quantities import Quantity, read_dimension, read_probability
 from ..kernels.symbols import D
-from ..numeric.estimate import Exhausted
 from ..proof.patterns import read_pattern
 from ..results import decimal_of
 from ..spectra import read_operator

@@ -5,22 +5,22 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 
 import sympy as sp
 from flint import arb, ctx
 
 import rggtheory
 
-from ..errors import InputError, NotAKernel
+from ..errors import Exhausted, InputError, NotAKernel
 from ..exact.density import settle_density
 from ..isolation import isolated
 from ..kernels.balls import ball, sign
 from ..kernels.kernel import Kernel, KernelSource, Parameters, read_kernel, require_numbers
 from ..kernels.quantities import Quantity, read_digits, read_dimension, read_probability, read_vertices
 from ..kernels.symbols import D, N
-from ..numeric.enclosures import as_ball, estimate_of
-from ..numeric.estimate import Estimate, Exhausted, as_rational, bits_for
+from ..numeric.digits import bits_for
+from ..numeric.enclosures import ends
 from ..numeric.normal import quantile, tail
 from ..results import FrozenMap, Report, Settled, deferred
 from ..spectra import Answer, Operator, gather, shown
@@ -148,9 +148,7 @@ def _solve_for_n(kernel: Kernel, d: sp.Expr, level: sp.Expr, target: sp.Expr) ->
     return Answer(None, "no n up to 10^30 gives this power") if n is None else Answer(sp.Integer(n))
 
 
-def _solve_for_d(
-    kernel: Kernel, n: int, level: sp.Expr, target: sp.Expr, digits: int
-) -> tuple[Answer, Estimate | None]:
+def _solve_for_d(kernel: Kernel, n: int, level: sp.Expr, target: sp.Expr, digits: int) -> tuple[Answer, arb | None]:
     signal = float(quantile(ball(level, {})) - quantile(ball(target, {})))
     try:
         root = Dimensions(settle_density(kernel)[0], n, max(signal * 0.8, 1e-6)).largest_root(
@@ -166,16 +164,9 @@ def _solve_for_d(
 class _Point:
     """At one n and d. A d that was solved for has an error, and everything is then computed at both its ends."""
 
-    def __init__(self, kernel: Kernel, n: int, d: sp.Expr, root: Estimate | None, digits: int) -> None:
-        ends = (
-            [d]
-            if root is None
-            else [
-                max(as_rational(root.value) + side * sp.Integer(2) ** int(root.error), sp.Integer(2))
-                for side in (-1, 1)
-            ]
-        )
-        self.triangles = [Triangles(Operator(kernel, end, False, digits, 1)) for end in ends]
+    def __init__(self, kernel: Kernel, n: int, d: sp.Expr, root: arb | None, digits: int) -> None:
+        dimensions = [d] if root is None else [max(end, sp.Integer(2)) for end in ends(root)]
+        self.triangles = [Triangles(Operator(kernel, end, False, digits, 1)) for end in dimensions]
         self.operator, self.n, self.digits, self.bits = self.triangles[0].operator, n, digits, bits_for(digits) + _GUARD
         self._varies = D in kernel.symbols
         self.weights = [x.balls(self.bits) for x in self.triangles]
@@ -205,15 +196,14 @@ class _Point:
     @cached_property
     def upper_bounds(self) -> tuple[Answer, Answer]:
         try:
-            found = [divergence_bound(x.operator, self.n, bits_for(self.digits) + 4) for x in self.triangles]
+            kl = [divergence_bound(x.operator, self.n, bits_for(self.digits) + 4) for x in self.triangles]
         except Overflow:
             return Answer(None, "the bound overflows, past 1e300, and so says nothing"), Answer(sp.S.One)
         with ctx.workprec(self.bits + 64):
-            kl = [as_ball(x) for x in found]
             tv = self._shown([(x / 2).min(-(-x).expm1()).sqrt() for x in kl])
             if tv.value is None or tv.value > 0.99:
                 return self._shown(kl), Answer(sp.S.One, "the bound is vacuous at this n and d")
             return self._shown(kl), tv
 
-    def _shown(self, ends: list[arb]) -> Answer:
-        return shown(estimate_of(ends[0].union(ends[-1]) if len(ends) > 1 else ends[0]), self.digits)
+    def _shown(self, values: list[arb]) -> Answer:
+        return shown(reduce(arb.union, values), self.digits)

@@ -18,7 +18,6 @@ from ..isolation import isolated
 from ..kernels.balls import ball
 from ..kernels.kernel import KernelSource, Parameters
 from ..kernels.quantities import Quantity, read_digits, read_integer, read_probability, read_seed
-from ..numeric.enclosures import estimate_of
 from ..numeric.normal import quantile, tail
 from ..parallel import in_order, read_jobs
 from ..results import Report, Result
@@ -193,7 +192,7 @@ def _summary(
     setting: Setting, theory: Theory, n: int, seed: int, rows: Any, interrupted: bool, level: sp.Expr, digits: int
 ) -> Simulation:
     def predicted(x: arb | None) -> sp.Expr | None:
-        return None if x is None else shown(estimate_of(x), digits).value
+        return None if x is None else shown(x, digits).value
 
     def measured(value: float, error: float, truth: arb | None) -> Measured:
         observed, spread = (sp.Float(x, k) if math.isfinite(x) else None for x, k in ((value, digits), (error, 3)))

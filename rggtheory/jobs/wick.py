@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 import sympy as sp
+from flint import ctx
 
 from .. import limits
 from ..errors import InputError, TooLarge
 from ..exact.field import absolute
-from ..isolation import isolated, mp
+from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters, read_kernel
 from ..kernels.quantities import Quantity, read_integer, read_vertices
 from ..kernels.symbols import D, N
@@ -185,9 +186,9 @@ class _Bounds:
         if bound.free_symbols or condition.kappa.operator.is_symbolic:
             return Answer(None if self.a.is_Float else absolute(self.a) / bound)
         formula, definitions = condition.bound(lemma)
-        with mp.workprec(condition.kappa.operator.bits + 16):
+        with ctx.workprec(condition.kappa.operator.bits + 16):
             ratio = self.source.estimate(self.index) * condition.kappa.estimate(1 / formula, definitions)
-        return shown(-ratio if ratio.value < 0 else ratio, condition.kappa.operator.digits)
+            return shown(abs(ratio), condition.kappa.operator.digits)
 
 
 def _edges_to_list(expansion: bool | Quantity, k: int, kappa: PolynomialKernel | None) -> int | None:

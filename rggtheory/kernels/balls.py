@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -110,21 +111,23 @@ def as_fraction(x: arb) -> sp.Rational:
 
 def magnitude(x: arb | acb) -> float:
     """An integer e with |x| <= 2^e, or an infinity."""
-    if not x.is_finite():
-        return float("inf")
-    mantissa, exponent = x.abs_upper().man_exp()
-    if not mantissa:
-        return -float("inf")
+    size = x.abs_upper()
+    if 1e-300 < (rough := float(size)) < 1e300:  # the usual case, at a third of the cost
+        return math.frexp(rough)[1]
+    if not size.is_finite() or size.is_zero():
+        return -math.inf if size.is_zero() else math.inf
+    mantissa, exponent = size.man_exp()
     # Past 2^(2^1000) only the side matters, and floats must be able to hold the result.
     return max(-(2**1000), min(2**1000, int(exponent) + mantissa.bit_length()))
 
 
-def analytic_bound(function: Function, centre: arb, a: arb, b: arb, depth: int) -> float:
+def analytic_bound(function: Function, centre: arb, a: arb, b: arb, depth: int, content: float = math.inf) -> float:
     """log2 of a bound on |function| over the ellipse with a real centre and semi-axes a and b.
 
     Infinite unless the function is proved analytic there. The upper half is enough, as it is real on the axis.
+    Boxes are halved up to `depth` times, until their bounds are under `content`.
     """
-    bound = -float("inf")
+    bound = -math.inf
     boxes = [(0.0, 0.5, 1.0, 0.5, 0)]  # centre and half-sides, in units of the semi-axes
     aspect = float(a / b)
     while boxes:
@@ -132,10 +135,9 @@ def analytic_bound(function: Function, centre: arb, a: arb, b: arb, depth: int) 
         if max(abs(x) - u, 0) ** 2 + (y - v) ** 2 > 1:
             continue
         size = magnitude(function(acb(centre + a * arb(x, u), b * arb(y, v))))
-        if size < float("inf"):
-            bound = max(bound, size)
-        elif level == depth:
-            return size
+        if size < content or level == depth:
+            if (bound := max(bound, size)) == math.inf:
+                break
         elif u * aspect > v:
             boxes += [(x - u / 2, y, u / 2, v, level + 1), (x + u / 2, y, u / 2, v, level + 1)]
         else:

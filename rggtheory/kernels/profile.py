@@ -77,10 +77,13 @@ class Profile:
     @property
     def is_analytic(self) -> bool:
         """Whether that is proved on all of [-1, 1], ends included."""
-        if len(self.pieces) > 1:
-            return False
-        function = as_function(self.pieces[0].formula, COMPLEX, self.values)
-        return all(function(acb(arb(end, 1e-15), arb(0, 1e-15))).is_finite() for end in (-1, 1))
+        return len(self.pieces) == 1 and not self.has_singular_end
+
+    @cached_property
+    def has_singular_end(self) -> bool:
+        functions = (as_function(self.pieces[i].formula, COMPLEX, self.values) for i in (0, -1))
+        ends = (acb(arb(end, 1e-15), arb(0, 1e-15)) for end in (-1, 1))
+        return not all(function(end).is_finite() for function, end in zip(functions, ends, strict=True))
 
     @cached_property
     def part_degrees(self) -> tuple[float, float]:

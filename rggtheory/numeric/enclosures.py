@@ -1,4 +1,4 @@
-"""Raise Arb's precision until a ball is tight enough, for quantities that are finite sums and products."""
+"""Every inexact number is one of Arb's balls. Sizes and errors are logarithms to base 2."""
 
 from __future__ import annotations
 
@@ -6,43 +6,73 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 
+import sympy as sp
 from flint import arb, ctx
 
-from .estimate import EXACT, UNKNOWN, Estimate, Exhausted, from_ball
+from ..errors import Exhausted
+from ..kernels.balls import as_fraction, ball, magnitude
+from ..kernels.evaluation import Values
 
+EXACT = -math.inf
+ZERO, UNKNOWN = arb(0), arb.nan()
 _MOST_BITS = 500_000
 
 
-def refine(enclose: Callable[[], arb], bits: int) -> Estimate:
-    """To `bits` right bits; or as near as it gets, if more precision stops helping."""
-    best, precision = UNKNOWN, bits + 32
-    with suppress(Exhausted):
-        while precision < _MOST_BITS:
-            with ctx.workprec(precision):
-                enclosure = enclose()
-            found = estimate_of(enclosure)
-            stalled = found.error > best.error - 8 or found is UNKNOWN and precision > 8 * bits + 4096
-            best = min(found, best, key=lambda x: x.error)
-            if best.accuracy >= bits or stalled:
-                break
-            precision += bits - int(best.accuracy) + 24 if best.accuracy > 0 else precision + 64
-    return best
+def error(x: arb) -> float:
+    return magnitude(x.rad()) if x.is_finite() else math.inf
 
 
-def estimate_of(x: arb) -> Estimate:
-    return from_ball(x) if x.is_finite() else UNKNOWN
+def accuracy(x: arb) -> float:
+    """The number of right bits. If it is positive, the sign is certain."""
+    return -math.inf if not x.is_finite() else math.inf if x.is_exact() else x.rel_accuracy_bits()
 
 
-def as_ball(x: Estimate) -> arb:
-    sign, mantissa, exponent, _ = x.value._mpf_
-    centre = arb((int(-mantissa if sign else mantissa), exponent))
-    return centre if x.error == EXACT else widened(centre, power_of_two(x.error))
+def log_size(x: arb) -> float:
+    """Of the midpoint, as a float."""
+    mantissa, exponent = x.mid().man_exp()
+    return math.log2(abs(int(mantissa))) + int(exponent) if mantissa else -math.inf
+
+
+def tighter(x: arb, y: arb) -> arb:
+    return x if error(x) <= error(y) else y
 
 
 def power_of_two(exponent: float) -> arb:
     """At least 2^exponent."""
-    return arb(0) if exponent == EXACT else arb.pos_inf() if exponent == math.inf else arb((1, math.ceil(exponent)))
+    return ZERO if exponent == EXACT else arb.pos_inf() if exponent == math.inf else arb((1, math.ceil(exponent)))
 
 
-def widened(centre: arb, error: arb) -> arb:
-    return centre + error * arb(0, 1)
+def widened(centre: arb, radius: arb) -> arb:
+    return centre + arb(0, radius)
+
+
+def ends(x: arb) -> list[sp.Rational]:
+    return [as_fraction(x) + side * as_fraction(x.rad()) for side in (-1, 1)]
+
+
+def tight(number: sp.Expr, values: Values) -> arb:
+    """An exact number, to the current precision, however much cancels within it."""
+    bits = ctx.prec
+    for precision in (bits + 16, 2 * bits + 256, 2 * bits + 40_000):
+        with ctx.workprec(precision):
+            found = ball(number, values)
+        if found.rel_accuracy_bits() > bits:
+            break
+    if not found.is_finite():
+        raise Exhausted
+    return found
+
+
+def refine(enclose: Callable[[], arb], bits: int) -> arb:
+    """Raise the precision until there are `bits` right bits, or until more of it stops helping."""
+    best, precision = UNKNOWN, bits + 32
+    with suppress(Exhausted):
+        while precision < _MOST_BITS:
+            with ctx.workprec(precision):
+                found = enclose()
+            stalled = error(found) > error(best) - 8 or not found.is_finite() and precision > 8 * bits + 4096
+            best = tighter(found, best)
+            if accuracy(best) >= bits or stalled:
+                break
+            precision += bits - int(accuracy(best)) + 24 if accuracy(best) > 0 else precision + 64
+    return best

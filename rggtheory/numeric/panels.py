@@ -16,14 +16,14 @@ import math
 from typing import NamedTuple
 
 import sympy as sp
-from flint import acb, arb, ctx, fmpq
+from flint import acb, arb, ctx
 
+from ..errors import Exhausted
 from ..kernels.balls import COMPLEX, REAL, analytic_bound, magnitude
 from ..kernels.cuts import RIGHT, Cut, compare
 from ..kernels.evaluation import as_function
 from ..kernels.intervals import INTERVALS, Interval
 from ..kernels.profile import Profile
-from .estimate import Exhausted
 from .projection import Request
 
 _ELLIPSES = (1.5, 2.0, 3.0, 5.0, 10.0, 40.0, 1000.0)
@@ -93,14 +93,15 @@ class Plan:
 
     def __init__(self, profile: Profile, request: Request, bits: int, precision: int) -> None:
         self.request, self.spread, sphere = request, profile.spread, request.sphere
-        self.power = arb(fmpq(sphere.p - 2 * sphere.q, sphere.q))
+        self.power = arb(sphere.exact - 2)
         self.root_multiplicity = math.ceil(sphere.log_multiplicity(request.degree) / 2)
         self.equator = min(1.0, math.sqrt(max(request.degree, 2) / (sphere.approximate - 1)))
         stretches = [Stretch(profile, i, precision) for i in range(len(profile.folds))]
         pending = [Panel(stretch, *stretch.ends) for stretch in stretches]
         self.scale, self.peak = self._survey(pending)
         self.tolerance = self.scale - bits
-        self.largest_order = int(0.55 * bits) + request.degree + 24
+        self.largest_order = int(0.55 * bits) + min(request.degree, 120) + 24
+        self.content = self.spread + 16 if request.degree > 500 else math.inf  # tight bounds pay where nodes are dear
         self.rules: list[Rule] = []
         self.count = 0
         for _ in range(min(_MOST_PANELS, int(request.budget / _PANEL_COST))):
@@ -200,9 +201,9 @@ class Plan:
     def _on_ellipse(self, panel: Panel, rho: float, level: float | None) -> float:
         half, centre = panel.half_width, panel.low + panel.half_width
         a, b = half * ((rho + 1 / rho) / 2), half * ((rho - 1 / rho) / 2)
-        if not b < 8 or self.request.sphere.q > 1 and not abs(centre) + a < arb.pi() / 2:
+        if not b < 8 or self.request.sphere.exact.q > 1 and not abs(centre) + a < arb.pi() / 2:
             return math.inf
-        size = analytic_bound(panel.stretch.continued, centre, a, b, 6) if level is None else level
+        size = analytic_bound(panel.stretch.continued, centre, a, b, 6, self.content) if level is None else level
         if abs(size) == math.inf:
             return size
         cosine = max(map(abs, INTERVALS.apply("cos", Interval((centre - a).lower(), (centre + a).upper()))))
@@ -226,7 +227,7 @@ class Plan:
         return True
 
     def _is_singular(self, panel: Panel, end: arb) -> bool:
-        if self.request.sphere.q > 1 and panel.stretch.at_pole and end == panel.stretch.ends[1]:
+        if self.request.sphere.exact.q > 1 and panel.stretch.at_pole and end == panel.stretch.ends[1]:
             return True
         blur = arb(0, 1) * arb(2) ** (16 - ctx.prec)
         return not panel.stretch.continued(acb(end + blur, blur)).is_finite()

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
-from itertools import islice
 from typing import NamedTuple
 
-from ..exact.gegenbauer import multiplicities
-from ..isolation import mp
-from .estimate import EXACT, Estimate, Exhausted, total
+from flint import arb
+
+from ..errors import Exhausted
+from .enclosures import ZERO
 from .sphere import Sphere
 
 
@@ -33,20 +32,20 @@ class Request(NamedTuple):
 class Projection(NamedTuple):
     """values[k] = E f(T) P_k(T) for a function f, and rest = the sum of N_k values[k]^2 over all later degrees."""
 
-    values: list[Estimate]
-    rest: Estimate
+    values: list[arb]
+    rest: arb
 
 
-def power_sum(values: list[Estimate], m: int, sphere: Sphere) -> Estimate:
-    """The sum of N_k values[k]^m. A term that is under another's error is only bounded."""
-    rounding = (4 * len(values)).bit_length() + 1
-    logs = {k: math.ceil(sphere.log_multiplicity(k)) + 1 for k, x in enumerate(values) if x.upper > EXACT}
-    noise = max((log + (m - 1) * values[k].upper + values[k].error for k, log in logs.items()), default=EXACT) - 2 * m
-    heavy = {k for k, log in logs.items() if log + m * values[k].upper > noise - rounding}
-    counts = enumerate(islice(multiplicities(sphere.d), max(heavy, default=0) + 1))
-    terms = [values[k].power(m).scaled(count, rounding) for k, count in counts if k in heavy]
-    return total([*terms, Estimate(mp.zero, noise if len(heavy) < len(logs) else EXACT)])
+def trace_terms(values: list[arb], m: int, sphere: Sphere) -> list[arb]:
+    """N_k values[k]^m. Arb has no power of a ball around 0."""
+    powers = (x * x if m == 2 else y if (y := x**m).is_finite() else arb(0, x.abs_upper() ** m) for x in values)
+    return [x * count for x, count in zip(powers, sphere.multiplicities(len(values)), strict=False)]
 
 
-def by_parseval(values: list[Estimate], mean_square: Estimate, sphere: Sphere) -> Projection:
-    return Projection(values, mean_square - power_sum(values, 2, sphere))
+def by_parseval(values: dict[int, arb], mean_square: arb, request: Request) -> Projection:
+    """The degrees that are left out vanish."""
+    listed = [values.get(k, ZERO) for k in range(request.degree + 1)]
+    rest = mean_square - sum(trace_terms(listed, 2, request.sphere))
+    if not rest.is_finite():
+        raise Exhausted
+    return Projection(listed, rest)

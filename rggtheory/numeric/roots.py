@@ -1,40 +1,88 @@
-"""Refine a bracketed root of a function that is known only with an error."""
+"""Roots of a function that is known only with an error. The points that a search tries are mpmath's floats."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
+from typing import Any
+
+import sympy as sp
+from flint import arb, ctx
 
 from ..isolation import mp
-from .estimate import Estimate, mpf, size
+from ..kernels.balls import as_fraction, magnitude
+from .enclosures import accuracy, power_of_two
 
+mpf = Any
 Point = tuple[mpf, mpf]
+Function = Callable[[mpf, int], arb]  # function(x, b) aims at an error under 2^-b
+ROUGH = 8  # bits, for a sign
 
 
-def refine_root(function: Callable[[mpf, int], Estimate], first: Point, second: Point, bits: int) -> Estimate:
+def middle(x: arb) -> mpf:
+    return mp.make_mpf(x.mid()._mpf_)
+
+
+def exp2(u: mpf, bits: int) -> sp.Rational:
+    """A fraction within this many bits of 2^u."""
+    with ctx.workprec(bits):
+        return as_fraction(arb(2) ** arb(u))
+
+
+def largest_root(function: Function, start: float, stride: float, end: int, bits: int) -> arb | None:
+    """2^u, for the first root u on the way down from a start where the function is negative."""
+    upper = signed_point(function, mp.mpf(start), bits)
+    while upper[0] > end:
+        if (lower := signed_point(function, max(mp.mpf(end), upper[0] - stride), bits))[1] > 0:
+            return root_in_octaves(function, lower, upper, bits)
+        upper = lower
+    return None
+
+
+def signed_point(function: Function, x: mpf, bits: int) -> Point:
+    found = function(x, ROUGH)
+    return x, middle(found if accuracy(found) > 1 else function(x, bits))
+
+
+def root_in_octaves(function: Function, first: Point, second: Point, bits: int) -> arb:
+    """2^u for the root u between two points, to `bits` bits."""
+    u = refine_root(function, first, second, bits + 3)
+    with ctx.workprec(bits + 24):
+        return arb(2) ** u
+
+
+def refine_root(function: Function, first: Point, second: Point, bits: int) -> arb:
     """The root to within 2^-bits, or as nearly as the function allows. The two points have opposite signs.
 
-    function(x, b) aims at an error under 2^-b. Inverse interpolation does the work, and bisection guards it.
+    Inverse interpolation does the work, and bisection guards it.
     """
     below, above = sorted((first, second), key=lambda point: point[1])
     recent, stalled = sorted((first, second), key=lambda point: -abs(point[1])), 0
     with mp.workprec(bits + 48):
-        while size(above[0] - below[0]) > -bits:
+        while _size(above[0] - below[0]) > -bits:
             x = _interpolate(recent[-3:]) if stalled < 2 else None
             if x is None or not (x - below[0]) * (above[0] - x) > 0:
                 x, stalled = (below[0] + above[0]) / 2, 0
-            flatness = max(0, size(recent[-1][0] - recent[-2][0]) - size(recent[-1][1] - recent[-2][1]))
+            flatness = max(0, _size(recent[-1][0] - recent[-2][0]) - _size(recent[-1][1] - recent[-2][1]))
             wanted = bits + 10 + int(min(flatness, bits))
-            aim = int(min(wanted, 80 - 3 * min(0, size(recent[-1][1]))))
-            y = function(x, aim)
-            y = function(x, wanted) if aim < wanted and y.accuracy < 4 else y
-            run, rise = x - recent[-1][0], y.value - recent[-1][1]
-            error = y.upper + size(run) - size(rise) + 3  # along the secant, with a margin for its bend
-            if y.accuracy < 1 or error <= -bits and size(run) < -8:
-                return Estimate(x, min(error, size(above[0] - below[0])))
-            stalled = stalled + 1 if abs(y.value) > abs(recent[-1][1]) / 4 else 0
-            recent.append((x, y.value))
-            below, above = (recent[-1], above) if y.value < 0 else (below, recent[-1])
-    return Estimate(below[0], -bits)
+            aim = int(min(wanted, 80 - 3 * min(0, _size(recent[-1][1]))))
+            found = function(x, aim)
+            found = function(x, wanted) if aim < wanted and accuracy(found) < 4 else found
+            y = middle(found)
+            run, rise = x - recent[-1][0], y - recent[-1][1]
+            error = magnitude(found) + _size(run) - _size(rise) + 3  # along the secant, with a margin for its bend
+            if accuracy(found) < 1 or error <= -bits and _size(run) < -8:
+                return arb(x, power_of_two(min(max(error, -bits - 8), _size(above[0] - below[0]))))
+            stalled = stalled + 1 if abs(y) > abs(recent[-1][1]) / 4 else 0
+            recent.append((x, y))
+            below, above = (recent[-1], above) if y < 0 else (below, recent[-1])
+    return arb(below[0], power_of_two(-bits))
+
+
+def _size(x: mpf) -> float:
+    """An integer e with 2^(e-1) <= |x| < 2^e, or minus infinity for zero."""
+    _, mantissa, exponent, length = x._mpf_
+    return exponent + length if mantissa else -math.inf
 
 
 def _interpolate(points: list[Point]) -> mpf | None:

@@ -8,14 +8,19 @@ from functools import cached_property
 from typing import NamedTuple
 
 import sympy as sp
+from flint import arb, ctx
 
-from ..isolation import mp
+from ..errors import Exhausted
+from ..kernels.balls import magnitude
 from ..kernels.evaluation import Values
 from ..kernels.kernel import probability
 from ..kernels.profile import Profile
-from .caps import Outline, PiecewisePolynomial, hard_projection, hard_step, outline
+from ..kernels.symbols import T
+from .caps import PiecewisePolynomial, hard_projection, hard_step
 from .chebyshev import Chebyshev
-from .estimate import EXACT, ZERO, Estimate, Exhausted, from_formula, size
+from .enclosures import EXACT, ZERO, tight
+from .extrapolation import Roughness
+from .lenses import Outline, outline
 from .projection import Projection, Request
 from .quadrature import Quadrature
 from .sphere import Sphere
@@ -25,8 +30,8 @@ from .taylor import Taylor
 class Reading(NamedTuple):
     """p, 1 - p, and the projection of K less a constant."""
 
-    p: Estimate
-    q: Estimate
+    p: arb
+    q: arb
     projection: Projection
 
 
@@ -40,7 +45,11 @@ class Route:
         return 0
 
     def read(self, request: Request) -> Reading:
+        """p and 1 - p come at the current precision."""
         raise NotImplementedError
+
+    def roughness(self) -> Roughness:
+        return Roughness(inside=True, at_ends=False)
 
     def outline(self, sphere: Sphere) -> Outline:
         raise NotImplementedError
@@ -72,6 +81,11 @@ class FormulaRoute(Route):
     def outline(self, sphere: Sphere) -> Outline:
         return outline(self.profile, sphere)
 
+    def roughness(self) -> Roughness:
+        powers = [x.exp for piece in self.profile.pieces for x in piece.formula.atoms(sp.Pow) if x.base.has(T)]
+        root = math.lcm(*[x.q for x in powers if x.is_Rational])
+        return Roughness(len(self.profile.pieces) > 1, self.profile.has_singular_end, root)
+
     def breaks(self) -> int:
         return len(self.profile.jumps) if self.profile.degree == 0 or self.profile.is_ramp else 0
 
@@ -87,9 +101,9 @@ class FormulaRoute(Route):
         masses = [self.profile.spread_within(j) + 1 - 0.72 * sphere.approximate / 4 ** (j + 1) for j in octaves]
         mass = max(*masses, self.profile.spread_within(len(octaves))) + math.log2(len(octaves) + 1)
         level = self.profile.centred[0]
-        variance = from_formula(level * (1 - level), self.profile.values).value
-        if level in (0, 1) or variance > 0 and mass < size(variance) - 4:
-            return 2 + mass / 2 if level in (0, 1) else 3 + mass - size(variance) / 2
+        variance = tight(level * (1 - level), self.profile.values)
+        if level in (0, 1) or variance > 0 and mass < magnitude(variance) - 4:
+            return 2 + mass / 2 if level in (0, 1) else 3 + mass - magnitude(variance) / 2
         return 0
 
     @cached_property
@@ -98,8 +112,8 @@ class FormulaRoute(Route):
 
     def read(self, request: Request) -> Reading:
         projection, level = self._project(request), self.profile.centred[0]
-        if self._levels[0] < mp.prec:
-            self._levels = (mp.prec, *(from_formula(x, self.profile.values) for x in (level, 1 - level)))
+        if self._levels[0] < ctx.prec:
+            self._levels = (ctx.prec, *(tight(x, self.profile.values) for x in (level, 1 - level)))
         _, p, q = self._levels
         return Reading(p + projection.values[0], q - projection.values[0], projection)
 
@@ -128,8 +142,8 @@ class HardRoute(Route):
 
     def ceiling(self, sphere: Sphere) -> float:
         """|lambda_k| is at most the smaller cap's mass over sqrt(p(1 - p))."""
-        return min(from_formula(x, self.values).upper for x in (self.p, 1 - self.p)) / 2 + 0.5
+        return min(magnitude(tight(x, self.values)) for x in (self.p, 1 - self.p)) / 2 + 0.5
 
     def read(self, request: Request) -> Reading:
-        p, q = (from_formula(x, self.values) for x in (self.p, 1 - self.p))
+        p, q = (tight(x, self.values) for x in (self.p, 1 - self.p))
         return Reading(p, q, hard_projection(self.p, self.values, request))

@@ -8,24 +8,29 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from functools import reduce
+from typing import NamedTuple
 
-from ..errors import NotAKernel
-from ..isolation import mp
+from flint import arb, ctx
+
+from ..errors import Exhausted, NotAKernel
+from ..kernels.balls import magnitude
 from ..kernels.evaluation import Values
 from ..kernels.kernel import Kernel
 from .calibration import CalibratedRoute
-from .estimate import EXACT, ONE, UNKNOWN, ZERO, Estimate, Exhausted, log_size, mpf, size
-from .lenses import HIGHEST_DIMENSION, MOST_STEPS, Geometry
-from .projection import Request, power_sum
+from .enclosures import EXACT, UNKNOWN, ZERO, accuracy, error, log_size, power_of_two, tighter, widened
+from .extrapolation import LEAST_DEGREE, extrapolate
+from .lenses import MOST_STEPS, Geometry, Integrand
+from .projection import Projection, Request, trace_terms
 from .routes import FormulaRoute, HardRoute, Reading, Route
 from .sphere import Sphere
 
-R = TypeVar("R")
+Parts = Callable[[Reading], tuple[arb, float]]  # a value, and log2 of what later degrees may add to it
 _GUARD = 28
 _MOST_EXTRA_BITS = 40_000
-_MOST_CANCELLED = 64  # bits, by a band of width 1e-9
-_BEFORE_GEOMETRY = 30_000  # the budget for a step's eigenvalue series, in microseconds
+_MOST_CANCELLED = 200  # bits, by a band of width 1e-30
+_BEFORE_GEOMETRY = 5000  # the budget for a step's eigenvalue series, in microseconds
+_LOW_DIMENSION = 300  # above it, even a step's eigenvalues fall fast enough
 
 
 def route_for(kernel: Kernel, values: Values, hint: list | None = None) -> Route:
@@ -39,7 +44,7 @@ def route_for(kernel: Kernel, values: Values, hint: list | None = None) -> Route
 class Peak(NamedTuple):
     """The largest eigenvalue in absolute value, and its degree."""
 
-    value: Estimate
+    value: arb
     degree: int
 
 
@@ -57,189 +62,188 @@ class NumericSpectrum:
         budget = self.patience * 3e6 * (1 + (bits / 700) ** 2 + depth / 50)
         return Request(self.sphere, bits + _GUARD, degree, depth, budget)
 
-    def density(self, bits: int) -> Estimate:
+    def density(self, bits: int) -> arb:
         return self._pursue(lambda reading: [reading.p], self.request(bits), bits)[0]
 
-    def densities(self, bits: int) -> list[Estimate]:
+    def densities(self, bits: int) -> list[arb]:
         """p and 1 - p."""
         return self._pursue(lambda reading: [reading.p, reading.q], self.request(bits), bits, 2)
 
-    def eigenvalues(self, degrees: list[int], bits: int) -> list[Estimate]:
-        def values(reading: Reading) -> list[Estimate]:
-            factor = self._standardiser(reading, 1)
-            return [self._values(reading)[k] if self.raw else reading.projection.values[k] * factor for k in degrees]
+    def eigenvalues(self, degrees: list[int], bits: int) -> list[arb]:
+        def standardised(reading: Reading) -> list[arb]:
+            factor, values = self._standardiser(reading), self._values(reading)
+            return [values[k] * factor for k in degrees]
 
-        return self._pursue(values, self.request(bits, max(degrees), max(degrees)), bits, len(degrees))
+        return self._pursue(standardised, self.request(bits, max(degrees), max(degrees)), bits, len(degrees))
 
-    def is_clear(self, k: int, degree: int, bits: int) -> bool:
-        """Whether a first reading up to this degree tells lambda_k from zero."""
-        request = self.request(bits + 4, degree, degree)
-        with mp.workprec(request.bits + 16), suppress(Exhausted):
-            return self._read(request).projection.values[k].accuracy > 0
-        return True
-
-    def trace(self, m: int, bits: int, enough: float = EXACT, degree: int = 3) -> Estimate:
-        """tr kappa^m, to `bits` right bits or an error under 2^enough.
-
-        What the degrees after K leave out is at most rest^(m/2) / N_{K+1}^(m/2 - 1), since each N_k lambda_k^2 <= rest.
-        """
-
-        def parts(reading: Reading) -> tuple[Estimate, float]:
-            head, rest = power_sum(self._values(reading), m, self.sphere), reading.projection.rest
-            factor = self._standardiser(reading, m)
-            if m == 2 and rest.accuracy > 0:
-                return (head + rest) * factor, EXACT
-            return head * factor, self._tail(reading, m, m - 2) + factor.upper
-
+    def trace(self, m: int, bits: int, enough: float = EXACT, degree: int = 3) -> arb:
+        """tr kappa^m, to `bits` right bits or an error under 2^enough."""
         request = self.request(bits + max(4, m.bit_length()), degree, 1)
+
+        def series(budget: float) -> arb:
+            return self._extend(lambda x: self._sum(x, m, bits, enough), request._replace(budget=budget), bits, enough)
+
         if m not in (3, 4):
-            return self._extend(parts, request, bits, enough)
-        return self.by_series_or_lenses(
-            lambda budget: self._extend(parts, request._replace(budget=budget), bits, enough),
-            lambda: self._geometric_trace(m, request),
-            bits,
-            enough,
-        )
+            return series(request.budget)
+        return self.by_series_or_lenses(series, lambda: self._geometric_trace(m, request), bits, enough)
+
+    def _sum(self, reading: Reading, m: int, bits: int, enough: float) -> tuple[arb, float]:
+        """The degrees after K leave out at most rest^(m/2) / N_{K+1}^(m/2 - 1), since each N_k lambda_k^2 <= rest."""
+        values, rest, factor = self._values(reading), reading.projection.rest, self._standardiser(reading) ** m
+        head, scale = sum(trace_terms(values, m, self.sphere)), magnitude(factor)
+        if m == 2 and rest > 0:
+            return (head + rest) * factor, EXACT
+        tail = self._tail(reading, m, m - 2)
+        is_short = tail > max(magnitude(head) - bits - 2, enough - scale - 1)
+        if is_short and self._may_extrapolate(self.degree) and rest > 0:
+            with suppress(Exhausted):
+                limit, doubt = extrapolate(Projection(values, rest), m, self.route.roughness(), self._request, bits)
+                head, tail = (limit, doubt) if doubt < tail else (head, tail)
+        return head * factor, tail + scale
+
+    def _may_extrapolate(self, degree: int) -> bool:
+        return degree >= LEAST_DEGREE and self.sphere.approximate <= _LOW_DIMENSION
 
     def by_series_or_lenses(
-        self, series: Callable[[float], Estimate], lenses: Callable[[], Estimate], bits: int, enough: float = EXACT
-    ) -> Estimate:
+        self, series: Callable[[float], arb], lenses: Callable[[], arb], bits: int, enough: float = EXACT
+    ) -> arb:
         """A step's series, which takes a budget, needs about 2^(2 bits/d) degrees. Lenses are quick for few bits."""
         budget = self.request(bits, depth=1).budget
-        if self.sphere.approximate > HIGHEST_DIMENSION or not 0 < self.route.breaks() <= MOST_STEPS:
+        if self.sphere.approximate > _LOW_DIMENSION or not 0 < self.route.breaks() <= MOST_STEPS:
             return series(budget)
         series_first = 200 < bits < 5 * self.sphere.approximate
-        found = series(budget if series_first else _BEFORE_GEOMETRY)
+        found = series(budget if series_first else min(budget, _BEFORE_GEOMETRY * self.route.breaks() ** 2))
         for route in (lenses,) if series_first else (lenses, lambda: series(budget)):
             with suppress(Exhausted):
-                if found.accuracy < bits and found.error > enough:
-                    found = min(found, route(), key=lambda x: x.error)
+                if accuracy(found) < bits and error(found) > enough:
+                    found = tighter(found, route())
         return found
 
-    def lens_mean(self, function: Callable[[mpf, mpf], mpf], request: Request) -> Estimate:
+    def lens_mean(self, function: Integrand, request: Request) -> arb:
         """E function(kappa(T), eta(T)) by geometry, with eta = kappa o kappa. A raw kappa is centred too."""
-        lost = self._cancelled(request)
-        if lost > _MOST_CANCELLED:
-            raise Exhausted
-        request = request._replace(degree=0, bits=request.bits + lost)
-        with mp.workprec(request.bits + 24):
+        bits, request = request.bits, request._replace(degree=0, bits=request.bits + self._cancelled(request))
+        with ctx.workprec(request.bits + 24):
             if self._geometry is None or self._geometry.request.bits < request.bits:
                 spare = request._replace(bits=request.bits + 4)  # so that the next mean can share the nodes
                 self._geometry = Geometry(self.route.outline(self.sphere), spare)
-            scale = self._standardiser(self.route.read(request), 1).value
-            found = self._geometry.mean(lambda edge, eta: function(edge * scale, eta * scale**2), request.bits)
-        return Estimate(found.value, found.error + lost)
+            scale = self._standardiser(self.route.read(request))
+            return self._geometry.mean(lambda edge, eta: function(edge * scale, eta * scale * scale), bits)
 
     def _cancelled(self, request: Request) -> int:
         """The bits of eta that are lost where steps all but undo each other, as the two sides of a thin band do."""
         if self.route.is_step:
             return 0
-        with mp.workprec(request.bits + 16):
-            variance = self.route.read(request._replace(degree=0)).projection.rest
-            if variance.accuracy < 4:
-                raise Exhausted
-            gross = mp.fsum(step.cap.mass * step.height.value**2 for step in self.route.outline(self.sphere).steps)
-            return 2 * max(0, int(size(gross) - size(variance.value))) + 4
+        request = request._replace(degree=0, bits=request.bits + _MOST_CANCELLED // 2)
+        with ctx.workprec(request.bits + 16):
+            variance = self.route.read(request).projection.rest
+            gross = sum(cap.mass * height * height for cap, _, height in self.route.outline(self.sphere).steps)
+            lost = 2 * max(0, magnitude(gross / variance)) + 4
+        if lost > _MOST_CANCELLED:
+            raise Exhausted
+        return int(lost)
 
-    def _geometric_trace(self, m: int, request: Request) -> Estimate:
+    def _geometric_trace(self, m: int, request: Request) -> arb:
         centred = self.lens_mean(lambda kappa, eta: (kappa if m == 3 else eta) * eta, request)
-        with mp.workprec(request.bits + 16):
-            return centred + self.route.read(request._replace(degree=0)).p.power(m) if self.raw else centred
+        with ctx.workprec(request.bits + 16):
+            return centred + self.route.read(request._replace(degree=0)).p ** m if self.raw else centred
 
     def peak(self, bits: int, enough: float = EXACT, degree: int = 3) -> Peak:
         found = [0]
 
-        def parts(reading: Reading) -> tuple[Estimate, float]:
-            values, factor = self._values(reading), self._standardiser(reading, 1)
-            found[0] = max(range(1, 2 if self.route.is_step else len(values)), key=lambda k: abs(values[k].value))
-            best, tail = values[found[0]], self._tail(reading, 1, 1)
-            rivals = [x.error for x in values if x.upper >= size(best.value) - 1]
-            value = Estimate(abs(best.value), max(rivals, default=best.error))
-            return value * factor, EXACT if self.route.is_step or tail < size(best.value) - 2 else tail + factor.upper
+        def parts(reading: Reading) -> tuple[arb, float]:
+            sizes = [abs(x) for x in self._values(reading)[1 : 2 if self.route.is_step else None]]
+            found[0] = 1 + max(range(len(sizes)), key=lambda k: sizes[k].mid())
+            largest, tail, factor = reduce(arb.max, sizes), self._tail(reading, 1, 1), self._standardiser(reading)
+            is_sure = self.route.is_step or largest > power_of_two(tail)
+            return largest * factor, EXACT if is_sure else tail + magnitude(factor)
 
         return Peak(self._extend(parts, self.request(bits, degree, 1), bits, enough), found[0])
 
     def shares(self, m: int) -> list[float]:
         """log2 of N_k |lambda_k|^m for each degree of kappa in the latest reading, to guide a search."""
         assert self._reading is not None
-        scale = -m / 2 * (log_size(self._reading.p.value) + log_size(self._reading.q.value))
-        logs = [m * log_size(x.value) + scale if x.accuracy > 1 else EXACT for x in self._values(self._reading)]
+        scale = -m / 2 * (log_size(self._reading.p) + log_size(self._reading.q))
+        logs = [m * log_size(x) + scale if accuracy(x) > 1 else EXACT for x in self._values(self._reading)]
         return [self.sphere.log_multiplicity(k) + x for k, x in enumerate(logs)]
+
+    def is_clear(self, k: int, degree: int, bits: int) -> bool:
+        """Whether a first reading up to this degree tells lambda_k from zero."""
+        with suppress(Exhausted):
+            return accuracy(self._read(self.request(bits + 4, degree, degree)).projection.values[k]) > 0
+        return True
 
     @property
     def degree(self) -> int:
         return self._request.degree
 
-    def _values(self, reading: Reading) -> list[Estimate]:
+    def _values(self, reading: Reading) -> list[arb]:
         return [reading.p if self.raw else ZERO, *reading.projection.values[1:]]
 
-    def _standardiser(self, reading: Reading, m: int) -> Estimate:
+    def _standardiser(self, reading: Reading) -> arb:
+        """It is not finite while p or 1 - p is lost in its error."""
         if self.raw:
-            return ONE
+            return arb(1)
         variance = reading.p * reading.q
-        if variance.value <= 0 < variance.accuracy:
+        if variance <= 0:
             raise NotAKernel("the kernel's mean is not strictly between 0 and 1: it must stay in [0, 1] and vary")
-        return variance.power(-m, 2)
+        return variance.rsqrt()
 
     def _tail(self, reading: Reading, m: int, spread: int) -> float:
         """log2 of rest^(m/2) / N^(spread/2), with the multiplicity N of the next degree that can count."""
-        rest, k = reading.projection.rest.upper, len(reading.projection.values)
+        rest, k = magnitude(reading.projection.rest), len(reading.projection.values)
         if rest == EXACT:
             return rest
         return -(-rest * m // 2) - math.floor(spread * self.sphere.log_multiplicity(k + self.route.vanishes(k)) / 2)
 
     def _read(self, request: Request) -> Reading:
         last = self._request
-        if self._reading is None or any(x > y for x, y in zip(request[1:4], last[1:4], strict=True)):
-            self._reading, self._request = self.route.read(request), request
+        if (
+            self._reading is None
+            or request.bits > last.bits
+            or request.degree > last.degree
+            or request.depth > last.depth
+        ):
+            with ctx.workprec(request.bits + 16):
+                self._reading, self._request = self.route.read(request), request
         return self._reading
 
-    def _attempt(self, compute: Callable[[Reading], R], request: Request, bits: int, failure: R) -> R:
-        """Raises `Exhausted` past the budget. Gives `failure` while p or 1 - p is lost in its error."""
-        if request.bits > bits + _MOST_EXTRA_BITS:
-            raise Exhausted
-        with mp.workprec(request.bits + 16):
-            reading = self._read(request)
-            with suppress(Exhausted):
-                return compute(reading)
-        return failure
-
     def _pursue(
-        self, quantities: Callable[[Reading], list[Estimate]], request: Request, bits: int, count: int = 1
-    ) -> list[Estimate]:
+        self, quantities: Callable[[Reading], list[arb]], request: Request, bits: int, count: int = 1
+    ) -> list[arb]:
         """Raise the precision until each quantity has `bits` right bits."""
         best = [UNKNOWN] * count
         with suppress(Exhausted):
-            while True:
-                found = self._attempt(quantities, request, bits, best)
-                best = [min(pair, key=lambda x: x.error) for pair in zip(found, best, strict=True)]
-                if (worst := min(x.accuracy for x in best)) >= bits:
+            while request.bits <= bits + _MOST_EXTRA_BITS:
+                with ctx.workprec(request.bits + 16):
+                    found = quantities(self._read(request))
+                best = [x if old is UNKNOWN else tighter(x, old) for x, old in zip(found, best, strict=True)]
+                if (worst := min(map(accuracy, best))) >= bits:
                     break
                 request = request._replace(bits=_raised(request.bits, bits, worst))
         return best
 
-    def _extend(
-        self, parts: Callable[[Reading], tuple[Estimate, float]], request: Request, bits: int, enough: float
-    ) -> Estimate:
+    def _extend(self, parts: Parts, request: Request, bits: int, enough: float) -> arb:
         """Raise the degree while the tail is the larger error, and else the precision."""
         best = UNKNOWN
         request = request._replace(degree=max(request.degree, self.degree if self._request.depth < 64 else 0))
         with suppress(Exhausted):
-            while True:
-                head, tail = self._attempt(parts, request, bits, (UNKNOWN, EXACT))
-                best = min(Estimate(head.value, max(head.error, tail) + 1), best, key=lambda x: x.error)
-                if best.accuracy >= bits or best.error <= enough:
+            while request.bits <= bits + _MOST_EXTRA_BITS:
+                working = request.bits + bits * 2 // 3 * self._may_extrapolate(request.degree)  # it magnifies rounding
+                with ctx.workprec(working + 16):
+                    head, tail = parts(self._read(request._replace(bits=working)))
+                    best = tighter(widened(head, power_of_two(tail)) if head.is_finite() else head, best)
+                if accuracy(best) >= bits or error(best) <= enough:
                     break
-                if tail > head.error and not self._rest_is_noise():
+                if tail > error(head) and not self._rest_is_noise():
                     request = request._replace(degree=2 * self.degree + 1)
                 else:
-                    request = request._replace(bits=_raised(request.bits, bits, best.accuracy))
+                    request = request._replace(bits=_raised(request.bits, bits, accuracy(best)))
         return best
 
     def _rest_is_noise(self) -> bool:
         """Then it shrinks with the precision, and not with the degree."""
         rest = self._reading.projection.rest if self._reading else ZERO
-        return bool(rest.value) and rest.accuracy <= 0
+        return not rest.mid().is_zero() and accuracy(rest) <= 0
 
 
 def _raised(working: int, wanted: int, reached: float) -> int:

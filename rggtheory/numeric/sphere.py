@@ -3,25 +3,31 @@
 from __future__ import annotations
 
 import math
+from itertools import islice
 
 import sympy as sp
+from flint import arb, ctx, fmpq
 
-from ..isolation import mp
-from .estimate import mpf
+from ..exact.gegenbauer import multiplicities
 
 
 class Sphere:
-    """The unit sphere in a real dimension d = p/q >= 2. Logarithms are to base 2, and serve for planning and bounds."""
+    """The unit sphere in a real dimension d >= 2. Logarithms are to base 2, and serve for planning and bounds."""
 
     def __init__(self, d: sp.Rational) -> None:
-        self.p, self.q = d.p, d.q
-        self.approximate = d.p / d.q
-        self.bits = (d.p // d.q).bit_length()
+        self.exact, self.approximate, self.bits = fmpq(d.p, d.q), d.p / d.q, (d.p // d.q).bit_length()
         self._norms, self._binomials = [0.0], [0.0, 0.0]
+        self._counts: tuple[int, list[arb]] = (0, [])  # with their precision
 
     @property
-    def d(self) -> mpf:
-        return mp.mpf(self.p) / self.q
+    def d(self) -> arb:
+        return arb(self.exact)
+
+    def multiplicities(self, length: int) -> list[arb]:
+        """N_k for at least each k < length."""
+        if self._counts[0] < ctx.prec or len(self._counts[1]) < length:
+            self._counts = ctx.prec, list(islice(multiplicities(self.d), length))
+        return self._counts[1]
 
     def log_norms(self, length: int) -> list[float]:
         """log sqrt(E T^(2j)) for at least each j < length."""
@@ -34,8 +40,7 @@ class Sphere:
             self._binomials.append(self._binomials[j] + math.log2((self.approximate + j - 2) / (j + 1)))
         return math.log2(self.approximate + 2 * k - 2) + self._binomials[k] if k else 0.0
 
-    def peak_density(self) -> mpf:
+    def peak_density(self) -> arb:
         """w(0), where w(t) = w(0) (1 - t^2)^((d - 3)/2)."""
-        with mp.extraprec(self.bits + 16):
-            d = self.d
-            return mp.gamma(d / 2) / (mp.sqrt(mp.pi) * mp.gamma((d - 1) / 2))
+        with ctx.extraprec(self.bits + 16):
+            return arb(self.exact / 2).gamma() / (arb.const_sqrt_pi() * arb((self.exact - 1) / 2).gamma())

@@ -12,21 +12,23 @@ all of [-1, 1], inside the disc or not. The root mean square of that bounds ever
 from __future__ import annotations
 
 import math
+from itertools import accumulate
+from operator import mul, truediv
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
-from gmpy2 import mpz
 
-from ..isolation import mp
-from ..kernels.balls import COMPLEX, analytic_bound
+from ..errors import Exhausted
+from ..kernels.balls import COMPLEX, analytic_bound, magnitude
 from ..kernels.evaluation import as_function
 from ..kernels.polynomials import rational_polynomial
 from ..kernels.profile import Profile
-from .estimate import EXACT, ZERO, Estimate, Exhausted, floating, size
-from .power_series import Ring, Series, taylor_series
+from .enclosures import EXACT, ZERO, power_of_two, widened
+from .power_series import taylor_series
 from .projection import Projection, Request
+from .sphere import Sphere
 
-_WIDEST_RANGE = 20_000  # bits; a function larger or smaller than this is left to floating point
+_WIDEST_RANGE = 20_000  # bits; a function larger or smaller than this is left to quadrature
 
 
 def _radius(rung: int) -> tuple[int, int]:
@@ -46,6 +48,13 @@ class _Plan(NamedTuple):
     tolerance: float  # log2 of what that, and the rounding, may be
 
 
+class _Series(NamedTuple):
+    precision: int
+    sizes: list[float]  # log2 |b_j|
+    derivatives: list[arb]  # j! b_j
+    pairings: list[arb]  # 1/(2^m m!)
+
+
 class Taylor:
     """Discs and series are kept, as a search asks for many dimensions."""
 
@@ -54,64 +63,62 @@ class Taylor:
         self.polynomial_degree = None if profile.jumps else profile.degree
         self._rational = None if profile.jumps else rational_polynomial(self.formula, profile.values)
         self._bounds: dict[int, float] = {}
-        self._series: dict[int, Series] = {}
+        self._series = _Series(0, [], [], [])
         self._rung = 2
 
     def project(self, request: Request) -> Projection:
         if not abs(self.profile.spread) < _WIDEST_RANGE:
             raise Exhausted
         plan = self._plan(request)
-        slope, norms = _log_radius(plan.rung), request.sphere.log_norms(plan.length + request.degree + 2)
-        weights = [norms[j] - j * slope for j in range(max(plan.length, request.degree + 2))]
-        worst = max(weights[request.depth], weights[plan.length - 1])
-        accuracy = max(worst - plan.tolerance, request.bits - self.profile.spread)
-        series = self._expand(plan, math.ceil(accuracy) + 8, request)
-        b, bits = series.coefficients[: plan.length], series.ring.bits
-        # The weights are convex in j, so the ends of a range bound them all.
-        rounding = (series.error + plan.length).bit_length() - bits
-        errors = [max(rounding + max(x, weights[plan.length - 1]), plan.truncation) + 1 for x in weights]
-        values = self._sums(b, bits, plan.rung, errors, request)
-        later = [b[j].bit_length() - bits + weights[j] for j in range(request.degree + 1, len(b)) if b[j]]
-        if self.polynomial_degree is not None and request.degree >= self.polynomial_degree:
-            return Projection(values, ZERO)
-        rest = max([*later, errors[request.degree + 1]]) + math.log2(len(later) + 1)
-        return Projection(values, Estimate(mp.zero, math.ceil(2 * rest)))
+        sphere, length, degree = request.sphere, plan.length, request.degree
+        norms, slope = sphere.log_norms(length + degree + 2), _log_radius(plan.rung)
+        # The logs of Cauchy's estimates are convex in j, so the ends of a range bound them all.
+        largest = max(norms[j] - j * slope for j in (request.depth, length - 1)) + self._height(plan.rung)
+        precision = max(request.bits, math.ceil(largest - plan.tolerance)) + 24
+        request.afford(3 * length * min(length, degree + 1), precision)
+        with ctx.workprec(precision):
+            series = self._expand(length, request)
+            values = self._sums(series, length, degree, sphere)
+            if plan.truncation > EXACT:
+                errors = (power_of_two(plan.truncation - sphere.log_multiplicity(k) / 2) for k in range(degree + 1))
+                values = [widened(x, y) if x is not ZERO else x for x, y in zip(values, errors, strict=True)]
+        later = [x + y for x, y in zip(series.sizes[degree + 1 : length], norms[degree + 1 :], strict=False)]
+        rest = max([*later, plan.truncation]) + math.log2(len(later) + 1)
+        return Projection(values, arb(0, power_of_two(2 * rest)))
 
-    def _sums(self, b: list[int], bits: int, rung: int, errors: list[float], request: Request) -> list[Estimate]:
-        """The sum over m, by Horner's rule in integers."""
-        sphere, (top, bottom) = request.sphere, _radius(rung)
-        up, down, step = sphere.q * bottom**2, 2 * top**2, 2 * sphere.q
-        values, factor, lost = [], mp.one, (2 * request.degree + 2).bit_length()
-        for k in range(request.degree + 1):
-            if self.profile.vanishes(k):
-                values.append(ZERO)
-            else:
-                total, start = 0, sphere.p + step * k
-                for m in range((len(b) - 1 - k) // 2, -1, -1):
-                    j = k + 2 * m
-                    total = b[j] + total * ((j + 1) * (j + 2) * up) // ((m + 1) * down * (start + step * m))
-                value = floating(total, bits) * factor
-                error = math.ceil(errors[k] - sphere.log_multiplicity(k) / 2)
-                values.append(Estimate(value, max(error, size(value) + lost - mp.prec) + 1))
-            factor = factor * ((k + 1) * bottom * sphere.q) / (top * (sphere.p + step * k))
-        return values
+    def _sums(self, series: _Series, length: int, degree: int, sphere: Sphere) -> list[arb]:
+        d, a = sphere.d, series.derivatives[:length]
+        steps = range(0, length + min(degree, length), 2)
+        inverses = list(accumulate((1 / (d + j) for j in steps), mul, initial=arb(1)))
+        return [
+            ZERO
+            if self.profile.vanishes(k)
+            else sum(map(mul, map(mul, a[k::2], series.pairings), inverses[k:]), arb(0))
+            for k in range(degree + 1)
+        ]
 
-    def _expand(self, plan: _Plan, accuracy: int, request: Request) -> Series:
-        request.afford(2 * plan.length * min(plan.length, request.degree + 1), min(accuracy, 1000))
+    def _expand(self, length: int, request: Request) -> _Series:
+        if self._series.precision < ctx.prec or len(self._series.sizes) < length:
+            # A search will ask again, at lower d and for more digits.
+            spare = 24 * (self.polynomial_degree is None and request.bits < 64)
+            with ctx.extraprec(3 * spare):
+                b = self._coefficients(length + spare, request)
+                factorials = accumulate(range(1, len(b)), mul, initial=arb(1))
+                pairings = list(accumulate(range(2, len(b), 2), truediv, initial=arb(1)))
+                self._series = _Series(ctx.prec, list(map(magnitude, b)), list(map(mul, b, factorials)), pairings)
+        return self._series
+
+    def _coefficients(self, length: int, request: Request) -> list[arb]:
         if self._rational is not None:
-            ring, bottom = Ring(plan.length, max(accuracy, 0) + 16), int(self._rational.denom())
-            tops = [*self._rational.numer().coeffs(), *[0] * plan.length][: plan.length]
-            return Series(ring, [(mpz(int(x)) << ring.bits) // bottom for x in tops], plan.length)
-        known = self._series.get(plan.rung)
-        if known and known.ring.length >= plan.length and known.ring.bits - known.error.bit_length() >= accuracy:
-            return known
-        request.afford(plan.length**2 / 2, accuracy)
-        # A search will ask again, at lower d and for more digits.
-        spare = 24 * (self.polynomial_degree is None and request.bits < 64)
-        self._series[plan.rung] = taylor_series(
-            self.formula, self.profile.values, _radius(plan.rung), plan.length + spare, accuracy + 3 * spare
-        )
-        return self._series[plan.rung]
+            return [arb(self._rational[j]) for j in range(length)]
+        request.afford(length**1.5 * 8, ctx.prec)
+        return taylor_series(self.formula, self.profile.values, length)
+
+    def _height(self, rung: int) -> float:
+        """log2 of a bound on each |b_j| R^j."""
+        if self._rational is not None:
+            return max((x.p.bit_length() - x.q.bit_length() + 1 for x in self._rational.coeffs() if x), default=0)
+        return self._bound(rung) if self.polynomial_degree is None else self.profile.spread + self.polynomial_degree
 
     def _plan(self, request: Request) -> _Plan:
         """The radius that needs the fewest terms."""

@@ -5,14 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import sympy as sp
+from flint import arb, ctx
 
 from .. import limits
 from ..errors import InputError, NotAKernel
-from ..isolation import isolated, mp
+from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
 from ..kernels.quantities import Quantity, read_integer, read_vertices
 from ..kernels.symbols import elementary
-from ..numeric.estimate import ZERO, Estimate, bits_for, from_formula
+from ..numeric.digits import bits_for
+from ..numeric.enclosures import ZERO, tight
 from ..results import Result
 from ..spectra import Answer, Operator, check_kernel, gather, read_operator, shown
 from .reading import cut, read_positive
@@ -65,8 +67,8 @@ def taylor_approximation(
     degree = read_integer(degree, "the degree", 1, limits.POLYNOMIAL_DEGREE)
     polynomial = cut(operator, degree)
     is_kernel, error = _is_kernel(polynomial), _error(operator, polynomial, operator.bits + 8)
-    with mp.workprec(operator.bits + 24):
-        shift = shown(error * from_formula(pairs, {}), operator.digits) if pairs and is_kernel else Answer(None)
+    with ctx.workprec(operator.bits + 24):
+        shift = shown(error * pairs.p, operator.digits) if pairs and is_kernel else Answer(None)
     size = shown(error, operator.digits)
     notes = (*polynomial.notes, *gather([("error", size), ("tv_shift", shift)]))
     return Approximation(degree, elementary(polynomial.kernel.formula), is_kernel, size.value, shift.value, notes)
@@ -79,13 +81,13 @@ def _is_kernel(polynomial: Operator) -> bool:
         return False
 
 
-def _error(operator: Operator, polynomial: Operator, bits: int) -> Estimate:
+def _error(operator: Operator, polynomial: Operator, bits: int) -> arb:
     if polynomial is operator:
         return ZERO
     difference = replace(operator.kernel, formula=operator.kernel.formula - polynomial.kernel.formula)
     mean_square = Operator(difference, operator.d, True, operator.digits, 0).numeric.trace(2, bits + 8)
-    with mp.workprec(bits + 16):
-        return mean_square.power(1, 2)
+    with ctx.workprec(bits + 16):
+        return mean_square.nonnegative_part().sqrt()
 
 
 def _least_degree(operator: Operator, allowed: sp.Expr) -> int:
@@ -95,7 +97,7 @@ def _least_degree(operator: Operator, allowed: sp.Expr) -> int:
         for degree, coefficient in list(enumerate(taylor_coefficients(operator.kernel, high)))[low:]:
             if coefficient != 0 and _is_kernel(polynomial := cut(operator, degree)):
                 error = _error(operator, polynomial, bits_for(_DIGITS_TO_COMPARE))
-                if error.value + mp.ldexp(1, int(max(error.error, -(10**9)))) <= from_formula(allowed, {}).value:
+                if error <= tight(allowed, {}):
                     return degree
     raise InputError(
         f"no Taylor polynomial up to degree {limits.SEARCHED_DEGREE} both stays in [0, 1] and is that close: "

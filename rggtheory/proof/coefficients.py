@@ -26,7 +26,7 @@ from ..exact.sphere_moments import over_the_sphere, vertex_series
 from ..kernels.balls import ball
 from ..kernels.evaluation import Values
 from ..kernels.symbols import D, T
-from ..numeric.estimate import ZERO, Estimate
+from ..numeric.enclosures import ZERO
 from ..spectra import Answer, Operator, shown
 from .multigraph import Multigraph
 from .polynomial import PolynomialKernel
@@ -37,7 +37,7 @@ class WickCoefficients(Protocol):
 
     def value(self, graph: Multigraph) -> Answer: ...
 
-    def estimate(self, graph: Multigraph) -> Estimate: ...
+    def estimate(self, graph: Multigraph) -> arb: ...
 
 
 def enclose_weight(b: Sequence[arb], degrees: Sequence[int], d: arb, length: int) -> arb:
@@ -64,7 +64,7 @@ class PolynomialCoefficients:
             )
         self.kappa, self.operator = kappa, kappa.operator
         self._weights: dict[tuple[int, ...], Ratio] = {}
-        self._estimates: dict[Multigraph, Estimate] = {}
+        self._estimates: dict[Multigraph, arb] = {}
 
     def value(self, graph: Multigraph) -> Answer:
         degrees = tuple(sorted(graph.degrees))
@@ -80,7 +80,7 @@ class PolynomialCoefficients:
             return self.kappa.standardised(self.weight(degrees) / graph.edge_symmetry, graph.order)
         return shown(self.estimate(graph), self.operator.digits)
 
-    def estimate(self, graph: Multigraph) -> Estimate:
+    def estimate(self, graph: Multigraph) -> arb:
         degrees = graph.degrees
         if self.vanishes(degrees):
             return ZERO

@@ -8,14 +8,13 @@ from functools import reduce
 from operator import mul
 
 import sympy as sp
+from flint import arb, ctx
 
 from .. import limits
 from ..errors import InputError, TooLarge
 from ..exact.field import Field
 from ..exact.sphere_moments import pairings, rising
-from ..isolation import mp
 from ..kernels.symbols import T
-from ..numeric.estimate import Estimate
 from ..spectra import Answer, Operator, shown
 from .elimination import Averaging, steps_for
 from .multigraph import Multigraph
@@ -98,14 +97,12 @@ def _of_blocks(blocks: list[Multigraph], operator: Operator) -> Answer:
         traces = [operator.trace(block.size).value if _is_cycle(block) else None for block in blocks]
         missing = Answer(None, "no closed form is known for this kernel: give d and every parameter for a number")
         return missing if None in traces else Answer(sp.Mul(*traces))
-    bits = operator.bits + 4 * len(blocks).bit_length()
+    bits = operator.bits + 2 + len(blocks).bit_length()
     shapes = Counter((reduced(block), block.size, _is_cycle(block)) for block in blocks)
-    weights: list[Estimate] = []
+    total = arb(1)
     for (network, size, is_cycle), copies in shapes.items():
         assert network is not None
         weight = operator.numeric.trace(size, bits) if is_cycle else signed_weight(network, size, operator, bits)
-        weights += [weight] * copies
-    with mp.workprec(bits + 16):
-        while len(weights) > 1:  # in pairs, since each product may lose two bits of the bound
-            weights = [*weights[2:], weights[0] * weights[1]]
-    return shown(weights[0], operator.digits)
+        with ctx.workprec(bits + 16):
+            total *= math.prod([weight] * copies)
+    return shown(total, operator.digits)

@@ -19,7 +19,6 @@ from ..kernels.evaluation import Values
 from ..kernels.guarded import substitute
 from ..kernels.kernel import Kernel
 from ..kernels.symbols import T, elementary
-from ..numeric.estimate import Estimate
 from ..results import is_short
 from ..spectra import Answer, Operator, shown
 
@@ -99,7 +98,7 @@ class PolynomialKernel:
                 return Answer(elementary(exact))
         return shown(self.estimate(formula, definitions), self.operator.digits)
 
-    def estimate(self, formula: sp.Expr, definitions: Definitions) -> Estimate:
+    def estimate(self, formula: sp.Expr, definitions: Definitions) -> arb:
         return self.operator.enclose(lambda values: ball(formula, {**values, DEVIATION: self._root, **definitions}))
 
     @cached_property

@@ -16,13 +16,12 @@ from typing import NamedTuple
 import sympy as sp
 from flint import arb, arb_poly, ctx
 
+from ..errors import Exhausted
 from ..exact.gegenbauer import multiplicities, polynomials
-from ..isolation import mp
 from ..kernels.balls import as_fraction, ball
 from ..kernels.evaluation import Values
 from ..kernels.profile import Profile
-from ..numeric.enclosures import as_ball, estimate_of, power_of_two, widened
-from ..numeric.estimate import EXACT, UNKNOWN, Estimate, Exhausted
+from ..numeric.enclosures import EXACT, UNKNOWN, accuracy, error, power_of_two, tighter, widened
 from ..numeric.projection import Request
 from ..numeric.routes import FormulaRoute, Reading, Route
 from ..spectra import Operator
@@ -65,7 +64,7 @@ def _joined(in_series: bool, *networks: Network) -> Network:
     return Network(in_series, tuple(sorted(parts)), sum(x.edges for x in networks if not (in_series or x.in_series)))
 
 
-def signed_weight(network: Network, size: int, operator: Operator, bits: int, enough: float = EXACT) -> Estimate:
+def signed_weight(network: Network, size: int, operator: Operator, bits: int, enough: float = EXACT) -> arb:
     """E prod kappa over a network of `size` edges, to `bits` right bits or an error under 2^enough."""
     spectrum, m, k = operator.numeric, network.edges, len(network.parts)
     request = spectrum.request(bits + size.bit_length())
@@ -79,7 +78,7 @@ def signed_weight(network: Network, size: int, operator: Operator, bits: int, en
 
 def _by_polynomials(
     network: Network, size: int, operator: Operator, bits: int, budget: float, enough: float = EXACT
-) -> Estimate:
+) -> arb:
     """Degree and precision rise together."""
     best, sphere = UNKNOWN, operator.numeric.sphere
     with suppress(Exhausted):
@@ -89,12 +88,12 @@ def _by_polynomials(
             request = operator.numeric.request(working, 2 * degree)
             precision = working + 9 * degree + int(sphere.log_multiplicity(2 * degree))
             request._replace(budget=budget).afford(6 * degree**2, precision)
-            with ctx.workprec(precision), mp.workprec(working + 48):
+            with ctx.workprec(precision):
                 basis = _Basis(ball(operator.d, {}), degree)
                 found = [_Calculus(basis, operator, values, request) for values in operator.settings(working)]
                 enclosure = reduce(arb.union, [calculus.weight(network, size) for calculus in found])
-            best = min(best, estimate_of(enclosure), key=lambda x: x.error)
-            if best.accuracy >= bits or best.error <= enough:
+            best = tighter(best, enclosure)
+            if accuracy(best) >= bits or error(best) <= enough:
                 break
     return best
 
@@ -153,7 +152,7 @@ class _Calculus:
         self.profile = None if operator.profile is None else operator.kernel.profile(values)
         route: Route = operator.numeric.route if self.profile is None else FormulaRoute(self.profile)
         self.reading = route.read(request)
-        self.p, self.q = as_ball(self.reading.p), as_ball(self.reading.q)
+        self.p, self.q = self.reading.p, self.reading.q
         self.top = self.p.max(self.q).upper()
         if self.profile is not None:
             self.top = min(self.top, power_of_two(self.profile.spread + 1))
@@ -207,11 +206,9 @@ class _Calculus:
             return self._read(self.reading, mean, slope, arb(0), m)
         power = Profile((self.profile.formula - _MEAN) ** m, {**self.profile.values, _MEAN: as_fraction(self.p)})
         reading = FormulaRoute(power).read(self.request)
-        return self._read(
-            reading, as_ball(reading.p), arb(1), m * (self.top + self.p.rad()) ** (m - 1) * self.p.rad(), m
-        )
+        return self._read(reading, reading.p, arb(1), m * (self.top + self.p.rad()) ** (m - 1) * self.p.rad(), m)
 
     def _read(self, reading: Reading, mean: arb, slope: arb, error: arb, m: int) -> _Function:
         values, rest = reading.projection
-        c = [mean, *[slope * as_ball(x) * n for x, n in zip(values[1:], self.basis.counts[1:], strict=False)]]
-        return self.basis.function(c, error, abs(slope) * as_ball(rest).abs_upper().sqrt() + error, self.top**m)
+        c = [mean, *[slope * x * n for x, n in zip(values[1:], self.basis.counts[1:], strict=False)]]
+        return self.basis.function(c, error, abs(slope) * rest.abs_upper().sqrt() + error, self.top**m)

@@ -17,12 +17,11 @@ from itertools import count
 import sympy as sp
 from flint import acb, arb, ctx
 
-from ..errors import InputError
+from ..errors import Exhausted, InputError
 from ..exact.sphere_moments import rising
 from ..kernels.balls import COMPLEX, analytic_bound, ball, magnitude
 from ..kernels.evaluation import Values, as_function
-from ..numeric.enclosures import power_of_two, widened
-from ..numeric.estimate import ZERO, Estimate, Exhausted
+from ..numeric.enclosures import ZERO, power_of_two, widened
 from ..numeric.power_series import taylor_series
 from ..spectra import Answer, Operator, shown
 from .coefficients import enclose_weight
@@ -59,7 +58,7 @@ class TaylorLimit:
             )
         return Answer(None, "only polynomials give a formula: give a degree to cut to, or d and every parameter")
 
-    def estimate(self, graph: Multigraph) -> Estimate:
+    def estimate(self, graph: Multigraph) -> arb:
         degrees = graph.degrees
         if self._vanishes(degrees):
             return ZERO
@@ -84,11 +83,7 @@ class TaylorLimit:
     def _coefficients(self, length: int, values: Values) -> list[arb]:
         key = (ctx.prec, *values.values())
         if len(self._series.get(key, [])) < length:
-            accuracy = ctx.prec - min(0, int(max(self.profile.spread, -(10**5))))
-            series = taylor_series(self.formula, values, (1, 1), length, accuracy)
-            blur = arb(0, 1) * power_of_two(-accuracy)
-            found = [arb((int(x), -series.ring.bits)) + blur for x in series.coefficients]
-            self._series[key] = found + [blur] * (length - len(found))
+            self._series[key] = taylor_series(self.formula, values, length)
         return self._series[key]
 
     def _truncation(self, degrees: list[int], d: arb) -> tuple[int, arb]:

@@ -166,7 +166,7 @@ class Analysis:
         cycles, triangles = self.value(FOUR_CYCLE), self.value(TEST)
         if any(x.root is None and not x.has_no_root for x in (cycles, triangles)):
             return None
-        return cycles.root is not None and (triangles.root is None or cycles.root.d.value > triangles.root.d.value)
+        return cycles.root is not None and (triangles.root is None or cycles.root.d.mid() > triangles.root.d.mid())
 
     def notes(self) -> list[str]:
         notes = check_kernel(self.kernel) if self._values is None else list(self._values.notes)

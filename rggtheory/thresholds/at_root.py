@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import sympy as sp
+from flint import arb
 
-from ..isolation import mp
 from ..kernels.kernel import Kernel
-from ..numeric.estimate import Estimate, as_rational
+from ..numeric.enclosures import ends
 from ..spectra import Operator
 
 
@@ -18,11 +18,9 @@ class AtRoot(NamedTuple):
     solved: tuple[tuple[str, sp.Expr | None], ...] = ()
 
 
-def read_at_root(kernel: Kernel, d: Estimate, degree: int, digits: int) -> AtRoot:
+def read_at_root(kernel: Kernel, d: arb, degree: int, digits: int) -> AtRoot:
     """Each value is computed at both ends of the root's error."""
-    with mp.workprec(int(d.accuracy) + 32):
-        ends = [as_rational(max(d.value + mp.ldexp(side, int(d.error)), mp.mpf(2))) for side in (-1, 1)]
-    low, high = (_read(kernel, end, degree, digits + 2) for end in ends)
+    low, high = (_read(kernel, max(end, sp.Integer(2)), degree, digits + 2) for end in ends(d))
     return AtRoot(
         _shared_digits(low.p, high.p, digits),
         tuple(_shared_digits(x, y, digits) for x, y in zip(low.b, high.b, strict=True)),

@@ -10,10 +10,11 @@ from sympy.solvers.solveset import invert_real
 from ..asymptotics.coefficients import plain_symbols
 from ..asymptotics.limit import Limit
 from ..asymptotics.regimes import UNIT, NoLaw, Regime
+from ..kernels.balls import as_fraction
 from ..kernels.kernel import Kernel
 from ..kernels.symbols import D, N, elementary, erfinv
 from ..numeric.calibration import CalibratedRoute
-from ..numeric.estimate import as_rational, bits_for
+from ..numeric.digits import bits_for
 from ..numeric.projection import Request
 from ..numeric.sphere import Sphere
 from .hypotheses import HUGE
@@ -33,7 +34,7 @@ def limiting_kernel(kernel: Kernel, digits: int) -> tuple[Kernel, int | None]:
         raise NoLaw(f"{parameter} has no limit as d grows, as it must change with d to keep the density")
     far, digits = sp.Integer(10**100), min(digits, _MOST_DIGITS)
     request = Request(Sphere(far), bits_for(digits + 15), 0, 0, 1e7)
-    value = as_rational(CalibratedRoute(kernel, {D: far}, []).parameter(request).value)
+    value = as_fraction(CalibratedRoute(kernel, {D: far}, []).parameter(request))
     for candidate in _solutions(mean, parameter, kernel.density):
         if candidate.is_number and abs((candidate / value - 1).evalf(30)) < 1e-12:
             return replace(free, formula=free.formula.xreplace({parameter: candidate})), None

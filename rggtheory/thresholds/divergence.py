@@ -14,12 +14,12 @@ from itertools import count
 
 from flint import arb, arb_poly, ctx
 
-from ..exact.gegenbauer import multiplicities, polynomials
-from ..isolation import mp
+from ..errors import Exhausted
+from ..exact.gegenbauer import polynomials
 from ..kernels.balls import ball, magnitude
-from ..numeric.enclosures import as_ball, estimate_of, widened
-from ..numeric.estimate import EXACT, UNKNOWN, Estimate, Exhausted, from_ball, mpf
-from ..numeric.quadrature import gauss_legendre
+from ..numeric.enclosures import UNKNOWN, ZERO, accuracy, power_of_two, tighter, widened
+from ..numeric.nodes import gauss_nodes, gauss_order
+from ..numeric.projection import trace_terms
 from ..spectra import Operator
 
 LARGEST = 1000  # bits
@@ -41,47 +41,39 @@ def summed(x: arb, n: int) -> arb:
         return (power - n * x - math.comb(n, 2) * x * x) / x
 
 
-def divergence_bound(operator: Operator, n: int, bits: int) -> Estimate:
+def divergence_bound(operator: Operator, n: int, bits: int) -> arb:
     if operator.d == 1:
         with ctx.workprec(bits + n.bit_length() + 32):
             square = ball(operator.trace(2).value, {})
-            found = from_ball((summed(square, n) + summed(-square, n)) / 2)
+            found = (summed(square, n) + summed(-square, n)) / 2
     else:
         spectrum = operator.numeric
 
-        def on_lenses(kappa: mpf, eta: mpf) -> mpf:
-            with ctx.workprec(mp.prec):
-                return from_ball(summed(as_ball(Estimate(eta, EXACT)), n)).value
-
-        def by_lenses() -> Estimate:
-            lost = min(n.bit_length(), 12)
-            found = spectrum.lens_mean(on_lenses, spectrum.request(bits + lost))
-            return found if found.upper > LARGEST else Estimate(found.value, max(found.error, found.upper - bits - 8))
+        def by_lenses() -> arb:
+            found = spectrum.lens_mean(lambda _, eta: summed(eta, n), spectrum.request(bits + min(n.bit_length(), 12)))
+            with ctx.workprec(bits + 16):
+                return widened(found, found * power_of_two(-bits - 8))
 
         found = spectrum.by_series_or_lenses(lambda budget: _by_series(operator, n, bits, budget), by_lenses, bits)
-    if found.accuracy > 0 and found.upper > LARGEST:
+    if accuracy(found) > 0 and magnitude(found) > LARGEST:
         raise Overflow
     return found
 
 
-def _by_series(operator: Operator, n: int, bits: int, budget: float) -> Estimate:
+def _by_series(operator: Operator, n: int, bits: int, budget: float) -> arb:
     best, sphere = UNKNOWN, operator.numeric.sphere
     with suppress(Exhausted):
         for degree in _DEGREES:
             working = bits + 2 * sphere.bits + min(degree, 16) * sphere.bits // 4 + degree // 2 + 16
             request = operator.numeric.request(working, degree)
             request._replace(budget=budget).afford(6000 * degree, working + 3 * degree)
-            with mp.workprec(working + 48), ctx.workprec(working + 3 * degree + 48):
+            with ctx.workprec(working + 3 * degree + 48):
                 reading = operator.numeric.route.read(request)
-                variance, (values, rest) = as_ball(reading.p) * as_ball(reading.q), reading.projection
-                counts = multiplicities(d := ball(operator.d, {}))
-                c = [count * (y := as_ball(x)) * y / variance for x, count in zip(values, counts, strict=False)]
-                eta = _Eta([arb(0), *c[1:]], (as_ball(rest) / variance).abs_upper(), d)
-                found = _integral(eta, n, bits) * as_ball(
-                    Estimate(sphere.peak_density(), sphere.bits // 2 - working - 32)
-                )
-            best = min(best, estimate_of(found), key=lambda x: x.error)
-            if best.accuracy >= bits:
+                variance, (values, rest) = reading.p * reading.q, reading.projection
+                c = [x / variance for x in trace_terms([ZERO, *values[1:]], 2, sphere)]
+                eta = _Eta(c, (rest / variance).abs_upper(), sphere.d)
+                best = tighter(best, _integral(eta, n, bits) * sphere.peak_density())
+            if accuracy(best) >= bits:
                 break
     return best
 
@@ -121,16 +113,14 @@ class _Eta:
 
     def gauss(self, low: arb, high: arb, n: int, order: int) -> tuple[arb, arb]:
         """The integral, and what the error in eta may add to it."""
-        centre, half, value, error = (low + high) / 2, (high - low) / 2, arb(0), arb(0)
-        for node, weight in gauss_legendre(order, 64 * (ctx.prec // 64 + 1)):
-            offset, scale = half * as_ball(Estimate(node, EXACT)), half * as_ball(Estimate(weight, EXACT))
-            for u in (centre - offset, centre + offset):
-                x, mass = self.polynomial(t := u.tanh()), scale * self.weight(u)
-                blur = self.error(t) + x.rad()
-                size, growth = abs(x) + blur, (x.upper() + blur).max(arb(0))
-                value += mass * summed(x, n)
-                error += mass * blur * size * (2 + n * growth) * (n * growth.log1p()).exp()
-        return value, error * math.comb(n, 3)
+        value = doubt = arb(0)
+        for u, weight in gauss_nodes(low, high, order):
+            x, mass = self.polynomial(t := u.tanh()), weight * self.weight(u)
+            blur = self.error(t) + x.rad()
+            size, growth = abs(x) + blur, (x.upper() + blur).max(arb(0))
+            value += mass * summed(x, n)
+            doubt += mass * blur * size * (2 + n * growth) * (n * growth.log1p()).exp()
+        return value, doubt * math.comb(n, 3)
 
 
 def _integral(eta: _Eta, n: int, bits: int) -> arb:
@@ -138,7 +128,7 @@ def _integral(eta: _Eta, n: int, bits: int) -> arb:
     reach = ((n * eta.top.log1p() + 3 * bits + 64) / (eta.d - 1)).mid()
     reach = (reach + 2 * reach.sqrt()).mid()
     heap: list[tuple[float, int, arb, arb]] = []
-    order, serial = 2 * (bits // 8 + 4), count()
+    order, serial = gauss_order(bits // 4 + 4), count()
     pending, total, error = [(-reach, arb(0)), (arb(0), reach)], arb(0), arb(0)
     for _ in range(_MOST_PANELS):
         for low, high in pending:
@@ -153,7 +143,7 @@ def _integral(eta: _Eta, n: int, bits: int) -> arb:
         if x > 2 * eta.error(t) and magnitude(sample) > 2 * LARGEST:
             raise Overflow
         if -lightness <= max(magnitude(sample * (high - low)), magnitude(total) - bits // 2) + 24:
-            (rough, _), (value, doubt) = (eta.gauss(low, high, n, k) for k in (order, order + 4))
+            (rough, _), (value, doubt) = (eta.gauss(low, high, n, k) for k in (order, order + 1))
             if abs(value - rough) <= (total + abs(value)) * arb(2) ** (-bits - 8) + doubt / 16:
                 pending, total, error = [], total + value, error + doubt + abs(value - rough)
     raise Exhausted

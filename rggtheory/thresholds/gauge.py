@@ -6,11 +6,15 @@ import enum
 import math
 from typing import NamedTuple
 
-from ..errors import NotAKernel
+from flint import arb, ctx
+
+from ..errors import Exhausted, NotAKernel
 from ..isolation import mp
+from ..kernels.balls import magnitude
 from ..kernels.kernel import Kernel, constant_kernel
 from ..kernels.symbols import D
-from ..numeric.estimate import Estimate, Exhausted, as_rational, log_size, mpf
+from ..numeric.enclosures import accuracy, log_size, power_of_two, widened
+from ..numeric.roots import exp2, mpf
 from ..numeric.routes import FormulaRoute
 from ..numeric.spectrum import NumericSpectrum, route_for
 from ..numeric.sphere import Sphere
@@ -33,8 +37,7 @@ class Family:
     def at(self, u: mpf) -> NumericSpectrum:
         """In dimension 2^u."""
         if u not in self._spectra:
-            with mp.workprec(self.precision):
-                d = as_rational(mp.power(2, u))
+            d = exp2(u, self.precision)
             route = self._route or route_for(self.kernel, {D: d}, self.hint)
             if self.varies and isinstance(route, FormulaRoute) and route.profile.is_constant:
                 raise constant_kernel()
@@ -88,29 +91,29 @@ class Gauge:
         if ceiling == FLOOR:
             return bound
         quantity = self._quantity(mp.mpf(u), SCAN_BITS, math.floor(FLOOR - self.log_weight))
-        is_known = quantity.accuracy > 3
-        level = envelope = self.log_weight + (log_size(quantity.value) if is_known else quantity.upper)
+        is_known = accuracy(quantity) > 3
+        level = envelope = self.log_weight + (log_size(quantity) if is_known else magnitude(quantity))
         if not is_known and level > -1:
             if ceiling < 0:
                 return bound
             raise Exhausted
         if self.criterion.trace == 3:
             envelope = max(level, _log_sum(spectrum.shares(3)) + self.log_weight)
-        if is_known and abs(level) < 2.0 ** (2 - min(quantity.accuracy, 30)):
+        if is_known and abs(level) < 2.0 ** (2 - min(accuracy(quantity), 30)):
             miss = self.miss(mp.mpf(u), self.bits + 8)
-            level = float(miss.value) if miss.accuracy > 0 else 0
+            level = float(miss) if accuracy(miss) > 0 else 0
         # A kernel that changes with d may fall off a cliff, and then its depth says nothing of its slope.
         floor = 8 * FLOOR if is_known and not self.family.varies else FLOOR
         return Sample(u, State.ABOVE if level >= 0 else State.BELOW, max(level, floor), max(envelope, floor))
 
-    def miss(self, u: mpf, bits: int) -> Estimate:
+    def miss(self, u: mpf, bits: int) -> arb:
         """log2 of n^power times the quantity."""
         quantity = self._quantity(u, bits, -math.inf)
-        if quantity.accuracy < 2:
+        if accuracy(quantity) < 2:
             raise Exhausted
-        with mp.workprec(bits + 24):
-            product = quantity.value**2 * self.n ** int(2 * self.criterion.power)
-            return Estimate(mp.log(product) / (2 * mp.ln2), 2 - min(quantity.accuracy, bits + 12))
+        with ctx.workprec(bits + 24):
+            product = abs(quantity) * arb(self.n) ** float(self.criterion.power)
+            return widened(product.log() / arb.const_log2(), power_of_two(-bits - 10))
 
     def leading_degree(self) -> int:
         """At the latest reading. The lowest, in a tie."""
@@ -119,7 +122,7 @@ class Gauge:
         shares = self.family.at(self.latest).shares(self.criterion.trace)
         return next(k for k, share in enumerate(shares) if share > max(shares) - 1e-9)
 
-    def _quantity(self, u: mpf, bits: int, enough: float) -> Estimate:
+    def _quantity(self, u: mpf, bits: int, enough: float) -> arb:
         spectrum, self.latest = self.family.at(u), u
         if self.criterion.trace is None:
             quantity, self._leader = spectrum.peak(bits, enough, 2)

@@ -11,19 +11,17 @@ import sympy as sp
 from flint import arb, ctx
 
 from .. import limits
-from ..errors import NotAKernel
+from ..errors import Exhausted, NotAKernel
 from ..isolation import mp
 from ..kernels.kernel import Kernel
 from ..kernels.symbols import N
-from ..numeric.enclosures import estimate_of
-from ..numeric.estimate import Estimate, Exhausted, as_rational, mpf, size
-from ..numeric.roots import refine_root
+from ..numeric.enclosures import accuracy, error, log_size
+from ..numeric.roots import ROUGH, exp2, largest_root, mpf, signed_point
 from ..spectra import Operator
 from .criteria import TEST
 from .triangles import Triangles, Weights
 from .values import Values
 
-ROUGH = 8  # bits, for a sign
 _STRIDE = 0.5  # octaves
 
 
@@ -67,39 +65,27 @@ class Dimensions:
         equivalent = min(math.ceil((math.comb(n, 3) / signal**2) ** (1 / 3)) + 2, 10 ** (limits.N_EXPONENT + 2))
         values = Values(kernel, equivalent, 1)
         root, self._hint = values.value(TEST).root, values.family.hint
-        self.start = 1.0137 + (0 if root is None else _STRIDE * math.ceil(math.log2(root.d.value / 2) / _STRIDE))
+        self.start = 1.0137 + (0 if root is None else _STRIDE * math.ceil((log_size(root.d) - 1) / _STRIDE))
 
     def weights(self, u: mpf, bits: int) -> Weights:
         if u not in self._triangles:
-            with mp.workprec(max(bits, u.bc) + 32):
-                self._triangles[u] = Triangles(
-                    Operator(self.kernel, as_rational(mp.power(2, u)), False, 1, 1, 0.3, self._hint)
-                )
+            d = exp2(u, max(bits, u.bc) + 32)
+            self._triangles[u] = Triangles(Operator(self.kernel, d, False, 1, 1, 0.3, self._hint))
         return self._triangles[u].balls(bits)
 
-    def largest_root(self, surplus: Callable[[Weights, int], arb], bits: int) -> Estimate | None:
+    def largest_root(self, surplus: Callable[[Weights, int], arb], bits: int) -> arb | None:
         """Of a surplus that is negative for huge d."""
 
-        def at(u: mpf, bits: int) -> Estimate:
+        def at(u: mpf, bits: int) -> arb:
             with ctx.workprec(bits + 64):
-                found = estimate_of(surplus(self.weights(u, bits + 4), self.n))
-            if found.error > 0 >= found.accuracy and bits > ROUGH:
+                found = surplus(self.weights(u, bits + 4), self.n)
+            if error(found) > 0 >= accuracy(found) and bits > ROUGH:
                 raise Exhausted
             return found
 
-        def point(u: mpf) -> tuple[mpf, mpf]:
-            found = at(u, ROUGH)
-            return u, (found if found.accuracy > 1 else at(u, bits)).value
-
-        upper = point(mp.mpf(self.start))
-        while upper[1] > 0:
-            if upper[0] > 3.3 * limits.D_EXPONENT:
+        start = self.start
+        while signed_point(at, mp.mpf(start), bits)[1] > 0:
+            if start > 3.3 * limits.D_EXPONENT:
                 raise Exhausted
-            upper = point(upper[0] + 2)
-        while upper[0] > 1:
-            if (lower := point(max(mp.one, upper[0] - _STRIDE)))[1] > 0:
-                root = refine_root(at, lower, upper, bits + 2)
-                with mp.workprec(bits + 32):
-                    return Estimate(d := mp.power(2, root.value), size(d) + max(root.error, -bits - 8))
-            upper = lower
-        return None
+            start += 2
+        return largest_root(at, start, _STRIDE, 1, bits)

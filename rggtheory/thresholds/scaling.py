@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import sympy as sp
+from flint import arb
 
 from ..asymptotics.coefficients import Coefficients, plain_symbols
 from ..asymptotics.drifting import Drift, as_formula
@@ -19,10 +20,9 @@ from ..asymptotics.series import Series, TooShallow
 from ..asymptotics.sparse import GROWTH
 from ..asymptotics.spectrum import LimitSpectrum, NotAProbability
 from ..errors import NotAKernel
-from ..isolation import mp
+from ..kernels.balls import as_fraction
 from ..kernels.kernel import Kernel, probability
 from ..kernels.symbols import D, N, elementary
-from ..numeric.estimate import as_rational
 from .calibrated import limiting_kernel
 from .criteria import ESTIMATION, TEST, Criterion
 from .evidence import CONJECTURED, Evidence, status, weigh
@@ -176,9 +176,9 @@ def check_in_the_limit(kernel: Kernel, size: Size, constant: sp.Expr | None) -> 
     """Refuse a kernel that leaves [0, 1] along the law, far out."""
     if kernel.parameters or not kernel.symbols:
         return
-    scale = mp.mpf(1 if constant is None else elementary(constant).evalf(8))
-    d = scale * mp.mpf(_FAR) ** float(size[0]) * mp.log(_FAR) ** float(size[1])
-    values = {N: sp.Integer(_FAR), D: as_rational(max(d, mp.mpf(2)))}
+    scale = arb(1 if constant is None else elementary(constant).evalf(8))
+    d = scale * arb(_FAR) ** float(size[0]) * arb(_FAR).log() ** float(size[1])
+    values = {N: sp.Integer(_FAR), D: as_fraction(d.max(arb(2)))}
     try:
         if kernel.hard_density is not None:
             probability(kernel.hard_density, values, "the p of hard(p)")

@@ -12,10 +12,12 @@ import math
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..errors import NotAKernel
+from flint import arb, ctx
+
+from ..errors import Exhausted, NotAKernel
 from ..isolation import mp
-from ..numeric.estimate import Estimate, Exhausted, size
-from ..numeric.roots import refine_root
+from ..numeric.enclosures import widened
+from ..numeric.roots import root_in_octaves
 from .criteria import Criterion
 from .gauge import FLOOR, SCAN_BITS, Family, Gauge, Sample, State
 
@@ -23,7 +25,7 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class Root(NamedTuple):
-    d: Estimate
+    d: arb
     degree: int
 
 
@@ -112,16 +114,15 @@ class Search:
     def _refine(self, lower: Sample, upper: Sample) -> Root:
         first, second = ((mp.mpf(sample.u), mp.mpf(sample.level)) for sample in (lower, upper))
         if lower.level == 0:  # the sample fell on the root itself
-            u = Estimate(first[0], self.gauge.miss(first[0], self.bits + 8).upper + 4)
+            with ctx.workprec(self.bits + 24):
+                d = arb(2) ** widened(arb(lower.u), 16 * self.gauge.miss(first[0], self.bits + 8))
         else:
-            u = refine_root(self.gauge.miss, first, second, self.bits + 2)
+            d = root_in_octaves(self.gauge.miss, first, second, self.bits)
         try:
             self.family.validate(self.gauge.latest)
         except NotAKernel as refusal:
             raise self._misplaced(refusal) from None
-        with mp.workprec(self.bits + 16):
-            d = mp.power(2, u.value)
-        return Root(Estimate(d, size(d) + max(u.error, -self.bits - 8)), self.gauge.leading_degree())
+        return Root(d, self.gauge.leading_degree())
 
     def _at_the_end(self, samples: list[Sample]) -> None:
         """No root was found where K is a kernel. Refuse if the formula crosses 1 where it is none."""

@@ -14,9 +14,8 @@ from typing import Any, NamedTuple
 import sympy as sp
 from flint import arb, ctx
 
-from ..kernels.balls import ball
-from ..numeric.enclosures import as_ball
-from ..numeric.estimate import from_ball
+from ..kernels.balls import ball, magnitude
+from ..numeric.enclosures import tighter
 from ..numeric.normal import quantile
 from ..proof.moments import kernel_moment
 from ..proof.patterns import read_pattern
@@ -81,16 +80,16 @@ class Triangles:
 
     def _numeric(self, bits: int) -> Weights:
         operator, spectrum = self.operator, self.operator.numeric
-        triangle, square = (as_ball(spectrum.trace(m, bits)) for m in (3, 4))
+        triangle, square = (spectrum.trace(m, bits) for m in (3, 4))
         known = operator.known_density()
-        p, q = map(as_ball, spectrum.densities(bits)) if known is None else (ball(known, {}), ball(1 - known, {}))
+        p, q = spectrum.densities(bits) if known is None else (ball(known, {}), ball(1 - known, {}))
         skew, network = (q - p) / (p * q).sqrt(), reduced(_DIAMOND)
         assert network is not None
         # The diamond is at most max|kappa| tr kappa^4, and is needed only beside the 4-cycle.
         diamond = square * arb(0, 1) / (p * q).sqrt()
         if not skew.is_zero():
-            found = signed_weight(network, 5, operator, bits, from_ball(square / skew.abs_upper()).upper - bits - 2)
-            diamond = min(diamond, as_ball(found), key=arb.rad)
+            found = signed_weight(network, 5, operator, bits, magnitude(square / skew.abs_upper()) - bits - 1)
+            diamond = tighter(diamond, found)
         return Weights(p, skew, triangle, square, diamond)
 
 

@@ -6,13 +6,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import sympy as sp
+from flint import arb, ctx
 
 from ..asymptotics.regimes import Size
-from ..errors import NotAKernel
-from ..isolation import mp
+from ..errors import Exhausted, NotAKernel
 from ..kernels.kernel import Kernel
 from ..kernels.symbols import N
-from ..numeric.estimate import Estimate, Exhausted, bits_for, size
+from ..numeric.digits import as_float, bits_for
+from ..numeric.enclosures import accuracy, widened
 from ..spectra import Answer, check_kernel, shown
 from .criteria import TEST, Criterion
 from .gauge import Family
@@ -59,9 +60,9 @@ def local_exponent(kernel: Kernel, criterion: Criterion, n: int) -> sp.Expr | No
     """d log d / d log n, by a central difference over about 3% of n."""
     sizes = (max(3, n - 1 - n // 64), n + 1 + n // 64)
     roots = _roots(kernel, criterion, sizes, 6)
-    if not roots or min(root.d.accuracy for root in roots) < 20:
+    if not roots or min(accuracy(root.d) for root in roots) < 20:
         return None
-    return sp.Float(mp.log(roots[1].d.value / roots[0].d.value) / mp.log(mp.mpf(sizes[1]) / sizes[0]), 2)
+    return as_float((roots[1].d / roots[0].d).log() / (arb(sizes[1]) / sizes[0]).log(), 2)
 
 
 def far_constant(kernel: Kernel, criterion: Criterion, order: Size, digits: int) -> Value:
@@ -71,8 +72,7 @@ def far_constant(kernel: Kernel, criterion: Criterion, order: Size, digits: int)
     roots = _roots(kernel, criterion, sizes, digits + 2)
     if not roots:
         return Value(Answer(None))
-    with mp.workprec(bits_for(digits + 5)):
-        exponent = mp.mpf(int(order[0].numerator)) / int(order[0].denominator)
-        near, far = (root.d.value / mp.mpf(n) ** exponent for root, n in zip(roots, sizes, strict=True))
-        error = max(size(far - near), size(far) - roots[1].d.accuracy) + 1
-    return Value(shown(Estimate(far, error), digits), roots[1])
+    with ctx.workprec(bits_for(digits + 5)):
+        exponent = arb(int(order[0].numerator)) / int(order[0].denominator)
+        near, far = (root.d / arb(n) ** exponent for root, n in zip(roots, sizes, strict=True))
+        return Value(shown(widened(far, 2 * (far - near)), digits), roots[1])

@@ -2,13 +2,16 @@
 
 import random
 
-from . import commands, spectra
+from . import commands, spectra, traces
 
 DIGITS = (1, 2, 3, 6, 15, 15, 15, 20, 30, 50, 80)
 KINDS = (
     *[spectra.spectrum] * 6,
     spectra.corner,
     spectra.singular_end,
+    traces.circle,
+    traces.narrow,
+    traces.end_power,
     commands.threshold,
     commands.moment,
     commands.power,

@@ -3,6 +3,7 @@
 import mpmath
 import pytest
 import sympy as sp
+from flint import arb, ctx
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -12,7 +13,7 @@ from rggtheory.kernels.kernel import read_kernel
 from rggtheory.kernels.symbols import T, elementary
 from rggtheory.numeric.caps import PiecewisePolynomial
 from rggtheory.numeric.chebyshev import Chebyshev
-from rggtheory.numeric.estimate import Estimate, size
+from rggtheory.numeric.enclosures import accuracy, error
 from rggtheory.numeric.power_series import taylor_series
 from rggtheory.numeric.projection import Request
 from rggtheory.numeric.quadrature import Quadrature
@@ -26,14 +27,13 @@ dimensions = st.sampled_from([2, sp.Rational(5, 2), 3, sp.Rational(73, 10), 40, 
 
 @isolated
 def project(route, text, d, bits, degree=5):
-    with mp.workprec(bits + 16):
+    with ctx.workprec(bits + 16):
         return route(read_kernel(text).typical).project(Request(Sphere(sp.S(d)), bits, degree, degree, 1e9))
 
 
 def assert_covers(rough, fine):
-    with mp.workprec(2000):
-        for x, y in zip([*rough.values, rough.rest], [*fine.values, fine.rest], strict=True):
-            assert size(x.value - y.value) <= max(x.error, y.error) + 1
+    for x, y in zip([*rough.values, rough.rest], [*fine.values, fine.rest], strict=True):
+        assert x.is_finite() and y.is_finite() and x.overlaps(y)
 
 
 @given(
@@ -44,7 +44,7 @@ def assert_covers(rough, fine):
 def test_taylor_and_quadrature_cover_each_other(text, d, bits):
     assert_covers(rough := project(Taylor, text, d, bits), project(Quadrature, text, d, bits + 60))
     assert_covers(project(Quadrature, text, d, bits), project(Taylor, text, d, bits + 60))
-    assert rough.values[4].accuracy > bits - 30
+    assert accuracy(rough.values[4]) > bits - 30
 
 
 @given(
@@ -56,7 +56,7 @@ def test_taylor_and_quadrature_cover_each_other(text, d, bits):
 def test_chebyshev_and_quadrature_cover_each_other(text, d, bits, degree):
     assert_covers(rough := project(Chebyshev, text, d, bits, degree), project(Quadrature, text, d, bits + 130, degree))
     assert_covers(project(Quadrature, text, d, bits, degree), project(Chebyshev, text, d, bits + 60, degree))
-    assert degree < 5 or max(x.accuracy for x in rough.values[1:3] if x.value) > bits - 10
+    assert degree < 5 or max(accuracy(x) for x in rough.values[1:3] if not x.is_zero()) > bits - 10
 
 
 @given(
@@ -87,12 +87,10 @@ def test_a_saturated_sigmoid_may_be_taken_as_level(text, d):
 @isolated
 def test_power_series_are_within_their_error(name):
     formula = read_kernel(f"{name}({2 if name == 'acosh' else '1/3'} + t/5 + t^2/7)").formula
-    series = taylor_series(formula, {}, (3, 4), 7, 60)
+    series = taylor_series(formula, {}, 7)
     with mpmath.workprec(400):
-        function = sp.lambdify(T, elementary(formula), "mpmath")
-        truth = mpmath.taylor(lambda z: function(3 * z / 4), 0, 6)
-        error = sum(abs(x - y * 2**series.ring.bits) for x, y in zip(series.coefficients, truth, strict=True))
-    assert error <= series.error <= 2 ** (series.ring.bits - 60)
+        truth = mpmath.taylor(sp.lambdify(T, elementary(formula), "mpmath"), 0, 6)
+    assert all(x.contains(arb(y)) and error(x) < -50 for x, y in zip(series, truth, strict=True))
 
 
 @pytest.mark.parametrize(
@@ -104,7 +102,7 @@ def test_the_tail_bound_covers_a_truncated_trace(text, d, m):
     rough, fine = (
         NumericSpectrum(route_for(read_kernel(text), {}), Sphere(sp.S(d))).trace(m, bits) for bits in (6, 50)
     )
-    assert rough.accuracy >= 6 and size(rough.value - fine.value) <= rough.error
+    assert accuracy(rough) >= 6 and rough.contains(fine.mid())
 
 
 @pytest.mark.parametrize("text", ["hard(1/20)", "hard(3/5)", "1/4 + (t < -1/10)/2", "1/2 - (t > 1/5)/3"])
@@ -113,15 +111,15 @@ def test_the_tail_bound_covers_a_truncated_trace(text, d, m):
 def test_lenses_and_eigenvalues_cover_each_other(text, m):
     spectrum = NumericSpectrum(route_for(read_kernel(text), {}), Sphere(sp.Rational(121, 2)))
     by_lenses, by_series = spectrum._geometric_trace(m, spectrum.request(40)), spectrum.trace(m, 201)
-    assert by_lenses.accuracy >= 40 and size(by_lenses.value - by_series.value) <= by_lenses.error
+    assert accuracy(by_lenses) >= 40 and by_lenses.contains(by_series)
 
 
 @pytest.mark.parametrize("noise", [-20, -70, -400])
 @isolated
 def test_a_root_is_as_good_as_it_claims(noise):
     def function(x, bits):
-        return Estimate(mp.exp(x) - 3 + mp.ldexp(mp.sin(1e9 * x), noise), max(noise, -mp.prec + 4))
+        return arb(mp.exp(x) - 3 + mp.ldexp(mp.sin(1e9 * x), noise), mp.ldexp(1, max(noise, -mp.prec + 4)))
 
     root = refine_root(function, (mp.mpf(0), mp.mpf(-2)), (mp.mpf(4), mp.exp(4) - 3), 200)
-    with mp.workprec(400):
-        assert size(root.value - mp.log(3)) <= root.error <= max(noise + 12, -200)
+    with ctx.workprec(400):
+        assert root.contains(arb(3).log()) and error(root) <= max(noise + 13, -199)

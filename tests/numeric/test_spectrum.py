@@ -84,11 +84,11 @@ def test_zeros_in_one_dimension_are_exact(kernel, d, k):
 
 
 def test_a_value_short_of_digits_says_so_and_is_right():
-    found = rgg.spectrum("1 - acos(t)/pi", 2, degree=1, digits=40)
-    digits = len(str(found.traces[3]).lstrip("0."))
-    assert 3 < digits < 40 and f"only {digits} of the 40 digits" in " ".join(found.notes)
-    assert close(found.traces[3], "2/15", digits)  # the sum over odd k of 2 (4/(pi k)^2)^3
-    assert close(found.eigenvalues[1], "4/pi**2", 40)
+    """The Fourier coefficients of logistic(b t) are a step's, times x/sinh(x) with x = pi k/b, to second order."""
+    found = rgg.spectrum("logistic(10^8*t)", 2, degree=1, digits=30)
+    digits = len(str(found.traces[4]).lstrip("0."))
+    assert 15 < digits < 23 and f"only {digits} of the 30 digits" in " ".join(found.notes)
+    assert close(found.traces[4], "1/3 - 8/3/10**16", digits) and close(found.traces[3], "1/2 - 2/10**16", 29)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rggtheory as rgg
+from rggtheory.numeric.digits import as_float
+from rggtheory.numeric.enclosures import accuracy
 from rggtheory.proof import series_parallel
 from rggtheory.proof.patterns import read_pattern
 from rggtheory.proof.reading import read_cut_operator
@@ -60,7 +62,7 @@ def test_series_parallel_reduction_agrees_with_elimination(graph, dimension):
     kernel, pattern = "(1 + t)^9/600", read_pattern(graph)
     operator = read_cut_operator(kernel, dimension, None, None, None, False, 30, None)
     found = series_parallel.signed_weight(series_parallel.reduced(pattern), pattern.size, operator, 110)
-    assert close(sp.Float(found.value, 35), rgg.moment(graph, dimension, kernel=kernel, digits=35).moment, 30)
+    assert close(as_float(found, 35), rgg.moment(graph, dimension, kernel=kernel, digits=35).moment, 30)
 
 
 @pytest.mark.parametrize(("graph", "kernel"), [("diamond", "hard(1/5)"), ("1-2^2,2-3,1-3", "1/4 + (t < 0.2)/2")])
@@ -70,7 +72,7 @@ def test_the_error_bound_of_the_reduction_holds_for_steps(graph, kernel, dimensi
     pattern, operator = read_pattern(graph), read_cut_operator(kernel, dimension, None, None, None, False, 15, None)
     found = series_parallel._by_polynomials(series_parallel.reduced(pattern), pattern.size, operator, 50, 3e4)
     truth = rgg.moment(graph, dimension, kernel=kernel, digits=20).moment
-    assert found.accuracy > 0 and 0 < abs(sp.Float(found.value, 30) - truth) <= 2.0**found.error
+    assert 0 < accuracy(found) < 50 and abs(as_float(found, 30) - truth) <= float(found.rad())
 
 
 @pytest.mark.parametrize("graph", SERIES_PARALLEL)

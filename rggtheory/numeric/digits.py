@@ -1,0 +1,35 @@
+"""From balls to the digits that may be shown."""
+
+from __future__ import annotations
+
+import math
+
+import sympy as sp
+from flint import arb, ctx
+from mpmath.libmp import MPZ, dps_to_prec, from_man_exp, round_nearest
+
+from ..kernels.balls import magnitude
+from .enclosures import accuracy, tight
+
+
+def bits_for(digits: int) -> int:
+    """The accuracy that leaves a thirtieth of a unit in the last place, before rounding."""
+    return math.ceil(digits * math.log2(10)) + 5
+
+
+def right_digits(x: arb, digits: int) -> int:
+    """How many of the digits asked for may be shown."""
+    bits = accuracy(x)
+    if bits < 0 or not x.is_zero() and abs(magnitude(x)) > 2**900:  # exponents are clipped not far beyond this
+        return 0
+    return digits if bits >= bits_for(digits) else max(0, math.floor((bits - 3) * math.log10(2)))
+
+
+def as_float(x: arb, digits: int) -> sp.Expr:
+    (mantissa, exponent), bits = x.mid().man_exp(), dps_to_prec(digits)
+    return sp.Float._new(from_man_exp(MPZ(int(mantissa)), int(exponent), bits, round_nearest), bits)
+
+
+def rounded(number: sp.Expr, digits: int) -> sp.Expr:
+    with ctx.workprec(bits_for(digits)):
+        return as_float(tight(number, {}), digits)

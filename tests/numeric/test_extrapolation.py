@@ -1,0 +1,76 @@
+"""Traces that only extrapolation reaches, against closed forms; and its error estimate, against lenses."""
+
+import pytest
+import sympy as sp
+from flint import ctx
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import rggtheory as rgg
+from rggtheory.isolation import isolated
+from rggtheory.kernels.kernel import read_kernel
+from rggtheory.numeric.enclosures import ZERO, accuracy, power_of_two, widened
+from rggtheory.numeric.extrapolation import extrapolate
+from rggtheory.numeric.projection import Projection, Request
+from rggtheory.numeric.spectrum import NumericSpectrum, route_for
+from rggtheory.numeric.sphere import Sphere
+
+from ..compare import close
+
+
+@pytest.mark.parametrize(
+    ("kernel", "d", "m", "truth"),
+    [
+        ("1 - acos(t)/pi", 2, 3, "2/15"),  # the sum over odd k of 2 (4/(pi k)^2)^m
+        ("1 - acos(t)/pi", 2, 4, "17/315"),
+        ("hard(1/2)", 2, 5, "5/24"),  # and of 2 (2 sin(pi k/2)/(pi k))^m
+        ("hard(1/2)", 2, 6, "2/15"),
+    ],
+)
+def test_closed_forms_on_the_circle(kernel, d, m, truth):
+    assert close(rgg.spectrum(kernel, d, digits=25).traces[m], truth, 25)
+
+
+def test_the_arc_cosine_kernel_is_the_square_of_the_sign():
+    assert close(rgg.spectrum("1 - acos(t)/pi", 3).traces[3], rgg.spectrum("hard(1/2)", 3, digits=20).traces[6], 15)
+
+
+@isolated
+def extrapolated_and_true(text, d, m, degree):
+    spectrum = NumericSpectrum(route_for(read_kernel(text), {}), Sphere(sp.S(d)))
+    request = Request(spectrum.sphere, 110, degree, 1, 1e9)
+    with ctx.workprec(130):
+        p, q, (values, rest) = spectrum.route.read(request)
+        limit, doubt = extrapolate(Projection([ZERO, *values[1:]], rest), m, spectrum.route.roughness(), request, 45)
+        return widened(limit, power_of_two(doubt)) * (p * q).rsqrt() ** m, spectrum.trace(m, 55)
+
+
+cuts = st.builds("({} + 1/10^{})".format, st.sampled_from(["0", "-1/2", "1/2", "3/10"]), st.integers(2, 9))
+
+
+@settings(max_examples=12)
+@given(
+    st.sampled_from(["t > {}", "(t > 1/5)/2 + (abs(t - {}) < 1/10^4)/2", "min(max(10^4*(t - {}), 0), 1)"]),
+    cuts,
+    st.sampled_from([2, 3, sp.Rational(5, 2)]),
+    st.sampled_from([3, 4]),
+)
+def test_the_estimate_covers_near_resonances_and_hidden_features(form, cut, d, m):
+    found, truth = extrapolated_and_true(form.format(cut), d, m, 160)
+    assert accuracy(truth) >= 55 and found.contains(truth.mid())
+
+
+@pytest.mark.parametrize("text", ["logistic(400*t - 100)", "logistic(300*t)/2 + exp(-(300*(t - 1/3))^2)/9"])
+@pytest.mark.parametrize("m", [3, 4])
+def test_the_estimate_covers_steep_kernels_whose_series_is_summed_in_full(text, m):
+    found, truth = extrapolated_and_true(text, 2, m, 110)
+    assert accuracy(found) > 0 and found.contains(truth.mid())
+
+
+def test_a_narrow_bump_by_its_recurrence():
+    """exp(b (t - 1)) at d = 3: the eigenvalues are Bessel functions of half-integer order, which are finite sums."""
+    found = rgg.spectrum("exp(10^5*(t - 1))", 3, degree=1500, digits=20, raw=True).eigenvalues[1500]
+    b, terms = sp.Integer(10**5), [sp.S.One]
+    for j in range(1, 120):
+        terms.append(-terms[-1] * (1500 + j) * (1501 - j) / (2 * b * j))
+    assert close(found, sum(terms) / (2 * b), 20)
