@@ -14,7 +14,7 @@ from flint import arb, ctx
 import rggtheory as rgg
 
 from . import baselines
-from .timing import best, import_time, process, row, summary
+from .timing import best, import_time, process, row, side_by_side, summary
 
 # Text for rggtheory, and the same function on Arb's balls and on mpmath's floats.
 SMOOTH = {
@@ -55,8 +55,9 @@ def _beside_arb(text: str, on_balls: Callable, d: int) -> tuple[float, float, li
         values = {k: arb(str(x)) for k, x in enumerate(rgg.spectrum(text, d, degree=16, digits=60).eigenvalues) if x}
     degrees = list(values)  # the alternatives skip those that vanish by symmetry
     precisions = baselines.least_precisions(on_balls, d, degrees, list(values.values()), 50)
-    ours = best(partial(rgg.spectrum, text, d, degree=16, digits=50), 9)
-    return ours, best(partial(baselines.arb_eigenvalues, on_balls, d, degrees, precisions), 3), degrees, precisions
+    ours = partial(rgg.spectrum, text, d, degree=16, digits=50)
+    theirs = partial(baselines.arb_eigenvalues, on_balls, d, degrees, precisions)
+    return *side_by_side(ours, theirs), degrees, precisions
 
 
 def rough() -> None:

@@ -110,6 +110,7 @@ class Operator:
         kernel, solved = settle_density(kernel)
         self.kernel = kernel if d == D else kernel.at(D, d)
         self.d, self.raw, self.digits, self.degree, self.patience = d, raw, digits, degree, patience
+        self.bits = bits_for(digits)
         self.solved = {name: Answer(elementary(value.xreplace({D: d}))) for name, value in solved.items()}
         self.notes = check_kernel(self.kernel, raw)
         open_symbols = self.kernel.symbols - set(self.kernel.parameters if self.kernel.density is not None else [])
@@ -156,9 +157,10 @@ class Operator:
         closed = {k: self.closed_eigenvalue(k) for k in range(self.degree + 1)}
         answers = {k: x._replace(value=x.value and x.value * factors[k]) for k, x in closed.items() if x is not None}
         if pending := [k for k in closed if k not in answers]:
-            for k, estimate in zip(pending, self.numeric.eigenvalues(pending, self.bits + 4), strict=True):
-                with ctx.workprec(self.bits + 16):
-                    answers[k] = self._shown(estimate if factors[k] == 1 else estimate * tight(factors[k], {}))
+            found = self.numeric.eigenvalues(pending, self.bits + 4)
+            with ctx.workprec(self.bits + 16):
+                for k, estimate in zip(pending, found, strict=True):
+                    answers[k] = self._shown(estimate if factors[k] is sp.S.One else estimate * tight(factors[k], {}))
         return [answers[k] for k in closed]
 
     def trace(self, m: int) -> Answer:
@@ -213,10 +215,6 @@ class Operator:
     @cached_property
     def numeric(self) -> NumericSpectrum:
         return NumericSpectrum(route_for(self.kernel, {}, self._hint), Sphere(self.d), self.raw, self.patience)
-
-    @property
-    def bits(self) -> int:
-        return bits_for(self.digits)
 
     def _shown(self, estimate: arb) -> Answer:
         return shown(estimate, self.digits)

@@ -21,7 +21,7 @@ from .evaluation import Function, Values, as_function, longest_number
 from .guarded import substitute
 from .intervals import INTERVALS, Interval
 from .pieces import Piece
-from .polynomials import rational_polynomial
+from .polynomials import degree, rational_polynomial
 from .symbols import T
 
 _BOXES = 2000
@@ -57,6 +57,8 @@ class _Search:
         for end, other in (self.piece[:2], self.piece[1::-1]):
             if self.test(end) is None:
                 self.approach(end, other)
+        if degree(self.piece.formula) in (0, 1):
+            return self.verdict
         polynomial = rational_polynomial(self.piece.formula, self.values)
         with ctx.workprec(4 * self.resolution):
             finished = self.bisect(_BOXES if polynomial is None else _BOXES_BEFORE_ROOTS)

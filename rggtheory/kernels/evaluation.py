@@ -7,7 +7,7 @@ walk over the formula that they share. No code is generated.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import partial, reduce
 from operator import add, mul
 from typing import Any, Protocol
 
@@ -58,7 +58,7 @@ def _build(node: sp.Expr, algebra: Algebra, values: Values) -> tuple[bool, Any]:
     if node.is_Rational:
         return False, algebra.rational(node.p, node.q)
     if node.is_Symbol:
-        return (True, lambda t: t) if node == T else _build(values[node], algebra, values)
+        return (True, _variable) if node == T else _build(values[node], algebra, values)
     if node is sp.pi:
         return False, algebra.pi()
     if node is sp.E:
@@ -73,11 +73,17 @@ def _build(node: sp.Expr, algebra: Algebra, values: Values) -> tuple[bool, Any]:
         logarithm = _compose(lambda x: algebra.apply("log", x), parts[0])
         return _compose(lambda x: algebra.apply("exp", x), _combine(mul, [logarithm, parts[1]]))
     name = type(node).__name__
-    return _compose(lambda x: algebra.apply(name, x), parts[0])
+    return _compose(partial(algebra.apply, name), parts[0])
+
+
+def _variable(t: Any) -> Any:
+    return t
 
 
 def _compose(outer: Function, part: tuple[bool, Any]) -> tuple[bool, Any]:
     varies, inner = part
+    if inner is _variable:
+        return True, outer
     return (True, lambda t: outer(inner(t))) if varies else (False, outer(inner))
 
 
@@ -89,5 +95,5 @@ def _combine(operation: Callable[[Any, Any], Any], parts: list[tuple[bool, Any]]
         return False, fixed[0]
     if len(functions) == len(fixed) == 1:
         (function,), (value,) = functions, fixed
-        return True, lambda t: operation(function(t), value)
+        return _compose(partial(operation, value), (True, function))
     return True, lambda t: reduce(operation, [function(t) for function in functions] + fixed)

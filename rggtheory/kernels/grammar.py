@@ -138,9 +138,9 @@ class _Reader:
                 factor = indicator(self.signed())
             else:
                 return node
-            node = build(
-                sp.Mul, indicator(node), build(sp.Pow, factor, sp.S.NegativeOne) if operator == "/" else factor
-            )
+            if operator == "/":
+                factor = sp.S.One / factor if factor.is_Rational else build(sp.Pow, factor, sp.S.NegativeOne)
+            node = build(sp.Mul, indicator(node), factor)
 
     def touches_operand(self, left: sp.Basic) -> bool:
         """Whether a factor follows with no * between, as in 2t or (1 - t)(1 + t)."""

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
+from functools import cmp_to_key, reduce
+from operator import add, mul
+from typing import Any
 
 import sympy as sp
 
@@ -12,7 +15,7 @@ from ..errors import TooLarge
 from .balls import ball, is_plain_number, magnitude
 from .evaluation import PRIMITIVES
 from .polynomials import degree
-from .symbols import T
+from .symbols import Held, Switch, T
 
 _BITS = math.ceil(limits.NUMBER_DIGITS * math.log2(10))
 
@@ -23,33 +26,54 @@ def too_large() -> TooLarge:
 
 def build(function: Callable[..., sp.Expr], *arguments: sp.Expr) -> sp.Expr:
     """function(*arguments), unless it would be too large."""
-    if function is sp.Mul:
-        arguments = tuple(sorted((x for x in arguments if x is not sp.S.One), key=lambda x: not x.is_Rational))
-        if len(arguments) < 2:
-            return arguments[0] if arguments else sp.S.One
-    elif function is sp.Pow:
-        _check_power(*arguments)
-    elif function is sp.exp:
-        _check_power(sp.E, *arguments)
-    if function not in (sp.Add, sp.Mul):
-        for argument in arguments:
-            if not argument.is_Atom and is_plain_number(argument) and _BITS < magnitude(ball(argument, {})) < math.inf:
-                raise too_large()
-    result = function(*arguments, evaluate=False) if _is_final(function, arguments) else function(*arguments)
+    if function is sp.Add or function is sp.Mul:
+        result = _combined(function, arguments)
+    else:
+        _check_arguments(function, arguments)
+        result = function(*arguments, evaluate=False) if _is_final(function, arguments) else function(*arguments)
     if result.is_Rational and _bits(result) > _BITS:
         raise too_large()
     return result
 
 
+def _combined(function: Any, arguments: tuple[sp.Expr, ...]) -> sp.Expr:
+    """A sum or a product. The plainest skip sympy's search for what might simplify, which can take milliseconds."""
+    fractions, others = [x for x in arguments if x.is_Rational], [x for x in arguments if not x.is_Rational]
+    number = reduce(add if function is sp.Add else mul, fractions) if fractions else function.identity
+    if not others or function is sp.Mul and number is sp.S.Zero and all(x.has(T) for x in others):
+        return number
+    if len(others) == 1 and number is function.identity:
+        return others[0]
+    if len(others) == 1 and number is not sp.S.Zero and _is_whole(others[0]):
+        return function(number, others[0], evaluate=False)
+    if function is sp.Mul and number is sp.S.One and _is_guarded_function(others):
+        return sp.Mul(*sorted(others, key=cmp_to_key(sp.Basic.compare)), evaluate=False)
+    return function(number, *others)
+
+
+def _is_whole(x: sp.Expr) -> bool:
+    return x.is_Function or x.is_Symbol or x.is_Pow and not x.base.is_number
+
+
+def _is_guarded_function(factors: list[sp.Expr]) -> bool:
+    """As in (t > 0)*exp(t)."""
+    guards = [isinstance(x, (Held, Switch)) for x in factors]
+    return sorted(guards) == [False, True] and all(x.is_Function for x in factors)
+
+
+def _check_arguments(function: Callable[..., sp.Expr], arguments: tuple[sp.Expr, ...]) -> None:
+    if function is sp.Pow or function is sp.exp:
+        _check_power(*(sp.E, *arguments)[-2:])
+    for argument in arguments:
+        if not argument.is_Atom and is_plain_number(argument) and _BITS < magnitude(ball(argument, {})) < math.inf:
+            raise too_large()
+
+
 def _is_final(function: Callable[..., sp.Expr], arguments: tuple[sp.Expr, ...]) -> bool:
-    """Whether there is nothing to simplify. sympy would take milliseconds to find that out."""
+    """Whether there is nothing to simplify in a power or a function."""
     if function is sp.Pow:
         base, exponent = arguments
         return (base.is_Add or base == T) and exponent.is_Integer and exponent.p not in (0, 1) and base.has(T)
-    if function is sp.Mul:
-        scale, factor = arguments[:2]
-        is_whole = factor.is_Function or factor.is_Pow and not factor.base.is_number
-        return len(arguments) == 2 and scale.is_Rational and scale not in (0, 1) and is_whole
     return getattr(function, "__name__", "") in PRIMITIVES and bool(degree(arguments[0])) and len(arguments) == 1
 
 

@@ -27,7 +27,7 @@ class Interval(NamedTuple):
         return hull(*[ZERO if x.is_zero() or y.is_zero() else x * y for x in self for y in other])
 
     def clipped(self, bounds: Interval) -> Interval:
-        return Interval(*(min(max(end, bounds.low), bounds.high) for end in self))
+        return Interval(min(max(self.low, bounds.low), bounds.high), min(max(self.high, bounds.low), bounds.high))
 
     def excludes_zero(self) -> bool:
         return self.low > 0 or self.high < 0
@@ -40,9 +40,9 @@ EVERYTHING, POSITIVE, UNIT = Interval(-INFINITY, INFINITY), Interval(ZERO, INFIN
 
 
 def hull(*balls: arb) -> Interval:
-    if any(x.is_nan() for x in balls):
+    if any(map(arb.is_nan, balls)):
         return EVERYTHING
-    return Interval(min(x.lower() for x in balls), max(x.upper() for x in balls))
+    return Interval(min(map(arb.lower, balls)), max(map(arb.upper, balls)))
 
 
 def _absolute(x: Interval) -> Interval:

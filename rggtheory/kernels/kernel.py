@@ -22,7 +22,7 @@ from .pieces import find_pieces
 from .polynomials import degree
 from .profile import Profile
 from .quantities import Quantity, read_constant
-from .symbols import UNDEFINED, D, N, Switch, T, hard
+from .symbols import UNDEFINED, D, N, Switch, T, hard, nodes
 from .tokens import tokenize
 from .vocabulary import KERNEL_FUNCTIONS, suggestion
 
@@ -49,7 +49,7 @@ class Kernel:
     @cached_property
     def symbols(self) -> frozenset[sp.Symbol]:
         """All that are still free, apart from t."""
-        held = self.formula.free_symbols | (self.density.free_symbols if self.density is not None else set())
+        held = set(nodes(self.formula, sp.Symbol)) | (self.density.free_symbols if self.density is not None else set())
         return frozenset(held - {T, UNDEFINED} - dict(self.values).keys())
 
     @property
@@ -151,7 +151,7 @@ def _further_arguments(function: Callable[..., object]) -> list[sp.Symbol]:
 
 
 def _require_variable(formula: sp.Expr) -> None:
-    if formula.has(T, hard):
+    if T in nodes(formula, sp.Symbol) or nodes(formula, hard):
         return
     names = sorted(symbol.name for symbol in formula.free_symbols - {D, N, UNDEFINED})
     if not names:
@@ -196,13 +196,13 @@ def _with_density(kernel: Kernel, density: sp.Expr) -> Kernel:
 
 def _checked(kernel: Kernel) -> Kernel:
     p = kernel.hard_density
-    if (kernel.formula if p is None else p).has(hard) or p is not None and p.has(T):
+    if nodes(kernel.formula if p is None else p, hard) or p is not None and p.has(T):
         raise InputError("hard(p) is a whole kernel and p is its density: for other steps write, say, 1/4 + (t >= 0)/2")
     for number, name in ((p, "the p of hard(p)"), (kernel.density, "the density")):
         if number is not None and not number.free_symbols & kernel.symbols:
             probability(number, dict(kernel.values), name)
     if p == sp.S.Half:
         return replace(kernel, formula=Switch(T, sp.S.Zero, sp.S.One, sp.S.One))
-    if any((degree(x) or 0) > limits.POLYNOMIAL_DEGREE for x in [kernel.formula, *kernel.formula.atoms(sp.Pow)]):
+    if any((degree(x) or 0) > limits.POLYNOMIAL_DEGREE for x in [kernel.formula, *nodes(kernel.formula, sp.Pow)]):
         raise TooLarge(f"a power of t is too large: the limit is degree {limits.POLYNOMIAL_DEGREE}")
     return kernel

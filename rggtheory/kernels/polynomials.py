@@ -15,7 +15,7 @@ from .symbols import Switch, T, hard
 def degree(formula: sp.Expr) -> int | None:
     """A bound on the degree in t, or None if the formula is not written as a polynomial."""
     if not formula.args:
-        return int(formula == T)
+        return int(formula.is_Symbol and formula == T)
     if isinstance(formula, (Switch, hard)):
         return None
     degrees = []

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,11 +17,11 @@ from .balls import COMPLEX, REAL, decide_sign, magnitude
 from .bounds import Negative, Verdict, lower_verdict
 from .cuts import CENTRE, Cut, compare, span
 from .evaluation import Values, as_function
-from .guarded import substitute
+from .guarded import build, substitute
 from .intervals import INTERVALS, Interval
 from .pieces import Fold, Piece, find_pieces, fold
 from .polynomials import degree
-from .symbols import Sigmoid, T, as_sigmoid
+from .symbols import Sigmoid, T, as_sigmoid, nodes
 from .symmetry import part_degrees
 
 
@@ -39,6 +40,7 @@ class Profile:
 
     formula: sp.Expr
     values: Values
+    _enclosures: dict[Piece, Interval] = field(default_factory=dict)
 
     @cached_property
     def pieces(self) -> list[Piece]:
@@ -100,6 +102,11 @@ class Profile:
         """
         return k > max(self.part_degrees[k % 2], 0)
 
+    def live_degrees(self, last: int) -> list[int]:
+        """Those up to the last that do not vanish."""
+        highest = [max(k, 0) for k in self.part_degrees]
+        return [k for k in range(last + 1) if k <= highest[k % 2]]
+
     @property
     def is_constant(self) -> bool:
         return max(self.part_degrees) < 1
@@ -114,7 +121,8 @@ class Profile:
         if self.part_degrees[0] > 0:
             return None
         try:
-            mean = substitute(self.folds[0].right + self.folds[0].left, {T: sp.S.Zero}) / 2
+            right, left = self.folds[0][2:]
+            mean = substitute(right if right == left else (right + left) / 2, {T: sp.S.Zero})
         except TooLarge:
             return None
         return None if mean.has(sp.nan, sp.zoo, sp.AccumBounds) else mean
@@ -127,13 +135,13 @@ class Profile:
         """
         terms = {piece.formula: sp.Add.make_args(self._by_tails(piece.formula)) for piece in self.pieces}
         fixed = [term for term in terms[self.folds[0].left] if not term.has(T)]
-        level = sp.Add(*fixed)
-        return level, {formula: sp.Add(*parts, *[-term for term in fixed]) for formula, parts in terms.items()}
+        level = build(sp.Add, *fixed)
+        return level, {formula: _difference(parts, fixed) for formula, parts in terms.items()}
 
     def _by_tails(self, formula: sp.Expr) -> sp.Expr:
         """Write a sigmoid that is all but saturated at t = 0 as its limit and a small tail."""
         tails = {}
-        for node in formula.atoms(Sigmoid, sp.tanh, sp.erf, sp.erfc):
+        for node in nodes(formula, (Sigmoid, sp.tanh, sp.erf, sp.erfc)):
             start = as_function(node.args[0], REAL, self.values)(arb(0))
             if abs(start) > 4 and node.has(T):
                 low, high, sigmoid = as_sigmoid(node)
@@ -156,7 +164,14 @@ class Profile:
                 sizes.append(as_function(self.centred[1][formula], INTERVALS, self.values)(box).magnitude())
         return min(self.spread, max(sizes))
 
+    def _enclosure(self, piece: Piece) -> Interval:
+        if piece not in self._enclosures:
+            self._enclosures[piece] = as_function(piece.formula, INTERVALS, self.values)(span(piece.low, piece.high))
+        return self._enclosures[piece]
+
     def _spread(self, piece: Piece) -> float:
+        if (size := self._enclosure(piece).magnitude()) < 16:
+            return size
         function = as_function(piece.formula, INTERVALS, self.values)
         boxes, bound = [(span(piece.low, piece.high), 0)], -math.inf
         while boxes:
@@ -187,7 +202,7 @@ class Profile:
     def verdict(self, wanted: Verdict) -> Verdict:
         """How much can be proved of K and 1 - K. A kernel that leaves [0, 1] is refused."""
         for low, high, formula in self.pieces:
-            enclosure = as_function(formula, INTERVALS, self.values)(span(low, high))
+            enclosure = self._enclosure(Piece(low, high, formula))
             if enclosure.low > 0 and enclosure.high < 1:
                 continue
             complement = formula.func(-formula.args[0]) if isinstance(formula, Sigmoid) else 1 - formula
@@ -212,3 +227,7 @@ class Profile:
     def validity(self) -> Verdict:
         verdict = self.verdict(Verdict.NONNEGATIVE)
         return verdict if self.spread < math.inf else Verdict.UNPROVED
+
+
+def _difference(terms: Sequence[sp.Expr], others: Sequence[sp.Expr]) -> sp.Expr:
+    return build(sp.Add, *[x for x in terms if x not in others], *[-x for x in others if x not in terms])

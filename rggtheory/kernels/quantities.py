@@ -34,6 +34,8 @@ def read_constant(value: Quantity, name: str) -> sp.Expr:
 
 
 def read_integer(value: Quantity, name: str, least: int, most: int, most_text: str = "") -> int:
+    if type(value) is int and least <= value <= most:
+        return value
     number = read_constant(value, name)
     if not (number.is_Integer and least <= number.p <= most):
         raise InputError(f"{name} must be a whole number from {least} to {most_text or most}")

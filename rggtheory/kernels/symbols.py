@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import sympy as sp
 
 from ..isolation import isolated, mp
@@ -83,6 +85,19 @@ class Switch(sp.Function):
         if x.is_Rational:
             return (below, at, above)[(x.p > 0) + (x.p >= 0)]
         return None
+
+
+def nodes(formula: sp.Basic, kind: type | tuple[type, ...]) -> list[sp.Expr]:
+    """Its distinct parts of this kind. One walk serves all kinds."""
+    return [node for node in _parts(formula) if isinstance(node, kind)]
+
+
+@lru_cache(maxsize=64)
+def _parts(formula: sp.Basic) -> dict[sp.Expr, None]:
+    found = [formula]
+    for node in found:
+        found += node.args
+    return dict.fromkeys(found)
 
 
 def as_sigmoid(node: sp.Expr) -> tuple[int, int, Sigmoid]:

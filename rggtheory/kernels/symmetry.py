@@ -13,16 +13,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import sympy as sp
-from gmpy2 import mpz
+from gmpy2 import invert, mpz
 
 from .evaluation import as_function
-from .symbols import T
+from .symbols import T, nodes
 
 _PRIME = mpz(0xB504F333F9DE6484597D89B3754ABE9F1D6F60BA893BA84CED17AC8583339943)
 _HIGHEST_DEGREE = 64
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Residue:
     value: mpz
 
@@ -37,8 +37,11 @@ def _hashed(*key: object) -> mpz:
     return mpz(int.from_bytes(hashlib.blake2s(repr(key).encode()).digest(), "big"))
 
 
+_POINTS = [_hashed("point", i) % _PRIME for i in range(_HIGHEST_DEGREE // 2 + 2)]
+
+
 def _over(x: mpz, y: mpz) -> mpz:
-    return x * pow(mpz(y), -1, _PRIME) % _PRIME
+    return x % _PRIME if y == 1 else x * invert(y, _PRIME) % _PRIME
 
 
 def _stand_in(name: str, x: mpz) -> mpz:
@@ -84,10 +87,10 @@ def part_degrees(sides: tuple[tuple[sp.Expr, sp.Expr], ...]) -> tuple[int | None
     >>> part_degrees(((T, sp.S.Zero),))  # relu
     (None, 1)
     """
-    formulas = {formula: _balanced(formula) for pair in sides for formula in pair}
+    formulas = {formula: _balanced(formula) for formula in {x for pair in sides for x in pair}}
     count = min(max(map(_growth, formulas)), _HIGHEST_DEGREE) // 2 + 2
-    points = [_hashed("point", i) % _PRIME for i in range(count)]
-    values = {x: sp.Integer(int(_hashed(x.name))) for formula in formulas for x in formula.free_symbols - {T}}
+    points = _POINTS[:count]
+    values = {x: sp.Integer(int(_hashed(x.name))) for formula in formulas for x in nodes(formula, sp.Symbol) if x != T}
     try:
         functions = {key: as_function(formula, _Signatures(), values) for key, formula in formulas.items()}
         samples = [
@@ -125,8 +128,8 @@ def _growth(node: sp.Expr) -> int:
 def _balanced(formula: sp.Expr) -> sp.Expr:
     """Write log(1 + exp(x)) as x/2 plus an even function: signatures know no law of logarithms."""
     softplus = {}
-    for node in formula.atoms(sp.log):
+    for node in nodes(formula, sp.log):
         one, growth = node.args[0].as_coeff_Add()
         if one == 1 and isinstance(growth, sp.exp):
             softplus[node] = growth.args[0] / 2 + sp.log(2 * sp.cosh(growth.args[0] / 2))
-    return formula.xreplace(softplus)
+    return formula.xreplace(softplus) if softplus else formula

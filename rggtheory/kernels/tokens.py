@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from fractions import Fraction
 from typing import NamedTuple
 
 import sympy as sp
@@ -67,8 +66,8 @@ def decimal(text: str) -> sp.Rational:
     whole, _, places = mantissa.partition(".")
     if len(exponent) > 9 or len(mantissa) + abs(int(exponent or 0)) > limits.NUMBER_DIGITS + 1:
         raise too_large()
-    value = int(mpz(whole + places)) * Fraction(10) ** (int(exponent or 0) - len(places))
-    return sp.Rational(value.numerator, value.denominator)
+    whole_number, shift = int(mpz(whole + places)), int(exponent or 0) - len(places)
+    return sp.Integer(whole_number * 10**shift) if shift >= 0 else sp.Rational(whole_number, 10**-shift)
 
 
 def _plain(text: str) -> str:

@@ -131,7 +131,7 @@ class PiecewisePolynomial:
                 parts.append((self._polynomial(outer), self._polynomial(inner), on_cap))
             rows = [_times(outer - inner, projections, count, sphere) for outer, inner, projections in parts]
             squares = [_times(outer**2 - inner**2, projections, 1, sphere)[0] for outer, inner, projections in parts]
-            values = {k: sum(column) for k, column in enumerate(zip(*rows, strict=True)) if not profile.vanishes(k)}
+            values = {k: sum(row[k] for row in rows) for k in profile.live_degrees(request.degree)}
             return by_parseval(values, sum(squares), request)
 
     def _polynomial(self, formula: sp.Expr) -> arb_poly:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from itertools import accumulate, chain
-from operator import mul
+from operator import add, mul, sub
 from typing import NamedTuple
 
 from flint import arb, arb_mat, ctx
@@ -45,7 +45,7 @@ def chebyshev_sums(samples: Samples, degree: int) -> list[arb]:
     evens = _rows(even, [x * y / 2 for x, y in zip(even, double, strict=True)], double, stride // 2)
     odds = _rows(odd, [x * (y - 1) for x, y in zip(odd, double, strict=True)], double, stride // 2)
     far = [t.chebyshev_t(stride) for t in points]
-    long = _rows([arb(1)] * len(points), far, [2 * x for x in far], degree // stride + 1)
+    long = _rows([arb(1)] * len(points), far, list(map(add, far, far)), degree // stride + 1)
     products = (arb_mat(long) * arb_mat(list(chain(*zip(evens, odds, strict=True)))).transpose()).entries()
     sums = products[:stride]
     for j in range(stride, degree + 1):
@@ -56,7 +56,7 @@ def chebyshev_sums(samples: Samples, degree: int) -> list[arb]:
 def _rows(first: list[arb], second: list[arb], factor: list[arb], count: int) -> list[list[arb]]:
     rows = [first, second]
     while len(rows) < count:
-        rows.append([x * y - z for x, y, z in zip(factor, rows[-1], rows[-2], strict=True)])
+        rows.append(list(map(sub, map(mul, factor, rows[-1]), rows[-2])))
     return rows[:count]
 
 

@@ -27,6 +27,7 @@ from ..kernels.profile import Profile
 from .projection import Request
 
 _ELLIPSES = (1.5, 2.0, 3.0, 5.0, 10.0, 40.0, 1000.0)
+_FEW_NODES = 40  # a wider ellipse would cost more to prove than it saves
 _MOST_PANELS = 20_000
 _PANEL_COST = 1500  # microseconds
 TANH_SINH = 0
@@ -40,7 +41,7 @@ class Stretch:
         self.sides: list[sp.Expr] = [profile.centred[1][formula] for formula in formulas]
         with ctx.workprec(precision):
             self.ends = _angle(low), _angle(high)
-        self.at_pole = compare(high, RIGHT) == 0
+        self.at_pole, self.is_even = compare(high, RIGHT) == 0, profile.vanishes(1)
         self.on_axis, self.at_point, self.off_axis = (
             [as_function(side, algebra, profile.values) for side in self.sides]
             for algebra in (INTERVALS, REAL, COMPLEX)
@@ -56,8 +57,10 @@ class Stretch:
         return max(magnitude(x.abs_lower()) if x.is_finite() else -math.inf for x in values)
 
     def continued(self, angle: acb) -> acb:
-        t = angle.mid().sin() + angle.cos() * (angle - angle.mid())  # much tighter near the pole than angle.sin()
-        return acb(self.off_axis[0](t).abs_upper() + self.off_axis[1](-t).abs_upper())
+        centre = angle.mid()
+        t = centre.sin() + angle.cos() * (angle - centre)  # much tighter near the pole than angle.sin()
+        right = self.off_axis[0](t).abs_upper()
+        return acb(right + (right if self.is_even else self.off_axis[1](-t).abs_upper()))
 
 
 def _angle(cut: Cut) -> arb:
@@ -164,7 +167,7 @@ class Plan:
             if cut != (panel.low + panel.half_width).mid():  # much of it is negligible
                 return panel.split(cut)
             is_level = self._is_level(panel, size)
-            order = self._gauss_order(panel, size + 1 if is_level else None)
+            order = self._gauss_order(panel, size + 1 if is_level else None, excess)
             if order is None and self._ends_singularly(panel, cut, size, excess):
                 order = TANH_SINH
             if order is None:
@@ -187,15 +190,16 @@ class Plan:
             found = cut
         return found
 
-    def _gauss_order(self, panel: Panel, level: float | None) -> int | None:
-        """`level` is the size of the constant that stands for f, if one does."""
+    def _gauss_order(self, panel: Panel, level: float | None, on_axis: float) -> int | None:
+        """`level` is the size of the constant that stands for f, if any. No ellipse has less excess than the axis."""
         best = math.inf
-        for rho in _ELLIPSES:
+        for rho in [x for x in _ELLIPSES if on_axis < 2 * math.log2(x) * self.largest_order]:
             excess = self._on_ellipse(panel, rho, level) + magnitude(panel.half_width) + 3 - self.tolerance
             order = excess / (2 * math.log2(rho))
             if order >= best or order == math.inf:
                 break
-            best = order
+            if (best := order) < _FEW_NODES:
+                break
         return max(2, math.ceil(best)) if best <= self.largest_order else None
 
     def _on_ellipse(self, panel: Panel, rho: float, level: float | None) -> float:

@@ -33,7 +33,7 @@ class _Integration:
 
     def __init__(self, profile: Profile, request: Request) -> None:
         self.profile, self.request, sphere, self.work = profile, request, request.sphere, 0.0
-        bits = request.bits + 8 + min(2 * request.depth, 32)  # its kernels are rough, so their eigenvalues fall slowly
+        bits = request.bits + min(2 * request.depth, 32)  # its kernels are rough, so their eigenvalues fall slowly
         fineness = 96 + 2 * sphere.bits + longest_number(profile.formula, profile.values)
         self.half_logs = [math.floor(sphere.log_multiplicity(k) / 2) for k in range(request.degree + 1)]
         request.afford(500 * request.degree, bits)
@@ -48,7 +48,7 @@ class _Integration:
 
     def run(self) -> Projection:
         plan, sphere = self.plan, self.request.sphere
-        live = [k for k in range(self.request.degree + 1) if not self.profile.vanishes(k)]
+        live = self.profile.live_degrees(self.request.degree)
         with ctx.workprec(self.precision):
             *sums, square = self._gegenbauer_sums(live)
             bound, peak = plan.tolerance + (2 * plan.count).bit_length(), sphere.peak_density()
@@ -124,10 +124,12 @@ class _Integration:
     def _samples(self, rule: Rule, nodes: Nodes) -> tuple[Samples, arb]:
         right, left = (as_function(side, REAL, self.profile.values) for side in rule.panel.stretch.sides)
         power, samples, square = arb(self.request.sphere.exact - 2), Samples([], [], []), arb(0)
+        is_even = rule.panel.stretch.is_even
         for angle, weight in nodes:
             t, cosine = angle.sin_cos()
             weight *= cosine**power
-            a, b = right(t), left(-t)
+            a = right(t)
+            b = a if is_even else left(-t)
             x, y = weight * a, weight * b
             samples.points.append(t)
             samples.even.append(x + y)

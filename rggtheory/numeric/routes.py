@@ -17,7 +17,6 @@ from ..kernels.kernel import probability
 from ..kernels.profile import Profile
 from ..kernels.symbols import T
 from .caps import PiecewisePolynomial, hard_projection, hard_step
-from .chebyshev import Chebyshev
 from .enclosures import EXACT, ZERO, tight
 from .extrapolation import Roughness
 from .lenses import Outline, outline
@@ -68,7 +67,7 @@ class Route:
 class FormulaRoute(Route):
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
-        self.series = Taylor(profile), Chebyshev(profile)
+        self.taylor = Taylor(profile)
         self.is_step = len(profile.jumps) == 1 and profile.degree == 0
         self._levels: tuple = (0,)  # a precision, and c and 1 - c to it
 
@@ -122,9 +121,8 @@ class FormulaRoute(Route):
             return Projection([ZERO] * (request.degree + 1), ZERO)
         if self.profile.jumps and self.profile.degree is not None and self.profile.degree <= 40:
             return PiecewisePolynomial(self.profile).project(request)
-        for series in self.series:
-            with suppress(Exhausted):
-                return series.project(request)
+        with suppress(Exhausted):
+            return self.taylor.project(request)
         return Quadrature(self.profile).project(request)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from itertools import islice
+from itertools import accumulate, islice
 
 import sympy as sp
 from flint import arb, ctx, fmpq
@@ -31,8 +31,9 @@ class Sphere:
 
     def log_norms(self, length: int) -> list[float]:
         """log sqrt(E T^(2j)) for at least each j < length."""
-        for j in range(len(self._norms) - 1, length - 1):
-            self._norms.append(self._norms[j] + math.log2((2 * j + 1) / (self.approximate + 2 * j)) / 2)
+        if length > len(self._norms):
+            d, steps = self.approximate, range(2 * len(self._norms) - 2, 2 * length - 2, 2)
+            self._norms += accumulate([math.log2((j + 1) / (d + j)) / 2 for j in steps], initial=self._norms.pop())
         return self._norms
 
     def log_multiplicity(self, k: int) -> float:

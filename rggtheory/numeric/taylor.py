@@ -12,23 +12,24 @@ all of [-1, 1], inside the disc or not. The root mean square of that bounds ever
 from __future__ import annotations
 
 import math
+from functools import cached_property
 from itertools import accumulate
-from operator import mul, truediv
+from operator import add, mul, truediv
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
 from ..errors import Exhausted
 from ..kernels.balls import COMPLEX, analytic_bound, magnitude
-from ..kernels.evaluation import as_function
+from ..kernels.evaluation import Function, as_function
 from ..kernels.polynomials import rational_polynomial
 from ..kernels.profile import Profile
-from .enclosures import EXACT, ZERO, power_of_two, widened
+from .enclosures import EXACT, ZERO, power_of_two
 from .power_series import taylor_series
 from .projection import Projection, Request
-from .sphere import Sphere
 
 _WIDEST_RANGE = 20_000  # bits; a function larger or smaller than this is left to quadrature
+_FEW_TERMS = 72  # a wider disc would cost more to prove than it saves
 
 
 def _radius(rung: int) -> tuple[int, int]:
@@ -55,6 +56,16 @@ class _Series(NamedTuple):
     pairings: list[arb]  # 1/(2^m m!)
 
 
+def _trimmed(plan: _Plan, sizes: list[float]) -> tuple[int, float]:
+    """The terms to sum, and the truncation left. Cauchy's estimate is seldom sharp, so the last may not count."""
+    length, least = plan.length, plan.tolerance - plan.length.bit_length()
+    if plan.truncation == EXACT:
+        return length, EXACT
+    while length > 1 and sizes[length - 1] < least:
+        length -= 1
+    return length, max(plan.truncation, max(sizes[length:], default=EXACT) + plan.length.bit_length()) + 1
+
+
 class Taylor:
     """Discs and series are kept, as a search asks for many dimensions."""
 
@@ -78,24 +89,20 @@ class Taylor:
         request.afford(3 * length * min(length, degree + 1), precision)
         with ctx.workprec(precision):
             series = self._expand(length, request)
-            values = self._sums(series, length, degree, sphere)
-            if plan.truncation > EXACT:
-                errors = (power_of_two(plan.truncation - sphere.log_multiplicity(k) / 2) for k in range(degree + 1))
-                values = [widened(x, y) if x is not ZERO else x for x, y in zip(values, errors, strict=True)]
-        later = [x + y for x, y in zip(series.sizes[degree + 1 : length], norms[degree + 1 :], strict=False)]
-        rest = max([*later, plan.truncation]) + math.log2(len(later) + 1)
+            sizes = list(map(add, series.sizes[:length], norms))  # the root mean square of each term
+            length, truncation = _trimmed(plan, sizes)
+            values = self._sums(series, length, truncation, request)
+        rest = max([*sizes[degree + 1 : length], truncation]) + math.log2(max(length - degree, 1))
         return Projection(values, arb(0, power_of_two(2 * rest)))
 
-    def _sums(self, series: _Series, length: int, degree: int, sphere: Sphere) -> list[arb]:
-        d, a = sphere.d, series.derivatives[:length]
-        steps = range(0, length + min(degree, length), 2)
-        inverses = list(accumulate((1 / (d + j) for j in steps), mul, initial=arb(1)))
-        return [
-            ZERO
-            if self.profile.vanishes(k)
-            else sum(map(mul, map(mul, a[k::2], series.pairings), inverses[k:]), arb(0))
-            for k in range(degree + 1)
-        ]
+    def _sums(self, series: _Series, length: int, truncation: float, request: Request) -> list[arb]:
+        sphere, a, values = request.sphere, series.derivatives[:length], [ZERO] * (request.degree + 1)
+        d, steps = sphere.d, range(0, length + min(request.degree, length), 2)
+        inverses = list(accumulate([d + j for j in steps], truediv, initial=arb(1)))
+        for k in self.profile.live_degrees(request.degree):
+            blur = arb(0, power_of_two(truncation - sphere.log_multiplicity(k) / 2))
+            values[k] = sum(map(mul, map(mul, a[k::2], series.pairings), inverses[k:]), blur)
+        return values
 
     def _expand(self, length: int, request: Request) -> _Series:
         if self._series.precision < ctx.prec or len(self._series.sizes) < length:
@@ -132,8 +139,8 @@ class Taylor:
         rung = self._first_rung(request)
         scale = self._scale(rung, request)
         best = self._length(rung, scale - request.bits, request)
-        for direction in (1, -1):
-            while best.length > request.depth + 36 and self._bound(rung + direction) < math.inf:
+        for direction in (3, 1, -1):
+            while best.length > request.depth + _FEW_TERMS and self._bound(rung + direction) < math.inf:
                 scale = min(scale, self._scale(rung + direction, request))
                 best, other = (self._length(x, scale - request.bits, request) for x in (rung, rung + direction))
                 if (other.length, other.truncation + 1) >= (best.length, best.truncation):
@@ -148,7 +155,7 @@ class Taylor:
         """A disc on which f is analytic and moderate. Smaller ones than sqrt(bits/d) are of no use."""
         least, rung = min(0.5, math.log2(request.bits / request.sphere.approximate) / 2), self._rung
         while self._bound(rung) > self.profile.spread + request.bits:
-            rung -= 1 if rung > -2 else 3
+            rung -= 2
             if _log_radius(rung) < least:
                 raise Exhausted
         if not abs(self._bound(rung)) < _WIDEST_RANGE:
@@ -184,6 +191,9 @@ class Taylor:
             with ctx.workprec(64):
                 radius = arb(fmpq(*_radius(rung)))
                 clear = all(abs(piece.high.ball()) > radius for piece in self.profile.pieces[:-1])
-                function = as_function(self.formula, COMPLEX, self.profile.values)
-                self._bounds[rung] = analytic_bound(function, arb(0), radius, radius, 7) if clear else math.inf
+                self._bounds[rung] = analytic_bound(self._off_axis, ZERO, radius, radius, 7) if clear else math.inf
         return self._bounds[rung]
+
+    @cached_property
+    def _off_axis(self) -> Function:
+        return as_function(self.formula, COMPLEX, self.profile.values)
