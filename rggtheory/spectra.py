@@ -173,7 +173,7 @@ class Operator:
     def closed_eigenvalue(self, k: int) -> Answer | None:
         if k == 0:
             return self.density() if self.raw else Answer(sp.S.Zero)
-        if self.d == 1:
+        if self.d is sp.S.One:
             return Answer(self._two_points[1] if k == 1 else sp.S.Zero)
         if self.profile is not None and self.profile.vanishes(k) or self._vanishes_here(k):
             return Answer(sp.S.Zero)

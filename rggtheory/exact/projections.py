@@ -63,8 +63,7 @@ class Projections:
         if jump.cut.exact is None or degree(jump.outer - jump.inner) is None:
             raise NoClosedForm("no closed form is known for this kernel")
         cutoff = jump.side * jump.cut.exact
-        height = sp.gamma(D / 2) * (1 - cutoff**2) ** ((D - 1) / 2) / (2 * sp.sqrt(sp.pi) * sp.gamma((D + 1) / 2))
-        numbers = [self.field(x) for x in (self.cap_mass(cutoff), height, cutoff)]
+        numbers = [self.field(x) for x in (self.cap_mass(cutoff), _cap_height(cutoff, D), cutoff)]
         return self._times(
             jump.outer - jump.inner,
             lambda length: cap_projections(numbers[0], numbers[1], numbers[2], jump.side, self.d, length),
@@ -83,6 +82,16 @@ class Projections:
 def cap_mass(cutoff: sp.Expr) -> sp.Expr:
     """P(T > cutoff)."""
     return sp.S.Half if cutoff == 0 else sp.betainc_regularized((D - 1) / 2, (D - 1) / 2, 0, (1 - cutoff) / 2)
+
+
+def elementary_cap_mass(cutoff: sp.Expr, d: int) -> sp.Expr:
+    """The same, from the circle or the ordinary sphere in steps of two dimensions."""
+    steps = [cutoff * _cap_height(cutoff, sp.Integer(j)) for j in range(2 + d % 2, d, 2)]
+    return ((1 - cutoff) / 2 if d % 2 else sp.acos(cutoff) / sp.pi) - sp.Add(*steps)
+
+
+def _cap_height(cutoff: sp.Expr, d: sp.Expr) -> sp.Expr:
+    return sp.gamma(d / 2) * (1 - cutoff**2) ** ((d - 1) / 2) / (2 * sp.sqrt(sp.pi) * sp.gamma((d + 1) / 2))
 
 
 def _by_rate(formula: sp.Expr) -> dict[sp.Expr, sp.Expr]:

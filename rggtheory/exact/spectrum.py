@@ -18,7 +18,7 @@ from ..kernels.symbols import D, Switch, T, elementary
 from .field import Field
 from .gegenbauer import multiplicities
 from .products import product
-from .projections import NoClosedForm, Projections, cap_mass
+from .projections import NoClosedForm, Projections, cap_mass, elementary_cap_mass
 from .ratio import Ratio, height
 
 CUTOFF = sp.Symbol("tau")
@@ -53,7 +53,15 @@ class ExactSpectrum:
         return self._values[0]
 
     def vanishes(self, k: int) -> bool:
-        return not self.field.reduced(self._values[k])
+        """In a whole dimension the caps are elementary, so that those of several steps may cancel."""
+        value = self.field.reduced(self._values[k])
+        if not value or not (self.d.is_Integer and self.d <= _LARGEST_D):
+            return not value
+        formula = self.field.expanded(value.numerator)
+        masses = {x: elementary_cap_mass(1 - 2 * x.args[3], self.d.p) for x in formula.atoms(sp.betainc_regularized)}
+        formula = formula.xreplace({**masses, D: self.d})
+        field = Field.around(formula, 4)
+        return not field.reduced(field(formula))
 
     def density(self) -> sp.Expr:
         return self.standardised(self.mean, 0)

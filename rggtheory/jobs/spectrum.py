@@ -11,7 +11,7 @@ from .. import limits
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
 from ..kernels.quantities import Quantity, read_integer, read_series
-from ..results import FrozenMap, Report
+from ..results import FrozenMap, Report, deferred
 from ..series_in_d import SeriesOperator
 from ..spectra import Answer, Operator, gather, read_operator
 
@@ -59,12 +59,16 @@ class Spectrum(Report):
     solved: FrozenMap
     p: sp.Expr | None
     eigenvalues: tuple[sp.Expr | None, ...]
-    multiplicities: tuple[sp.Expr, ...]
     traces: Traces
+    _operator: Operator | SeriesOperator = field(repr=False)
     _notes: tuple[tuple[str, ...], tuple[tuple[str, Answer], ...]] = field(repr=False)
 
     def _keys(self) -> list[str]:
         return [*super()._keys(), "notes"]
+
+    @deferred
+    def multiplicities(self) -> tuple[sp.Expr, ...]:
+        return tuple(self._operator.multiplicities())
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -111,7 +115,7 @@ def spectrum(
         solved=FrozenMap({name: answer.value for name, answer in operator.solved.items()}),
         p=p.value,
         eigenvalues=tuple(answer.value for answer in eigenvalues),
-        multiplicities=tuple(operator.multiplicities()),
         traces=Traces(operator),
+        _operator=operator,
         _notes=(tuple(operator.notes), tuple(pair for pair in answers if pair[1].remark)),
     )

@@ -20,6 +20,7 @@ from .symbols import UNDEFINED, Switch, T, hard, logistic
 from .tokens import decimal
 
 _ZERO, _ONE = sp.S.Zero, sp.S.One
+_MOST_TURNS = 100
 _RECIPROCALS = {"sec": sp.cos, "csc": sp.sin, "sech": sp.cosh, "csch": sp.sinh, "coth": sp.tanh}
 _INVERSES = {"asec": sp.acos, "acsc": sp.asin, "acot": sp.atan, "asech": sp.acosh, "acsch": sp.asinh, "acoth": sp.atanh}
 _REWRITES: dict[str, Any] = {
@@ -51,6 +52,8 @@ def normal_form(node: sp.Basic) -> sp.Expr:
         return 1 / _RECIPROCALS[name](*arguments)
     if name in _INVERSES:
         return _INVERSES[name](1 / arguments[0])
+    if name in ("sin", "cos") and _is_multiple_angle(arguments[0]):  # Chebyshev's polynomials, whose zeros are exact
+        return sp.expand_trig(node.func(*arguments), deep=False)
     if node.is_Pow and (simpler := _power(*arguments)) is not None:
         return simpler
     if not (node.is_Add or node.is_Mul or node.is_Pow or name in PRIMITIVES or isinstance(node, (hard, Switch))):
@@ -74,6 +77,13 @@ def _atom(node: sp.Basic) -> sp.Expr:
     raise InputError("the formula is not a finite real number: look for a division by zero or a negative root")
 
 
+def _is_multiple_angle(x: sp.Expr) -> bool:
+    times, angle = x.as_coeff_Mul()
+    return (
+        times.is_Integer and abs(times.p) <= _MOST_TURNS and isinstance(angle, (sp.acos, sp.asin)) and T in angle.args
+    )
+
+
 def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr | None:
     """Recognise |x| in sqrt(x^2), and the logistic function in 1/(a + b*exp(x))."""
     if base.is_Pow and base.exp.is_Integer and base.exp.p % 2 == 0 and not exponent.is_Integer:
@@ -82,7 +92,8 @@ def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr | None:
         a, rest = base.as_coeff_Add()
         b, growth = rest.as_coeff_Mul()
         if isinstance(growth, sp.exp) and a.p * b.p > 0 and growth.has(T):
-            return (logistic((sp.log(a / b) if a != b else 0) - growth.args[0]) / a) ** -exponent
+            sigmoid = build(logistic, -growth.args[0] if a == b else sp.log(a / b) - growth.args[0])
+            return build(sp.Mul, sigmoid, sp.S.One / a) ** -exponent
     return None
 
 

@@ -16,7 +16,9 @@ from .cuts import CENTRE, LEFT, RIGHT, Cut, compare, in_order, inner_point, zero
 from .evaluation import Values, as_function
 from .guarded import substitute
 from .polynomials import degree
-from .symbols import UNDEFINED, Switch, T
+from .symbols import UNDEFINED, Switch, T, nodes
+
+_NOT_REAL = tuple(map(type, (sp.I, sp.zoo, sp.nan)))
 
 
 class Piece(NamedTuple):
@@ -43,6 +45,8 @@ def find_pieces(formula: sp.Expr, values: Values) -> list[Piece]:
 
 def fold(pieces: list[Piece]) -> list[Fold]:
     """Lay the pieces left of 0 over those right of it."""
+    if len(pieces) == 1:
+        return [Fold(CENTRE, RIGHT, pieces[0].formula, pieces[0].formula)]
     rights = [(piece.high, piece.formula) for piece in pieces if compare(piece.high, CENTRE) > 0]
     lefts = [(-piece.low, piece.formula) for piece in pieces[::-1] if compare(piece.low, CENTRE) < 0]
     folds, low = [], CENTRE
@@ -135,9 +139,9 @@ def _first_hazard(node: sp.Expr, settled: frozenset[sp.Expr]) -> sp.Expr | None:
 def _require_defined(piece: Piece, formula: sp.Expr, values: Values) -> int:
     """The sign of the formula inside the piece."""
     point = inner_point(piece.low, piece.high)
-    if formula.has(UNDEFINED):
+    if UNDEFINED in nodes(formula, sp.Dummy):
         raise NotAKernel(f"the kernel is not defined at t = {float(point):.3g}: end Piecewise with (value, True)")
-    is_real = not formula.has(sp.I, sp.zoo, sp.nan)
+    is_real = not nodes(formula, _NOT_REAL)
     side = decide_sign(lambda: as_function(formula, REAL, values)(point)) if is_real else None
     if side is None:
         raise NotAKernel(f"the kernel is not a real number at t = {float(point):.3g}: it must be defined on [-1, 1]")

@@ -6,7 +6,7 @@ import math
 
 import sympy as sp
 from flint import arb, ctx
-from mpmath.libmp import MPZ, dps_to_prec, from_man_exp, round_nearest
+from mpmath.libmp import MPZ, dps_to_prec
 
 from ..kernels.balls import magnitude
 from .enclosures import accuracy, tight
@@ -26,8 +26,8 @@ def right_digits(x: arb, digits: int) -> int:
 
 
 def as_float(x: arb, digits: int) -> sp.Expr:
-    (mantissa, exponent), bits = x.mid().man_exp(), dps_to_prec(digits)
-    return sp.Float._new(from_man_exp(MPZ(int(mantissa)), int(exponent), bits, round_nearest), bits)
+    mantissa, exponent = map(int, x.mid().man_exp())
+    return sp.Float._new((int(mantissa < 0), MPZ(abs(mantissa)), exponent, mantissa.bit_length()), dps_to_prec(digits))
 
 
 def rounded(number: sp.Expr, digits: int) -> sp.Expr:

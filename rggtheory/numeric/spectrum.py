@@ -26,7 +26,7 @@ from .routes import FormulaRoute, HardRoute, Reading, Route
 from .sphere import Sphere
 
 Parts = Callable[[Reading], tuple[arb, float]]  # a value, and log2 of what later degrees may add to it
-_GUARD = 24
+_GUARD = 16
 _MOST_EXTRA_BITS = 40_000
 _MOST_CANCELLED = 200  # bits, by a band of width 1e-30
 _BEFORE_GEOMETRY = 5000  # the budget for a step's eigenvalue series, in microseconds

@@ -56,16 +56,6 @@ class _Series(NamedTuple):
     pairings: list[arb]  # 1/(2^m m!)
 
 
-def _trimmed(plan: _Plan, sizes: list[float]) -> tuple[int, float]:
-    """The terms to sum, and the truncation left. Cauchy's estimate is seldom sharp, so the last may not count."""
-    length, least = plan.length, plan.tolerance - plan.length.bit_length()
-    if plan.truncation == EXACT:
-        return length, EXACT
-    while length > 1 and sizes[length - 1] < least:
-        length -= 1
-    return length, max(plan.truncation, max(sizes[length:], default=EXACT) + plan.length.bit_length()) + 1
-
-
 class Taylor:
     """Discs and series are kept, as a search asks for many dimensions."""
 
@@ -90,10 +80,21 @@ class Taylor:
         with ctx.workprec(precision):
             series = self._expand(length, request)
             sizes = list(map(add, series.sizes[:length], norms))  # the root mean square of each term
-            length, truncation = _trimmed(plan, sizes)
+            length, truncation = self._trimmed(plan, sizes, request)
             values = self._sums(series, length, truncation, request)
         rest = max([*sizes[degree + 1 : length], truncation]) + math.log2(max(length - degree, 1))
         return Projection(values, arb(0, power_of_two(2 * rest)))
+
+    def _trimmed(self, plan: _Plan, sizes: list[float], request: Request) -> tuple[int, float]:
+        """The terms worth summing, now that their sizes are known; and the truncation that this leaves."""
+        if plan.truncation == EXACT:
+            return plan.length, EXACT
+        deepest = [k for k in (request.depth - 1, request.depth) if k >= 0 and not self.profile.vanishes(k)]
+        scale = min((max(sizes[k::2]) for k in deepest), default=plan.tolerance + request.bits)
+        length, least = plan.length, max(plan.truncation, scale - request.bits) - plan.length.bit_length()
+        while length > 1 and sizes[length - 1] < least:
+            length -= 1
+        return length, max(plan.truncation, max(sizes[length:], default=EXACT) + plan.length.bit_length()) + 1
 
     def _sums(self, series: _Series, length: int, truncation: float, request: Request) -> list[arb]:
         sphere, a, values = request.sphere, series.derivatives[:length], [ZERO] * (request.degree + 1)
@@ -136,17 +137,18 @@ class Taylor:
                 terms = enumerate(self._rational.coeffs()[request.depth :], request.depth)
                 scale = max((x.p.bit_length() - x.q.bit_length() + norms[j] for j, x in terms if x), default=scale)
             return _Plan(self.polynomial_degree + 1, 0, EXACT, scale - request.bits)
-        rung = self._first_rung(request)
+        # Cauchy's estimate overstates a deep term, and a spare coefficient costs little until it is summed.
+        rung, bits = self._first_rung(request), request.bits + min(2 * request.depth, 32)
         scale = self._scale(rung, request)
-        best = self._length(rung, scale - request.bits, request)
+        best = self._length(rung, scale - bits, request)
         for direction in (3, 1, -1):
             while best.length > request.depth + _FEW_TERMS and self._bound(rung + direction) < math.inf:
                 scale = min(scale, self._scale(rung + direction, request))
-                best, other = (self._length(x, scale - request.bits, request) for x in (rung, rung + direction))
+                best, other = (self._length(x, scale - bits, request) for x in (rung, rung + direction))
                 if (other.length, other.truncation + 1) >= (best.length, best.truncation):
                     break
                 best, rung = other, rung + direction
-        if best.truncation > best.tolerance:
+        if not best.truncation <= best.tolerance:
             raise Exhausted
         self._rung = rung
         return best
@@ -169,21 +171,18 @@ class Taylor:
         return norm + min(self._bound(rung) - slope, self.profile.spread - min(slope, 0))
 
     def _length(self, rung: int, tolerance: float, request: Request) -> _Plan:
-        """The fewest terms that meet the tolerance; failing that, the most, with the least error reached."""
+        """The fewest terms that meet the tolerance; failing that, the most, with a guess at their error."""
         most = 3 * request.bits // 2 + 60 + 3 * request.depth
         slope, height = _log_radius(rung), max(self.profile.spread, self._bound(rung)) + 2 + math.log2(most + 2)
-        length, least = request.depth + 1, math.inf
-        norms = request.sphere.log_norms(length + 24)
-        while length <= most:
-            if length >= len(norms):
-                request.sphere.log_norms(2 * length)
-            truncation = height + norms[length] - length * slope
+        length = request.depth + 1
+        while True:  # Newton's method, which cannot overshoot, as each term gains less than the one before
+            norms = request.sphere.log_norms(length + 2)
+            truncation, gain = height + norms[length] - length * slope, slope + norms[length] - norms[length + 1]
             if truncation <= tolerance:
                 return _Plan(length, rung, truncation, tolerance)
-            if truncation >= least:
-                break
-            length, least = length + 1 + length // 16, truncation
-        return _Plan(most + 1, rung, least, tolerance)
+            if not truncation - gain * (most - length) <= tolerance:
+                return _Plan(most + 1, rung, truncation - max(gain, 0) * (most - length), tolerance)
+            length += math.ceil((truncation - tolerance) / gain)
 
     def _bound(self, rung: int) -> float:
         """log2 of a bound on |f| over the disc; infinite unless f is analytic there and the disc holds no cut."""

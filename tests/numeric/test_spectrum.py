@@ -77,7 +77,18 @@ def test_a_density_next_to_one_keeps_its_complement():
 
 
 @pytest.mark.parametrize(
-    ("kernel", "d", "k"), [("t >= 1/2", 2, 3), ("t >= 1/3", 7, 3), ("hard(1/4)", 2, 4), ("t^3 - t/3", 7, 1)]
+    ("kernel", "d", "k"),
+    [
+        ("t >= 1/2", 2, 3),
+        ("t >= 1/3", 7, 3),
+        ("hard(1/4)", 2, 4),
+        ("t^3 - t/3", 7, 1),
+        ("(t > -1/2)/3 + (t < 0)/4", 3, 1),
+        ("relu(t - 1/2) - 5t/32", 3, 1),
+        ("cos(3*acos(t))", 2, 1),
+        ("sin(5*asin(t))", 9, 6),
+        ("relu(t - 1/2) - t/3 + sqrt(3)*t/(4*pi)", 2, 1),
+    ],
 )
 def test_zeros_in_one_dimension_are_exact(kernel, d, k):
     assert rgg.spectrum(kernel, d, raw=True).eigenvalues[k] is sp.S.Zero
