@@ -85,7 +85,7 @@ class Panel(NamedTuple):
 class Rule(NamedTuple):
     panel: Panel
     order: int  # of the Gauss rule, or TANH_SINH
-    mass: float  # a bound on the integral of |f| cos^(d-2)
+    mass: float  # a bound on the integrals of |f| cos^(d-2) and f^2 cos^(d-2) / 2^peak
 
 
 class Plan:
@@ -101,7 +101,9 @@ class Plan:
         self.equator = min(1.0, math.sqrt(max(request.degree, 2) / (sphere.approximate - 1)))
         stretches = [Stretch(profile, i, precision) for i in range(len(profile.folds))]
         pending = [Panel(stretch, *stretch.ends) for stretch in stretches]
-        self.scale, self.peak = self._survey(pending)
+        self.scale, self.peak = self._survey(pending, 1)
+        if self.spread > self.peak + bits:  # f^2 may then have its mass somewhere else
+            self.peak = self._survey(pending, 2)[0] - self.scale
         self.tolerance = self.scale - bits
         self.largest_order = int(0.55 * bits) + min(request.degree, 120) + 24
         self.content = self.spread + 16 if request.degree > 500 else math.inf  # tight bounds pay where nodes are dear
@@ -130,16 +132,18 @@ class Plan:
                 return angle
         return (panel.low + panel.half_width).mid()
 
-    def _survey(self, panels: list[Panel]) -> tuple[int, int]:
-        """Roughly the integral of |f|, and the size of f where that is earned. Heaviest panel first."""
+    def _survey(self, panels: list[Panel], power: int) -> tuple[int, int]:
+        """Roughly the integral of |f|^power, and its size where that is earned. Heaviest panel first."""
         scale = peak = -math.inf
         heap: list[tuple[float, int, Panel]] = []
         for step in range(400):
             for i, panel in enumerate(panels):
                 angle = self._cut(panel, 1)
-                sample = panel.stretch.sample(angle)
+                sample = power * panel.stretch.sample(angle)
                 scale, peak = max((scale, peak), (sample + magnitude(self.weight(angle) * (angle - panel.low)), sample))
-                heapq.heappush(heap, (-self._size(panel) - self._measure(panel), step * _MOST_PANELS + i, panel))
+                heapq.heappush(
+                    heap, (-power * self._size(panel) - self._measure(panel), step * _MOST_PANELS + i, panel)
+                )
             heaviest, _, panel = heapq.heappop(heap)
             if -heaviest <= scale + 12:
                 break
@@ -172,7 +176,7 @@ class Plan:
                 order = TANH_SINH
             if order is None:
                 return panel.split(cut if is_level else self._shoulder(panel, size, cut))
-            self.rules.append(Rule(panel, order, mass))
+            self.rules.append(Rule(panel, order, mass + max(0, size - self.peak)))
         self.count += 1
         return []
 

@@ -36,6 +36,15 @@ def test_a_series_that_converges_to_another_function_is_not_trusted():
     assert close(rgg.spectrum("exp(-1/t^2)", 100, degree=0).p, sp.Float(truth, 30), 15)
 
 
+def test_a_bump_far_from_the_mass_whose_square_peaks_elsewhere():
+    with mpmath.workdps(30):
+        log = lambda t: -(10**6) * (t - mpmath.mpf(3) / 10) ** 2 + mpmath.mpf(10**8 - 3) / 2 * mpmath.log1p(-t * t)  # noqa: E731
+        top, grid = log(mpmath.mpf(0.00588)), mpmath.linspace(0.004, 0.008, 21)
+        area = mpmath.quad(lambda t: mpmath.exp(log(t) - top), grid)
+        truth = area * mpmath.exp(top) / mpmath.beta(0.5, (10**8 - 1) / 2)
+    assert close(rgg.spectrum("exp(-10^6*(t - 3/10)^2)", 10**8, degree=0).p, sp.Float(truth, 30), 15)
+
+
 def test_small_terms_followed_by_large_ones():
     assert close(rgg.spectrum("exp(t)/8 + t^100/4", 3, degree=0, digits=40).p, "sinh(1)/8 + 1/404", 40)
 
