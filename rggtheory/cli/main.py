@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import json
 import os
@@ -18,6 +19,7 @@ from .arguments import build_parser, read_settings
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit status 0 for an answer, 2 for a refusal, and 130 after Ctrl-C."""
     gc.set_threshold(100_000)  # the default spends a tenth of a short run on looking through sympy for cycles
+    atexit.register(gc.freeze)  # and as much again at the exit
     try:
         return 130 if getattr(_run(arguments), "interrupted", False) else 0
     except InputError as refusal:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import io
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import islice
+from itertools import count, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -109,28 +110,37 @@ def _delimited(text: str) -> Any:
     )
     skipped = rows[start][0] - 1
     are_numbers = _are_numbered(rows[start:], columns)
-    ends = _in_even_columns(text, separator, skipped, width, columns, are_numbers)
-    if ends is None:
+    found = _in_even_columns(text.split("\n", skipped)[-1], separator, width, columns, are_numbers)
+    if found is None:
         body = split_rows([line for line in content_lines(text) if line[0] > skipped], separator)
-        ends = _line_by_line(body, width, columns, are_numbers)
-    return listing(ends, is_weighted, notes)
+        found = listing(_line_by_line(body, width, columns, are_numbers))
+    return found._replace(is_weighted=is_weighted, notes=notes + found.notes)
 
 
-def listing(labels: Any, is_weighted: bool = False, notes: tuple[str, ...] = ()) -> Listing:
-    """From the labels of the ends, two to an edge. Numbers are put in order, and names stay as they first appear."""
+def listing(labels: Any, places: Any = slice(None)) -> Listing:
+    """From the labels of the ends, two to an edge, or from their `places` among the labels.
+
+    Numbers are put in order, and names stay as they first appear.
+    """
+    notes: tuple[str, ...] = ()
     if isinstance(labels, list):
-        index = {label: i for i, label in enumerate(dict.fromkeys(labels))}
-        ends, order = np.fromiter(map(index.__getitem__, labels), np.int64, len(labels)), len(index)
+        index = _numbering()
+        ends, order = np.fromiter(map(index.__getitem__, labels), np.int64, len(labels))[places], len(index)
         if all(isinstance(label, int) for label in index):
             ends = np.argsort(np.argsort(np.array(list(index), object)))[ends]
         else:
-            notes += _look_alikes(index)
+            notes = _look_alikes(index)
     elif 0 <= labels.min() <= labels.max() < 4 * len(labels):  # quicker than a sort
         ranks = np.cumsum(np.bincount(labels) > 0)
         ends, order = ranks[labels] - 1, int(ranks[-1])
     else:
-        return listing(labels.tolist(), is_weighted, notes)
-    return Listing(ends[::2], ends[1::2], order, is_weighted, notes)
+        return listing(labels.tolist())
+    return Listing(ends[::2], ends[1::2], order, notes=notes)
+
+
+def _numbering() -> dict[Any, int]:
+    """It gives each new key the next number."""
+    return defaultdict(count().__next__)
 
 
 def _look_alikes(labels: Iterable[Any]) -> tuple[str, ...]:
@@ -195,21 +205,23 @@ def _layout(rows: list[Row], width: int) -> tuple[int, tuple[int, int], tuple[st
 
 
 def _in_even_columns(
-    text: str, separator: str, skipped: int, width: int, columns: tuple[int, int], are_numbers: bool
-) -> Any:
-    """The labels by numpy's parser, which is several times as quick, if the body has nothing irregular."""
-    body = text.split("\n", skipped)[-1]
+    body: str, separator: str, width: int, columns: tuple[int, int], are_numbers: bool
+) -> Listing | None:
+    """By numpy's parser, which is several times as quick, if the body has nothing irregular."""
     if any(mark in body for mark in ('"', "#", "%", "//", "```")):
         return None
+    names, kind = _numbering(), float if are_numbers and any(mark in body for mark in ".eEnN") else np.int64
+    converters = None if are_numbers else {j: names.__getitem__ if j in columns else len for j in range(width)}
     with suppress(ValueError):
-        delimiter = None if separator == BLANKS else separator
-        table = np.loadtxt(io.StringIO(body), float if are_numbers else object, None, delimiter, ndmin=2)
+        table = np.loadtxt(
+            io.StringIO(body), kind, None, None if separator == BLANKS else separator, converters, ndmin=2
+        )
         if table.shape[1] == width:
-            ends = table[:, columns].ravel()
+            ends, labels = table[:, columns].ravel(), list(map(str.strip, names))
             if not are_numbers:
-                return labels if all(labels := list(map(str.strip, ends))) else None
-            if (np.abs(ends) < 2**53).all() and (ends == np.round(ends)).all():
-                return ends.astype(np.int64)
+                return listing(labels, ends) if all(labels) else None
+            if -(2**53) < ends.min() <= ends.max() < 2**53 and (ends == np.round(ends)).all():
+                return listing(ends.astype(np.int64))
     return None
 
 

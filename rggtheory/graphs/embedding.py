@@ -21,7 +21,7 @@ def spectral_points(graph: Graph, d: int, p: float) -> Array:
     if n <= _DIRECT or 10 * d > n:
         if n > limits.SAMPLED_VERTICES:
             raise InputError(f"d is too large: past {limits.SAMPLED_VERTICES} vertices the limit is n/10")
-        values, vectors = np.linalg.eigh(centred(np.eye(n)))
+        values, vectors = np.linalg.eigh(graph.matrix() - p * (1 - np.eye(n)))
     else:
         from scipy.sparse.linalg import LinearOperator, eigsh
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import cached_property
 from math import comb
@@ -13,8 +15,10 @@ import numpy as np
 from .. import limits
 
 Array = Any
-_BLOCK = 384  # rows of a dense product
-_ENTRIES = 2**22  # of a sparse one
+_BLOCK = 256  # rows of a dense product
+_WORDS = 2**15  # that the cache holds
+_ENTRIES = 2**21  # of a sparse product
+_THREADS = 4
 
 
 def exact_sum(values: Array) -> int:
@@ -52,6 +56,9 @@ class Graph:
         """A @ vectors, in doubles."""
         raise NotImplementedError
 
+    def matrix(self) -> Array:
+        return self.times(np.eye(len(self.degrees)))
+
     def signed_wedges(self, p: Fraction) -> Fraction:
         return self.wedges - 2 * p * self.edges * (self.n - 2) + 3 * p**2 * comb(self.n, 3)
 
@@ -66,8 +73,6 @@ class Graph:
 
 
 class Dense(Graph):
-    """Single precision is exact for whole numbers up to 2^24, and twice as quick."""
-
     def __init__(self, adjacency: Array, n: int | None = None) -> None:
         self.adjacency, self.n = adjacency, n or len(adjacency)
         self.degrees = adjacency.sum(axis=1, dtype=np.int32).astype(np.int64)
@@ -75,20 +80,23 @@ class Dense(Graph):
 
     @cached_property
     def triangles(self) -> int:
-        """With i < j < k, block by block: a sixth of the work of one full product."""
-        total, rows = 0, []
+        """For each edge i < j, their common neighbours k > j, 64 at a time. The j come in blocks."""
+        upper, total = np.pad(self.adjacency, ((0, 0), (0, -len(self.adjacency) % 64))), 0
         for block in self._blocks:
-            row = self.adjacency[block, block.start :].astype(np.float32)
-            row[:, :_BLOCK] = np.triu(row[:, :_BLOCK])
-            rows.append(row)
-            for i, earlier in enumerate(rows):
-                later = earlier[:, block.start - i * _BLOCK :]
-                total += int(np.einsum("ij,ij->i", later @ row.T, later[:, :_BLOCK]).sum(dtype=float))
+            upper[block, block] = np.triu(upper[block, block])
+        words = np.packbits(upper, axis=1).view(np.uint64)
+        for block in self._blocks:
+            strip, later = upper[: block.stop, block], words[: block.stop, block.start // 64 :].copy()
+            i, j = np.divmod(np.flatnonzero(strip), strip.shape[1])
+            for start in range(0, len(i), step := _WORDS // later.shape[1]):
+                common = later.take(i[start : start + step], 0)
+                common &= later[block].take(j[start : start + step], 0)
+                total += int(np.bitwise_count(common).sum(dtype=np.uint32))
         return total
 
     @cached_property
     def squares(self) -> int:
-        """tr A^4 counts each 8 times, beside the walks that turn back."""
+        """tr A^4 counts each 8 times, beside the walks that turn back. Single precision is exact up to 2^24."""
         matrix, total = self.adjacency.astype(np.float32), 0
         for block in self._blocks:
             common = (matrix[block] @ matrix[block.start :].T).astype(float)
@@ -97,6 +105,9 @@ class Dense(Graph):
 
     def times(self, vectors: Array) -> Array:
         return np.concatenate([self.adjacency[block].astype(float) @ vectors for block in self._blocks])
+
+    def matrix(self) -> Array:
+        return self.adjacency
 
 
 class Sparse(Graph):
@@ -113,20 +124,22 @@ class Sparse(Graph):
 
     @cached_property
     def triangles(self) -> int:
-        return sum(
-            int(paths.multiply(self._up[rows]).sum(dtype=np.int64)) for rows, paths in _product(self._up, self._up)
+        return _over_product(
+            self._up, self._up, lambda rows, paths: int(paths.multiply(self._up[rows]).sum(dtype=np.int64))
         )
 
     @cached_property
     def squares(self) -> int:
         """From the vertex of highest rank, two paths lead to the one opposite."""
-        down, total = self._up.T.tocsr(), 0
-        for rows, paths in _product(down, self._up + down):
+
+        def count(rows: slice, paths: Any) -> int:
             repeated = np.flatnonzero(paths.data > 1)
             starts = np.searchsorted(paths.indptr, repeated, "right") - 1 + rows.start
             counts = paths.data[repeated[paths.indices[repeated] < starts]].astype(np.int64)
-            total += exact_sum(counts * (counts - 1) // 2)
-        return total
+            return exact_sum(counts * (counts - 1) // 2)
+
+        down = self._up.T.tocsr()
+        return _over_product(down, self._up + down, count)
 
     def times(self, vectors: Array) -> Array:
         ranked = np.empty_like(vectors)
@@ -134,12 +147,14 @@ class Sparse(Graph):
         return (self._up @ ranked + self._up.T @ ranked)[self._rank]
 
 
-def _product(left: Any, right: Any) -> Iterator[tuple[slice, Any]]:
-    """A few rows at a time, to bound the memory."""
+def _over_product(left: Any, right: Any, count: Callable[[slice, Any], int]) -> int:
+    """The sum of a count over a few rows at a time, to bound the memory. scipy lets threads share them."""
     work = np.cumsum(left @ np.diff(right.indptr).astype(np.int64))
     starts = np.unique([0, *np.searchsorted(work, np.arange(_ENTRIES, work[-1], _ENTRIES)), len(work)]).tolist()
-    for rows in map(slice, starts, starts[1:]):
-        yield rows, left[rows] @ right
+    if len(starts) == 2:
+        return count(slice(*starts), left @ right)
+    with ThreadPoolExecutor(min(_THREADS, os.cpu_count() or 1)) as pool:
+        return sum(pool.map(lambda rows: count(rows, left[rows] @ right), map(slice, starts, starts[1:])))
 
 
 def from_edges(first: Array, second: Array, stored: int, n: int) -> Graph:

@@ -44,21 +44,26 @@ def _combined(function: Any, arguments: tuple[sp.Expr, ...]) -> sp.Expr:
         return number
     if len(others) == 1 and number is function.identity:
         return others[0]
-    if len(others) == 1 and number is not sp.S.Zero and _is_whole(others[0]):
-        return function(number, others[0], evaluate=False)
-    if function is sp.Mul and number is sp.S.One and _is_guarded_function(others):
-        return sp.Mul(*sorted(others, key=cmp_to_key(sp.Basic.compare)), evaluate=False)
-    return function(number, *others)
+    if not (_are_unlike_terms(others) if function is sp.Add else _are_unlike_factors(number, others)):
+        return function(number, *others)
+    ordered = sorted(others, key=cmp_to_key(sp.Basic.compare))
+    return function(*[number] * (number is not function.identity), *ordered, evaluate=False)
+
+
+def _are_unlike_terms(terms: list[sp.Expr]) -> bool:
+    bare = {x.as_coeff_Mul()[1] for x in terms}
+    return len(bare) == len(terms) and all(map(_is_whole, bare))
+
+
+def _are_unlike_factors(number: sp.Expr, factors: list[sp.Expr]) -> bool:
+    """One alone; or a function and its condition, as in (t > 0)*exp(t)."""
+    guards = sorted(isinstance(x, (Held, Switch)) for x in factors)
+    is_guarded = guards == [False, True] and all(x.is_Function for x in factors)
+    return number is not sp.S.Zero and (is_guarded or len(factors) == 1 and _is_whole(factors[0]))
 
 
 def _is_whole(x: sp.Expr) -> bool:
     return x.is_Function or x.is_Symbol or x.is_Pow and not x.base.is_number
-
-
-def _is_guarded_function(factors: list[sp.Expr]) -> bool:
-    """As in (t > 0)*exp(t)."""
-    guards = [isinstance(x, (Held, Switch)) for x in factors]
-    return sorted(guards) == [False, True] and all(x.is_Function for x in factors)
 
 
 def _check_arguments(function: Callable[..., sp.Expr], arguments: tuple[sp.Expr, ...]) -> None:
@@ -73,7 +78,7 @@ def _is_final(function: Callable[..., sp.Expr], arguments: tuple[sp.Expr, ...]) 
     """Whether there is nothing to simplify in a power or a function."""
     if function is sp.Pow:
         base, exponent = arguments
-        return (base.is_Add or base == T) and exponent.is_Integer and exponent.p not in (0, 1) and base.has(T)
+        return exponent.is_Integer and exponent.p not in (0, 1) and (base == T or base.is_Add and base.has(T))
     return getattr(function, "__name__", "") in PRIMITIVES and bool(degree(arguments[0])) and len(arguments) == 1
 
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import sympy as sp
-from flint import acb, arb, ctx
+from flint import acb, arb, ctx, fmpq_poly
 
 from ..errors import NotAKernel, TooLarge
 from .balls import COMPLEX, REAL, decide_sign, magnitude
@@ -20,7 +20,7 @@ from .evaluation import Values, as_function
 from .guarded import build, substitute
 from .intervals import INTERVALS, Interval
 from .pieces import Fold, Piece, find_pieces, fold
-from .polynomials import degree
+from .polynomials import degree, rational_polynomial
 from .symbols import Sigmoid, T, as_sigmoid, nodes
 from .symmetry import part_degrees
 
@@ -68,6 +68,11 @@ class Profile:
         return None if None in degrees else max(k or 0 for k in degrees)
 
     @cached_property
+    def polynomial(self) -> fmpq_poly | None:
+        """K, if it is one polynomial with rational coefficients."""
+        return rational_polynomial(self.pieces[0].formula, self.values) if len(self.pieces) == 1 else None
+
+    @cached_property
     def is_ramp(self) -> bool:
         """Whether K is piecewise linear and continuous."""
 
@@ -90,6 +95,9 @@ class Profile:
     @cached_property
     def part_degrees(self) -> tuple[float, float]:
         """The degrees of the even and the odd part of K: infinite for a part that is no polynomial."""
+        if self.polynomial is not None and not self.values:
+            powers = [j for j, x in enumerate(self.polynomial.coeffs()) if x]
+            return max((j for j in powers if j % 2 == 0), default=-2), max((j for j in powers if j % 2), default=-1)
         found = part_degrees(tuple((fold.right, fold.left) for fold in self.folds))
         highest = self.degree if self.degree is not None and len(self.pieces) == 1 else math.inf
         even, odd = (highest if k is None else k for k in found)

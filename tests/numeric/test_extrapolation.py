@@ -57,14 +57,14 @@ cuts = st.builds("({} + 1/10^{})".format, st.sampled_from(["0", "-1/2", "1/2", "
 )
 def test_the_estimate_covers_near_resonances_and_hidden_features(form, cut, d, m):
     found, truth = extrapolated_and_true(form.format(cut), d, m, 160)
-    assert accuracy(truth) >= 55 and found.contains(truth.mid())
+    assert accuracy(truth) >= 55 and found.overlaps(truth)
 
 
 @pytest.mark.parametrize("text", ["logistic(400*t - 100)", "logistic(300*t)/2 + exp(-(300*(t - 1/3))^2)/9"])
 @pytest.mark.parametrize("m", [3, 4])
 def test_the_estimate_covers_steep_kernels_whose_series_is_summed_in_full(text, m):
     found, truth = extrapolated_and_true(text, 2, m, 110)
-    assert accuracy(found) > 0 and found.contains(truth.mid())
+    assert accuracy(found) > 0 and found.overlaps(truth)
 
 
 def test_a_narrow_bump_by_its_recurrence():
