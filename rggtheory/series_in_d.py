@@ -9,6 +9,7 @@ from functools import cached_property
 import sympy as sp
 from gmpy2 import mpq
 
+from .answers import Answer
 from .asymptotics.coefficients import plain_symbols
 from .asymptotics.drifting import as_formula
 from .asymptotics.expansion import Expander
@@ -21,7 +22,7 @@ from .errors import TooLarge
 from .exact.field import Field
 from .exact.products import product
 from .kernels.symbols import D, N, Switch, elementary
-from .spectra import Answer, Operator
+from .spectra import Operator
 
 _FIXED_N = sp.Symbol("[n]")
 _LARGE = (mpq(1), mpq(0))  # any size serves, as n is no longer a scale

@@ -2,94 +2,33 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, reduce
-from typing import NamedTuple
 
 import sympy as sp
 from flint import arb, ctx
 
 from . import limits
+from .answers import Answer, shown
 from .errors import InputError, NotAKernel, TooLarge
 from .exact.density import settle_density
 from .exact.projections import NoClosedForm
 from .exact.spectrum import CUTOFF, ExactSpectrum, exact_multiplicities, two_point_values
-from .kernels.balls import magnitude, sign
+from .kernels.balls import sign
+from .kernels.checks import check_kernel
 from .kernels.evaluation import Values
-from .kernels.kernel import Kernel, KernelSource, Parameters, constant_kernel, read_kernel
+from .kernels.kernel import Kernel, KernelSource, Parameters, read_kernel
 from .kernels.profile import Profile
 from .kernels.quantities import Quantity, read_digits, read_dimension, read_integer, read_vertices
 from .kernels.symbols import D, N, Switch, elementary
 from .numeric.calibration import CalibratedRoute
-from .numeric.digits import as_float, bits_for, right_digits
+from .numeric.digits import bits_for
 from .numeric.enclosures import ends, refine, tight
 from .numeric.spectrum import NumericSpectrum, route_for
 from .numeric.sphere import Sphere
 
 _MOST_EXACT_TERMS = 50_000
-UNPROVED_RANGE = "0 <= K <= 1 held wherever it was tested, but interval arithmetic could not prove it everywhere"
-
-
-class Answer(NamedTuple):
-    """A value, or None; and what the user must know about it."""
-
-    value: sp.Expr | None
-    remark: str = ""
-
-
-def shown(x: arb, digits: int) -> Answer:
-    """Only the digits that are right."""
-    right = right_digits(x, digits)
-    if right == digits:
-        return Answer(as_float(x, digits))
-    if right:
-        return Answer(as_float(x, right), f"only {right} of the {digits} digits could be reached")
-    if abs(magnitude(x)) < 2**60:
-        size = int(magnitude(x) * 0.30103) + 2
-        return Answer(None, f"no digit could be reached; the size is under 1e{size}")
-    return Answer(None, "no digit could be reached")
-
-
-def gather(answers: Iterable[tuple[str, Answer]]) -> list[str]:
-    """One note for each distinct remark, naming the values that it is about."""
-    names = defaultdict(list)
-    for name, answer in answers:
-        if answer.remark:
-            names[answer.remark].append(name)
-    return [
-        f"{', '.join(group if len(group) < 8 else [*group[:3], '...', *group[-3:]])}: {remark}"
-        for remark, group in names.items()
-    ]
-
-
-def check_kernel(kernel: Kernel, raw: bool = False) -> list[str]:
-    """Refuse what is no kernel, as far as that can be told before its symbols have values. Returns notes."""
-    if kernel.parameters or kernel.hard_density is not None and not kernel.symbols:
-        return []
-    if kernel.symbols:
-        return _check_somewhere(kernel, raw)
-    profile = kernel.typical
-    if raw:
-        return [] if profile.spread < float("inf") else [UNPROVED_RANGE]
-    notes = [] if profile.validity else [UNPROVED_RANGE]
-    if profile.is_constant:
-        raise constant_kernel()
-    return notes
-
-
-def _check_somewhere(kernel: Kernel, raw: bool) -> list[str]:
-    """A formula in n or d is of use if it is a kernel for some of them."""
-    refusals = []
-    for n, d in ((10**6, 1000), (10**30, 10**6), (100, 10**30), (10**30, 10**60), (10**30, 3), (3, 3)):
-        try:
-            there = kernel.at(N, sp.Integer(n)).at(D, sp.Integer(d))
-            return check_kernel(there, raw)
-        except NotAKernel as refusal:
-            where = " and ".join(f"{x} = {value:g}" for x, value in ((N, n), (D, d)) if x in kernel.symbols)
-            refusals.append(f"at {where}, and wherever else it was tried, {refusal}")
-    raise NotAKernel(refusals[0])
 
 
 class Operator:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import cmp_to_key
+from operator import mul
 from typing import NamedTuple
 
 import sympy as sp
 from flint import fmpq
 from gmpy2 import mpq
 
+from ..exact.combinatorics import repeated
 from ..exact.ratio import Ratio
 from .coefficients import Coefficients
 from .drifting import as_formula
@@ -128,10 +130,7 @@ class Series:
     def __pow__(self, exponent: int) -> Series:
         if exponent < 0:
             return self.raised(mpq(exponent), self.lead.coefficient**exponent)
-        result = self if exponent else self.space.term(1)
-        for bit in bin(exponent)[3:]:
-            result = result * result * self if bit == "1" else result * result
-        return result
+        return repeated(mul, self, exponent) if exponent else self.space.term(1)
 
     def relative(self) -> Series:
         """h, where the series is its first term times 1 + h."""

@@ -1,6 +1,6 @@
 """Identities of the Gegenbauer polynomials P_k, with P_k(1) = 1.
 
-They use only field operations, so they serve exact rational functions of d and mpmath's numbers alike.
+They use only field operations, so they serve exact rational functions of d and balls alike.
 """
 
 from __future__ import annotations

@@ -5,14 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import factorial, prod
 
-from gmpy2 import double_fac
-
 from .gegenbauer import Number
-
-
-def pairings(count: int) -> int:
-    """(count - 1)!!"""
-    return int(double_fac(count - 1)) if count else 1
 
 
 def rising(d: Number, count: int) -> Number:

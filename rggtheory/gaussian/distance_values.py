@@ -9,6 +9,7 @@ import sympy as sp
 from gmpy2 import mpq
 
 from .. import limits
+from ..answers import Answer, shown
 from ..asymptotics.coefficients import plain_symbols
 from ..asymptotics.drifting import as_formula
 from ..asymptotics.limit import Limit
@@ -24,7 +25,6 @@ from ..numeric.digits import bits_for
 from ..numeric.enclosures import refine
 from ..proof.multigraph import Multigraph
 from ..proof.reading import read_positive
-from ..spectra import Answer, shown
 from .distance import BETA, DENSITY, GAMMA, P, signed_weight
 
 _LONGEST_EXACT = 60  # operations, and digits, of a number that is worth having exactly

@@ -8,13 +8,14 @@ import sympy as sp
 from flint import arb, ctx
 
 from .. import limits
+from ..answers import Answer, shown
 from ..errors import InputError
 from ..kernels.balls import ball, magnitude, sign
 from ..kernels.kernel import read_kernel
 from ..kernels.quantities import Quantity, read_probability
 from ..numeric.digits import bits_for
 from ..numeric.enclosures import ZERO, accuracy, power_of_two, widened
-from ..spectra import Answer, Operator, shown
+from ..spectra import Operator
 from .cutoff import cutoff
 from .ratios import Ratios
 

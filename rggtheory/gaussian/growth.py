@@ -7,7 +7,7 @@ asymptotic series gives g ~ C i^a (log i)^b, and so either the integral that its
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from ..asymptotics.drifting import as_formula
 from ..asymptotics.limit import Limit
 from ..asymptotics.regimes import BOUNDED, NoLaw, Regime, Size
 from ..asymptotics.series import Series
+from ..exact.combinatorics import arrangements
 from ..kernels.balls import ball
 from ..kernels.kernel import Kernel
 from ..kernels.symbols import D, N, Switch, T, elementary
@@ -223,8 +224,7 @@ def _multiplied_out(f: sp.Expr, q: int) -> list[tuple[sp.Expr, sp.Expr]]:
         raise NoLaw("alpha has too many terms: give d")
     scales = defaultdict(list)
     for choice in combinations_with_replacement(parts, q):
-        orders = math.factorial(q) // math.prod(map(math.factorial, Counter(choice).values()))
-        scales[sp.Mul(*[g for _, g in choice])].append(orders * sp.Mul(*[scale for scale, _ in choice]))
+        scales[sp.Mul(*[g for _, g in choice])].append(arrangements(choice) * sp.Mul(*[scale for scale, _ in choice]))
     return [(sp.Add(*terms), g) for g, terms in scales.items()]
 
 

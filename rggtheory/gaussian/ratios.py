@@ -9,13 +9,13 @@ import sympy as sp
 from flint import arb, ctx
 
 from .. import limits
+from ..answers import Answer, shown
 from ..asymptotics.regimes import NoLaw
 from ..errors import InputError, TooLarge
 from ..kernels.symbols import D
 from ..numeric.digits import bits_for
 from ..numeric.enclosures import EXACT, power_of_two, refine, widened
 from ..results import is_short
-from ..spectra import Answer, shown
 from .growth import Growth, critical_dimension
 from .variances import Variances
 

@@ -10,10 +10,10 @@ import numpy as np
 import sympy as sp
 from flint import arb
 
+from ..answers import shown
 from ..numeric.digits import bits_for
 from ..numeric.enclosures import refine
 from ..numeric.normal import tail
-from ..spectra import shown
 from ..thresholds.triangles import null_skewness, why_not_normal
 from .simple import Array, Graph, from_edges
 

@@ -9,6 +9,7 @@ from typing import Any
 import sympy as sp
 from flint import arb, ctx
 
+from ..answers import Answer, gather
 from ..gaussian.edges import Edges, read_density
 from ..gaussian.ratios import LimitRatios, Ratios
 from ..gaussian.reading import read_source
@@ -19,7 +20,6 @@ from ..kernels.quantities import Quantity, read_digits, read_vertices
 from ..kernels.symbols import D
 from ..numeric.normal import quantile, tail
 from ..results import FrozenMap, Report, Result, Settled, deferred
-from ..spectra import Answer, gather
 
 _NAMES = ("dim3", "dim4")
 

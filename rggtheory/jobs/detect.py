@@ -12,6 +12,7 @@ import sympy as sp
 from flint import arb
 
 from .. import limits
+from ..answers import shown
 from ..errors import Exhausted, InputError, NotAKernel
 from ..exact.density import settle_density
 from ..graphs.null import against_gnp, degree_p_value, standardised, triangle_z
@@ -28,7 +29,6 @@ from ..numeric.enclosures import log_size, refine
 from ..numeric.normal import quantile
 from ..numeric.roots import ROUGH
 from ..results import Report, Result, Settled, deferred
-from ..spectra import shown
 from ..thresholds.planning import Dimensions
 from ..thresholds.triangles import Weights
 

@@ -9,6 +9,7 @@ import sympy as sp
 from flint import arb
 
 from .. import limits
+from ..answers import Answer, gather, shown
 from ..errors import InputError
 from ..exact.products import product
 from ..gaussian.distance import BETA, DENSITY, GAMMA, P, determinant, signed_weight
@@ -24,7 +25,6 @@ from ..numeric.roots import largest_root, mpf
 from ..proof.multigraph import Multigraph
 from ..proof.patterns import Pattern, read_pattern
 from ..results import Report, Result
-from ..spectra import Answer, gather, shown
 from .threshold import threshold
 
 _WEDGE = Multigraph(3, ((0, 1, 1), (1, 2, 1)))

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import sympy as sp
 
+from ..answers import Answer, gather
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
 from ..kernels.quantities import Quantity
 from ..results import FrozenMap, Report
-from ..spectra import Answer, gather, read_operator
+from ..spectra import read_operator
 
 _WHOLE_POLYNOMIAL = 50
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import sympy as sp
 
+from ..answers import gather
 from ..errors import InputError
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
@@ -15,7 +16,6 @@ from ..proof.moments import inner_product_moment, kernel_moment, pairing_bound
 from ..proof.patterns import Pattern, read_pattern
 from ..proof.reading import read_cut_operator
 from ..results import FrozenMap, Report, shortened
-from ..spectra import gather
 
 _LATENT = {"sphere": "sphere", "spherical": "sphere", "gaussian": "gaussian", "normal": "gaussian"}
 

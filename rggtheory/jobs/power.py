@@ -12,6 +12,7 @@ from flint import arb, ctx
 
 import rggtheory
 
+from ..answers import Answer, gather, shown
 from ..errors import Exhausted, InputError, NotAKernel
 from ..exact.density import settle_density
 from ..isolation import isolated
@@ -23,12 +24,12 @@ from ..numeric.digits import bits_for
 from ..numeric.enclosures import ends
 from ..numeric.normal import quantile, tail
 from ..results import FrozenMap, Report, Settled, deferred
-from ..spectra import Answer, Operator, gather, shown
+from ..spectra import Operator
 from ..thresholds.divergence import Overflow, divergence_bound
 from ..thresholds.planning import Dimensions, least_vertices
 from ..thresholds.triangles import Triangles, Weights, margin, why_not_normal
 
-_GUARD = 24  # bits
+_GUARD = 14  # bits
 
 
 @dataclass(frozen=True, eq=False, repr=False)

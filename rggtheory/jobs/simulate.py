@@ -12,6 +12,7 @@ import sympy as sp
 from flint import arb
 
 from .. import limits
+from ..answers import shown
 from ..errors import InputError
 from ..graphs.trials import PATTERNS, copies, run_trials, stream
 from ..isolation import isolated
@@ -21,7 +22,6 @@ from ..kernels.quantities import Quantity, read_digits, read_integer, read_proba
 from ..numeric.normal import quantile, tail
 from ..parallel import in_order, read_jobs
 from ..results import Report, Result
-from ..spectra import shown
 from ..thresholds.triangles import margin, why_not_normal
 from .models import Setting, Theory, read_setting
 

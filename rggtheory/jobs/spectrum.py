@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 import sympy as sp
 
 from .. import limits
+from ..answers import Answer, gather
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
 from ..kernels.quantities import Quantity, read_integer, read_series
 from ..results import FrozenMap, Report, deferred
 from ..series_in_d import SeriesOperator
-from ..spectra import Answer, Operator, gather, read_operator
+from ..spectra import Operator, read_operator
 
 
 class Traces(Mapping[int, sp.Expr | None]):

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 import sympy as sp
 
+from ..answers import gather
 from ..errors import InputError
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters, read_kernel
 from ..kernels.quantities import Quantity, read_digits, read_vertices
 from ..kernels.symbols import elementary
 from ..results import FrozenMap, Report, Result, deferred
-from ..spectra import gather
 from ..thresholds.analysis import Analysis
 from ..thresholds.criteria import CRITERIA, Criterion
 from ..thresholds.evidence import TheoremCheck

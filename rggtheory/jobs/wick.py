@@ -10,6 +10,7 @@ import sympy as sp
 from flint import ctx
 
 from .. import limits
+from ..answers import Answer, gather, shown
 from ..errors import InputError, TooLarge
 from ..exact.field import absolute
 from ..isolation import isolated
@@ -25,7 +26,6 @@ from ..proof.polynomial import PolynomialKernel
 from ..proof.reading import read_cut_operator, read_positive
 from ..proof.taylor_limit import TaylorLimit
 from ..results import FrozenMap, Report, Result, Settled, deferred
-from ..spectra import Answer, gather, shown
 
 Remarks = list[tuple[str, Answer]]
 _NO_POLYNOMIAL = Hypothesis("kappa is a polynomial", False)

@@ -1,6 +1,6 @@
 """Turn a formula into a function of t, over any kind of number.
 
-Balls, intervals, power series, residues and mpmath's floats each supply an `Algebra`; this is the one
+Balls, intervals, power series, residues and arrays each supply an `Algebra`; this is the one
 walk over the formula that they share. No code is generated.
 """
 

@@ -11,16 +11,19 @@ to resolve. So tr kappa^2, whose limit is known, is fitted in the same way, and 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from operator import mul
 from typing import NamedTuple
 
-from flint import arb, arb_mat, ctx, fmpq
+from flint import arb, arb_mat, arb_poly, ctx, fmpq
 
 from ..kernels.balls import magnitude
 from .projection import Projection, Request, trace_terms
+from .sphere import Sphere
 
-LEAST_DEGREE = 100
+LOW_DIMENSION = 300  # above it, even a step's eigenvalues fall fast enough
+_LEAST_DEGREE = 100
 _ENDS = (1, 0.85, 0.7)  # of the ranges of degrees, as shares of the last
 _MARGIN = 5  # bits
 
@@ -41,30 +44,39 @@ class Roughness(NamedTuple):
         """In the angle, where sqrt(1 - t) is no root."""
         return self.root if self.inside else math.lcm(self.root, 2) // 2
 
-    def exponents(self, m: int, d: fmpq, length: int) -> list[fmpq]:
-        """The lowest powers of 1/k in the tail. A factor from an end has (d - 2)/2 more than one from a jump."""
-        ends = range(m + 1) if self.is_mixed else [m * self.at_ends]
+    def exponents(self, powers: Sequence[int], d: fmpq, length: int) -> list[fmpq]:
+        """The lowest powers of 1/k in the tails of these traces. Each factor from an end adds (d - 2)/2."""
         # A steep step, as of logistic(beta t), is a jump times a series in (k/beta)^2.
-        lowest = m - 1 - 2 * (m > 2 and m % 2 == 0 and not self.inside and not self.at_ends)
-        return sorted({lowest + (m - 2 + r) * (d - 2) / 2 + fmpq(j, self.order) for r in ends for j in range(length)})[
-            :length
-        ]
+        is_steep = powers[0] > 2 and all(m % 2 == 0 for m in powers) and not self.inside and not self.at_ends
+        starts = {
+            m - 1 - 2 * is_steep + (m - 2 + ends) * (d - 2) / 2
+            for m in powers
+            for ends in (range(m + 1) if self.is_mixed else [m * self.at_ends])
+        }
+        return sorted({start + fmpq(j, self.order) for start in starts for j in range(length)})[:length]
 
 
-def extrapolate(projection: Projection, m: int, roughness: Roughness, request: Request, bits: int) -> tuple[arb, float]:
-    """The sum of N_k values[k]^m over all degrees, with its rounding; and log2 of the estimate of its error."""
-    (values, rest), sphere = projection, request.sphere
-    sums, energies = (list(accumulate(trace_terms(values, power, sphere))) for power in (m, 2))
-    length = (2 + bits // (len(values).bit_length() - 4)) * min(3, roughness.order * (1 + roughness.is_mixed))
-    sharpness = min(0.45 * len(values), 0.7 * bits + 2.5 * length)  # each power magnifies what is left of the waves
-    request.afford(len(values) * (1500 + 5 * length**2), ctx.prec + 16 * length)
-    windows = [_window(int(share * (len(values) - 1)), sharpness) for share in _ENDS]
-    rise, doubt = _fit(sums, windows, roughness.exponents(m, sphere.exact, length))
-    energy, energy_doubt = _fit(energies, windows, roughness.exponents(2, sphere.exact, length))
-    hidden = rest - energy
+def may_extrapolate(degree: int, sphere: Sphere) -> bool:
+    return degree >= _LEAST_DEGREE and sphere.approximate <= LOW_DIMENSION
+
+
+def extrapolate(
+    sums: list[arb], powers: Sequence[int], projection: Projection, roughness: Roughness, request: Request, bits: int
+) -> tuple[arb, float]:
+    """The limit of partial sums that settle as the traces of these powers do; and log2 of the estimate of its error."""
+    sphere, kinds = request.sphere, roughness.order * (1 + roughness.is_mixed) * len(powers)
+    length = (2 + bits // (len(sums).bit_length() - 4)) * min(3, kinds)
+    sharpness = min(0.45 * len(sums), 0.7 * bits + 2.5 * length)  # each power magnifies what is left of the waves
+    length = min(length, len(sums) // 5)
+    request.afford(len(sums) * (1500 + 5 * length**2), ctx.prec + 16 * length)
+    windows = [_window(int(share * (len(sums) - 1)), sharpness) for share in _ENDS]
+    rise, doubt = _fit(sums, windows, roughness.exponents(powers, sphere.exact, length))
+    energies = list(accumulate(trace_terms(projection.values, 2, sphere)))
+    gain, energy_doubt = _fit(energies[: len(sums)], windows, roughness.exponents([2], sphere.exact, length))
+    hidden = energies[-1] + projection.rest - energies[len(sums) - 1] - gain
     shortfall = max(0, magnitude(hidden.abs_lower()) - energy_doubt)
     # Energy that hides in a narrow bump weighs more in higher powers than energy that a steep step lacks.
-    return sums[-1] + rise, doubt + shortfall * (m / 2 if hidden > 0 else 1) + _MARGIN
+    return sums[-1] + rise, doubt + shortfall * (max(powers) / 2 if hidden > 0 else 1) + _MARGIN
 
 
 def _window(last: int, sharpness: float) -> dict[int, arb]:
@@ -101,9 +113,10 @@ def _powers(degrees: range, exponents: list[fmpq]) -> list[list[arb]]:
 
 def _constants(system: list[list[arb]]) -> list[arb]:
     """The constant term of the fit by the first 1, 2, ... functions. Eliminating in order makes them orthogonal."""
-    rows = [[x.mid() for x in row] + [arb(i == 0)] for i, row in enumerate(system)]
-    for i, pivot in enumerate(rows):
-        for row in rows[i + 1 :]:
-            factor = row[i] / pivot[i]
-            row[i:] = [(x - factor * y).mid() for x, y in zip(row[i:], pivot[i:], strict=True)]
-    return [x.mid() for x in accumulate(row[-2] * row[-1] / row[i] for i, row in enumerate(rows))]
+    rows, terms = [arb_poly([*row, int(i == 0)]) for i, row in enumerate(system)], []  # polynomials serve as vectors
+    while rows:
+        pivot, *rows = rows
+        first, known, unit = (pivot[j].mid() for j in (0, len(rows) + 1, len(rows) + 2))
+        terms.append(known * unit / first)
+        rows = [(row - pivot * (row[0].mid() / first).mid()).right_shift(1) for row in rows]
+    return [x.mid() for x in accumulate(terms)]

@@ -1,4 +1,4 @@
-"""Means of a staircase or a ramp and its square, eta, by geometry: at low d its eigenvalues fall too slowly.
+"""A staircase or a ramp and its square, eta, at the nodes of a quadrature in the angle.
 
 Two caps of angular radii alpha and beta, with centres theta apart, meet in a lens of measure J(theta). It is constant
 outside |alpha - beta| < theta < alpha + beta, and there, with c = cos(theta),
@@ -7,7 +7,7 @@ outside |alpha - beta| < theta < alpha + beta, and there, with c = cos(theta),
 
 A staircase is a sum of caps, so eta is a sum of lenses. A triangle is an edge times eta, and a 4-cycle is eta squared.
 So each is one integral against the density of theta, as is any function of the two. J comes from the same tanh-sinh
-nodes, by Stenger's sinc rule for indefinite integrals. The error is estimated by the change as the step halves.
+nodes, by Stenger's sinc rule for indefinite integrals.
 
 A ramp is continuous and piecewise linear, so its derivative is a staircase. The derivative of its eta is 1/d times
 the uncentred eta of that staircase in dimension d + 2, as the Gegenbauer series of the two sides show.
@@ -15,27 +15,20 @@ the uncentred eta of that staircase in dimension d + 2, as the Gegenbauer series
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import suppress
-from functools import cache, cached_property, lru_cache
-from itertools import combinations_with_replacement, count, pairwise
+from functools import cached_property, lru_cache
+from itertools import combinations_with_replacement, pairwise
 from typing import NamedTuple
 
 import sympy as sp
 from flint import arb, arb_poly, ctx
 
-from ..errors import Exhausted
 from ..kernels.balls import magnitude
 from ..kernels.profile import Profile
 from ..kernels.symbols import T
 from .caps import Step, cap_beyond
-from .enclosures import UNKNOWN, ZERO, power_of_two, tight, widened
+from .enclosures import ZERO, tight
 from .nodes import Nodes, tanh_sinh_nodes
-from .projection import Request
 from .sphere import Sphere
-
-MOST_STEPS = 16  # the work grows as the fourth power of their number
-Integrand = Callable[[arb, arb], arb]  # of the centred kernel, and of its eta
 
 
 class Outline(NamedTuple):
@@ -56,39 +49,6 @@ def outline(profile: Profile, sphere: Sphere) -> Outline:
     return Outline(steps, top(profile.folds[0].left) if order else None)
 
 
-class Geometry:
-    """The kernel and its eta at the nodes, which are kept for the next mean."""
-
-    def __init__(self, outline: Outline, request: Request) -> None:
-        # J spans a factor of about 2^(d/2), all of which must be carried.
-        self.request, self.reach = request, request.bits + int(request.sphere.approximate) // 2
-        # Nodes come within 2^-reach of the ends of the smallest cap, whose radius is about exp(-rapidity).
-        # Cosines cancel there, by twice as many bits.
-        finest = self.reach + 8 + int(1.5 * max(float(step.cap.rapidity) for step in outline.steps))
-        request.afford(1000, finest)
-        self.precision = 2 * finest + 24
-        with ctx.workprec(self.precision):
-            shape = (_Staircase if outline.slope is None else _Ramp)(outline, request.sphere, self.reach, finest)
-        self._nodes, self.cost = cache(shape.nodes), len(shape.stretches) * (1500 + 60 * len(shape.lenses))
-
-    def mean(self, integrand: Integrand, bits: int) -> arb:
-        """The integrand may lose a few bits to rounding."""
-        best, previous = UNKNOWN, None
-        with ctx.workprec(self.precision), suppress(Exhausted):
-            for level in count(3):
-                self.request.afford(2**level * self.cost * max(1, self.reach.bit_length() / 6), self.precision)
-                terms = [node.chance * integrand(node.edge, node.eta) for node in self._nodes(level)]
-                value = sum(terms, ZERO).mid()
-                if previous is not None:
-                    change, mass = magnitude(value - previous), sum(map(abs, terms), ZERO).mid()
-                    rounding = magnitude(mass) - bits + 4
-                    best = widened(value, power_of_two(max(change, rounding)))
-                    if change <= rounding + 12:
-                        break
-                previous = value
-        return best
-
-
 class _Lens(NamedTuple):
     """Of two caps, with the product of their heights. Caps on opposite sides have their centres pi - theta apart."""
 
@@ -98,7 +58,7 @@ class _Lens(NamedTuple):
     side: int  # -1 for opposite caps
 
 
-class _Node(NamedTuple):
+class Node(NamedTuple):
     theta: arb
     weight: arb
     chance: arb  # the weight times the density of theta
@@ -106,7 +66,7 @@ class _Node(NamedTuple):
     eta: arb
 
 
-class _Staircase:
+class Staircase:
     """Only the midpoints of its balls count."""
 
     def __init__(self, outline: Outline, sphere: Sphere, reach: int, finest: int) -> None:
@@ -123,10 +83,10 @@ class _Staircase:
         descending = sorted((cut.mid() for cut in cuts), reverse=True)
         self.stretches = [(a, b) for b, a in pairwise(descending) if magnitude(b - a) > -finest]
 
-    def nodes(self, level: int) -> list[_Node]:
+    def nodes(self, level: int) -> list[Node]:
         return [node for stretch in self._by_stretch(level) for node in stretch]
 
-    def _by_stretch(self, level: int) -> list[list[_Node]]:
+    def _by_stretch(self, level: int) -> list[list[Node]]:
         """From theta = pi down. There only opposite caps meet, and at 0 they have parted."""
         rows, last, at_pi = [], ZERO, ZERO
         for low, high in self.stretches:
@@ -139,7 +99,7 @@ class _Staircase:
             last, at_pi = last + sum(changes), at_pi + sum(rises)
         peak, power, start = self.sphere.peak_density(), self.sphere.d - 2, at_pi - self.mean * self.mean
         return [
-            [_Node(x, w, peak * w * x.sin().abs_upper() ** power, edge, start + lens) for x, w, edge, lens in row]
+            [Node(x, w, peak * w * x.sin().abs_upper() ** power, edge, start + lens) for x, w, edge, lens in row]
             for row in rows
         ]
 
@@ -159,18 +119,18 @@ class _Staircase:
         return [weight * slope(theta) if lenses else ZERO for theta, weight in nodes]
 
 
-class _Ramp(_Staircase):
+class Ramp(Staircase):
     """The steps are those of its derivative."""
 
-    def nodes(self, level: int) -> list[_Node]:
+    def nodes(self, level: int) -> list[Node]:
         nodes, last, offset, d = [], ZERO, (rate := self.mean + self.slope) * rate, self.sphere.d
         for stretch in self._by_stretch(level):
             changes = [node.weight * node.theta.sin() * (node.eta + offset) / d for node in stretch]
             for (theta, weight, chance, *_), x in zip(stretch, _integrals_to_the_end(changes, self.reach), strict=True):
-                nodes.append(_Node(theta, weight, chance, self._value(theta.cos()), last + x))
+                nodes.append(Node(theta, weight, chance, self._value(theta.cos()), last + x))
             last += sum(changes)
         edge, eta = sum(x.chance * x.edge for x in nodes), sum(x.chance * x.eta for x in nodes)
-        return [_Node(*node[:3], node.edge - edge, node.eta - eta) for node in nodes]
+        return [Node(*node[:3], node.edge - edge, node.eta - eta) for node in nodes]
 
     def _value(self, t: arb) -> arb:
         return sum((h * (t - side * c) for c, side, h in self._kinks if side * t > c), self.slope * t)

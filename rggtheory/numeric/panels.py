@@ -219,10 +219,11 @@ class Plan:
         return size + magnitude(weight) + self._growth(centre + a, b, size)
 
     def _ends_singularly(self, panel: Panel, cut: arb, size: float, excess: float) -> bool:
-        """Whether just one end is singular, and nothing else happens on the way to it."""
+        """Whether just one end is singular, nothing else happens on the way to it, and a few halvings would not do."""
         singular = [end for end in panel[1:] if end in panel.stretch.ends and self._is_singular(panel, end)]
         calm = magnitude(self.weight(panel.low) / self.weight(cut)) < excess / 4 + 8
-        if len(singular) != 1 or not calm or panel.half_width * self.request.degree > 20:
+        fades = panel.stretch.at_pole and panel.high == panel.stretch.ends[1] and excess < 6 * self.power
+        if len(singular) != 1 or not calm or fades or panel.half_width * self.request.degree > 20:
             return False
         step = panel.half_width / 2 * (1 if singular[0] == panel.low else -1)
         for level in range(min(int(excess), ctx.prec // 3, 100)):

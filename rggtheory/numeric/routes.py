@@ -10,7 +10,7 @@ from typing import NamedTuple
 import sympy as sp
 from flint import arb, ctx
 
-from ..errors import Exhausted
+from ..errors import Exhausted, NotAKernel
 from ..kernels.balls import magnitude
 from ..kernels.evaluation import Values
 from ..kernels.kernel import probability
@@ -32,6 +32,14 @@ class Reading(NamedTuple):
     p: arb
     q: arb
     projection: Projection
+
+    def standardiser(self, raw: bool) -> arb:
+        """1/sqrt(p(1 - p)), or 1 if `raw`. It is not finite while p or 1 - p is lost in its error."""
+        if raw:
+            return arb(1)
+        if (variance := self.p * self.q) <= 0:
+            raise NotAKernel("the kernel's mean is not strictly between 0 and 1: it must stay in [0, 1] and vary")
+        return variance.rsqrt()
 
 
 class Route:

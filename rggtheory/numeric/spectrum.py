@@ -9,18 +9,19 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import reduce
+from itertools import accumulate
 from typing import NamedTuple
 
 from flint import arb, ctx
 
-from ..errors import Exhausted, NotAKernel
+from ..errors import Exhausted
 from ..kernels.balls import magnitude
 from ..kernels.evaluation import Values
 from ..kernels.kernel import Kernel
 from .calibration import CalibratedRoute
 from .enclosures import EXACT, UNKNOWN, ZERO, accuracy, error, log_size, power_of_two, tighter, widened
-from .extrapolation import LEAST_DEGREE, extrapolate
-from .lenses import MOST_STEPS, Geometry, Integrand
+from .extrapolation import extrapolate, may_extrapolate
+from .geometry import Geometry
 from .projection import Projection, Request, trace_terms
 from .routes import FormulaRoute, HardRoute, Reading, Route
 from .sphere import Sphere
@@ -28,9 +29,6 @@ from .sphere import Sphere
 Parts = Callable[[Reading], tuple[arb, float]]  # a value, and log2 of what later degrees may add to it
 _GUARD = 16
 _MOST_EXTRA_BITS = 40_000
-_MOST_CANCELLED = 200  # bits, by a band of width 1e-30
-_BEFORE_GEOMETRY = 5000  # the budget for a step's eigenvalue series, in microseconds
-_LOW_DIMENSION = 300  # above it, even a step's eigenvalues fall fast enough
 
 
 def route_for(kernel: Kernel, values: Values, hint: list | None = None) -> Route:
@@ -55,7 +53,7 @@ class NumericSpectrum:
         self.route, self.sphere, self.raw, self.patience = route, sphere, raw, patience
         self._request = Request(sphere, 0, -1, 0, 0)
         self._reading: Reading | None = None
-        self._geometry: Geometry | None = None
+        self.geometry = Geometry(route, sphere, raw)
 
     def request(self, bits: int, degree: int = 0, depth: int = 0) -> Request:
         """A first request for `bits` right bits. Its budget grows with what the user asked for."""
@@ -71,7 +69,7 @@ class NumericSpectrum:
 
     def eigenvalues(self, degrees: list[int], bits: int) -> list[arb]:
         def standardised(reading: Reading) -> list[arb]:
-            factor, values = self._standardiser(reading), self._values(reading)
+            factor, values = reading.standardiser(self.raw), self._values(reading)
             return [values[k] * factor for k in degrees]
 
         return self._pursue(standardised, self.request(bits, max(degrees), max(degrees)), bits, len(degrees))
@@ -85,67 +83,23 @@ class NumericSpectrum:
 
         if m not in (3, 4):
             return series(request.budget)
-        return self.by_series_or_lenses(series, lambda: self._geometric_trace(m, request), bits, enough)
+        return self.geometry.or_series(series, lambda: self.geometry.trace(m, request), request, bits, enough)
 
     def _sum(self, reading: Reading, m: int, bits: int, enough: float) -> tuple[arb, float]:
         """The degrees after K leave out at most rest^(m/2) / N_{K+1}^(m/2 - 1), since each N_k lambda_k^2 <= rest."""
-        values, rest, factor = self._values(reading), reading.projection.rest, self._standardiser(reading) ** m
-        head, scale = sum(trace_terms(values, m, self.sphere)), magnitude(factor)
+        values, rest, factor = self._values(reading), reading.projection.rest, reading.standardiser(self.raw) ** m
+        sums = list(accumulate(trace_terms(values, m, self.sphere)))
+        head, scale = sums[-1], magnitude(factor)
         if m == 2 and rest > 0:
             return (head + rest) * factor, EXACT
         tail = self._tail(reading, m, m - 2)
         is_short = tail > max(magnitude(head) - bits - 2, enough - scale - 1)
-        if is_short and self._may_extrapolate(self.degree) and rest > 0:
+        if is_short and may_extrapolate(self.degree, self.sphere) and rest > 0:
             with suppress(Exhausted):
-                limit, doubt = extrapolate(Projection(values, rest), m, self.route.roughness(), self._request, bits)
+                projection, roughness = Projection(values, rest), self.route.roughness()
+                limit, doubt = extrapolate(sums, [m], projection, roughness, self._request, bits)
                 head, tail = (limit, doubt) if doubt < tail else (head, tail)
         return head * factor, tail + scale
-
-    def _may_extrapolate(self, degree: int) -> bool:
-        return degree >= LEAST_DEGREE and self.sphere.approximate <= _LOW_DIMENSION
-
-    def by_series_or_lenses(
-        self, series: Callable[[float], arb], lenses: Callable[[], arb], bits: int, enough: float = EXACT
-    ) -> arb:
-        """A step's series, which takes a budget, needs about 2^(2 bits/d) degrees. Lenses are quick for few bits."""
-        budget = self.request(bits, depth=1).budget
-        if self.sphere.approximate > _LOW_DIMENSION or not 0 < self.route.breaks() <= MOST_STEPS:
-            return series(budget)
-        series_first = 200 < bits < 5 * self.sphere.approximate
-        found = series(budget if series_first else min(budget, _BEFORE_GEOMETRY * self.route.breaks() ** 2))
-        for route in (lenses,) if series_first else (lenses, lambda: series(budget)):
-            with suppress(Exhausted):
-                if accuracy(found) < bits and error(found) > enough:
-                    found = tighter(found, route())
-        return found
-
-    def lens_mean(self, function: Integrand, request: Request) -> arb:
-        """E function(kappa(T), eta(T)) by geometry, with eta = kappa o kappa. A raw kappa is centred too."""
-        bits, request = request.bits, request._replace(degree=0, bits=request.bits + self._cancelled(request))
-        with ctx.workprec(request.bits + 24):
-            if self._geometry is None or self._geometry.request.bits < request.bits:
-                spare = request._replace(bits=request.bits + 4)  # so that the next mean can share the nodes
-                self._geometry = Geometry(self.route.outline(self.sphere), spare)
-            scale = self._standardiser(self.route.read(request))
-            return self._geometry.mean(lambda edge, eta: function(edge * scale, eta * scale * scale), bits)
-
-    def _cancelled(self, request: Request) -> int:
-        """The bits of eta that are lost where steps all but undo each other, as the two sides of a thin band do."""
-        if self.route.is_step:
-            return 0
-        request = request._replace(degree=0, bits=request.bits + _MOST_CANCELLED // 2)
-        with ctx.workprec(request.bits + 16):
-            variance = self.route.read(request).projection.rest
-            gross = sum(cap.mass * height * height for cap, _, height in self.route.outline(self.sphere).steps)
-            lost = 2 * max(0, magnitude(gross / variance)) + 4
-        if lost > _MOST_CANCELLED:
-            raise Exhausted
-        return int(lost)
-
-    def _geometric_trace(self, m: int, request: Request) -> arb:
-        centred = self.lens_mean(lambda kappa, eta: (kappa if m == 3 else eta) * eta, request)
-        with ctx.workprec(request.bits + 16):
-            return centred + self.route.read(request._replace(degree=0)).p ** m if self.raw else centred
 
     def peak(self, bits: int, enough: float = EXACT, degree: int = 3) -> Peak:
         found = [0]
@@ -153,7 +107,7 @@ class NumericSpectrum:
         def parts(reading: Reading) -> tuple[arb, float]:
             sizes = [abs(x) for x in self._values(reading)[1 : 2 if self.route.is_step else None]]
             found[0] = 1 + max(range(len(sizes)), key=lambda k: sizes[k].mid())
-            largest, tail, factor = reduce(arb.max, sizes), self._tail(reading, 1, 1), self._standardiser(reading)
+            largest, tail, factor = reduce(arb.max, sizes), self._tail(reading, 1, 1), reading.standardiser(self.raw)
             is_sure = self.route.is_step or largest > power_of_two(tail)
             return largest * factor, EXACT if is_sure else tail + magnitude(factor)
 
@@ -178,15 +132,6 @@ class NumericSpectrum:
 
     def _values(self, reading: Reading) -> list[arb]:
         return [reading.p if self.raw else ZERO, *reading.projection.values[1:]]
-
-    def _standardiser(self, reading: Reading) -> arb:
-        """It is not finite while p or 1 - p is lost in its error."""
-        if self.raw:
-            return arb(1)
-        variance = reading.p * reading.q
-        if variance <= 0:
-            raise NotAKernel("the kernel's mean is not strictly between 0 and 1: it must stay in [0, 1] and vary")
-        return variance.rsqrt()
 
     def _tail(self, reading: Reading, m: int, spread: int) -> float:
         """log2 of rest^(m/2) / N^(spread/2), with the multiplicity N of the next degree that can count."""
@@ -228,7 +173,8 @@ class NumericSpectrum:
         request = request._replace(degree=max(request.degree, self.degree if self._request.depth < 64 else 0))
         with suppress(Exhausted):
             while request.bits <= bits + _MOST_EXTRA_BITS:
-                working = request.bits + bits * 2 // 3 * self._may_extrapolate(request.degree)  # it magnifies rounding
+                # Extrapolation magnifies rounding.
+                working = request.bits + bits * 2 // 3 * may_extrapolate(request.degree, self.sphere)
                 with ctx.workprec(working + 16):
                     head, tail = parts(self._read(request._replace(bits=working)))
                     best = tighter(widened(head, power_of_two(tail)) if head.is_finite() else head, best)

@@ -8,15 +8,17 @@ import sympy as sp
 from flint import arb, ctx
 
 from .. import limits
+from ..answers import Answer, gather, shown
 from ..errors import InputError, NotAKernel
 from ..isolation import isolated
+from ..kernels.checks import check_kernel
 from ..kernels.kernel import KernelSource, Parameters
 from ..kernels.quantities import Quantity, read_integer, read_vertices
 from ..kernels.symbols import elementary
 from ..numeric.digits import bits_for
 from ..numeric.enclosures import ZERO, tight
 from ..results import Result
-from ..spectra import Answer, Operator, check_kernel, gather, read_operator, shown
+from ..spectra import Operator, read_operator
 from .reading import cut, read_positive
 from .truncation import taylor_coefficients
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
@@ -14,9 +13,10 @@ import sympy as sp
 from flint import arb, fmpz_poly
 
 from .. import limits
+from ..answers import Answer, gather, shown
 from ..errors import InputError, TooLarge
+from ..exact.combinatorics import arrangements, pairings
 from ..exact.field import Field
-from ..exact.sphere_moments import pairings
 from ..isolation import isolated
 from ..kernels.balls import ball
 from ..kernels.evaluation import Values
@@ -24,7 +24,7 @@ from ..kernels.kernel import KernelSource, Parameters
 from ..kernels.quantities import Quantity, read_dimension, read_integer
 from ..kernels.symbols import D, T
 from ..results import Result
-from ..spectra import Answer, Operator, gather, shown
+from ..spectra import Operator
 from .coefficients import PolynomialCoefficients
 from .elimination import Averaging, Step
 from .moments import inner_product_moment, kernel_moment, pairing_bound, require_affordable
@@ -184,7 +184,7 @@ class _Chain:
         loopless = _loopless_pairings()
         for degrees in combinations_with_replacement(live, self.k):
             if sum(degrees) % 2 == 0 and not self.coefficients.vanishes(degrees):
-                orders = math.factorial(self.k) // math.prod(map(math.factorial, Counter(degrees).values()))
+                orders = arrangements(degrees)
                 top = orders * loopless(degrees) * pairings(sum(degrees)) * math.prod(pairings(2 * j) for j in degrees)
                 yield degrees, sp.Rational(top, math.prod(map(math.factorial, degrees)) ** 2)
 

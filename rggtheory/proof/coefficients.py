@@ -13,13 +13,16 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Protocol
 
 import sympy as sp
 from flint import arb, arb_poly
 
 from .. import limits
+from ..answers import Answer, shown
 from ..errors import TooLarge
+from ..exact.combinatorics import repeated
 from ..exact.ratio import Ratio, height
 from ..exact.spectrum import LONGEST_NUMBER
 from ..exact.sphere_moments import over_the_sphere, vertex_series
@@ -27,7 +30,7 @@ from ..kernels.balls import ball
 from ..kernels.evaluation import Values
 from ..kernels.symbols import D, T
 from ..numeric.enclosures import ZERO
-from ..spectra import Answer, Operator, shown
+from ..spectra import Operator
 from .multigraph import Multigraph
 from .polynomial import PolynomialKernel
 
@@ -42,12 +45,12 @@ class WickCoefficients(Protocol):
 
 def enclose_weight(b: Sequence[arb], degrees: Sequence[int], d: arb, length: int) -> arb:
     """From the terms with M < length."""
-    product = arb_poly([1])
-    for j, copies in Counter(degrees).items():
-        square = arb_poly(vertex_series(b, j)[:length])
-        for place in range(copies.bit_length()):
-            square = (square * square).truncate(length) if place else square
-            product = (product * square).truncate(length) if copies >> place & 1 else product
+
+    def times(x: arb_poly, y: arb_poly) -> arb_poly:
+        return (x * y).truncate(length)
+
+    factors = [repeated(times, arb_poly(vertex_series(b, j)[:length]), n) for j, n in Counter(degrees).items()]
+    product = reduce(times, factors, arb_poly([1]))
     top, bottom = over_the_sphere(product.coeffs(), sum(degrees) // 2, d)
     return top / bottom
 

@@ -15,9 +15,9 @@ from typing import NamedTuple
 import sympy as sp
 from flint import arb, ctx
 
+from ..answers import Answer
 from ..kernels.balls import ball, sign
 from ..results import Result
-from ..spectra import Answer
 from .multigraph import Multigraph
 from .polynomial import DEVIATION, Definitions, PolynomialKernel
 

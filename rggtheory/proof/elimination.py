@@ -18,9 +18,10 @@ from typing import NamedTuple
 
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
+from ..exact.combinatorics import pairings
 from ..exact.field import Field, by_power
 from ..exact.ratio import Ratio, height
-from ..exact.sphere_moments import over_the_sphere, pairings
+from ..exact.sphere_moments import over_the_sphere
 from ..kernels.symbols import T
 from .multigraph import Multigraph
 

@@ -11,15 +11,18 @@ import sympy as sp
 from flint import arb, ctx
 
 from .. import limits
+from ..answers import Answer, shown
 from ..errors import InputError, TooLarge
+from ..exact.combinatorics import pairings
 from ..exact.field import Field
-from ..exact.sphere_moments import pairings, rising
+from ..exact.sphere_moments import rising
 from ..kernels.symbols import T
-from ..spectra import Answer, Operator, shown
+from ..spectra import Operator
 from .elimination import Averaging, steps_for
 from .multigraph import Multigraph
+from .networks import reduced
 from .polynomial import PolynomialKernel
-from .series_parallel import reduced, signed_weight
+from .series_parallel import signed_weight
 
 
 def inner_product_moment(graph: Multigraph, d: sp.Expr, is_gaussian: bool) -> sp.Expr:

@@ -9,6 +9,7 @@ from functools import cached_property
 import sympy as sp
 from flint import arb
 
+from ..answers import Answer, shown
 from ..errors import NotAKernel, TooLarge
 from ..exact.field import absolute
 from ..exact.projections import NoClosedForm
@@ -20,7 +21,7 @@ from ..kernels.guarded import substitute
 from ..kernels.kernel import Kernel
 from ..kernels.symbols import T, elementary
 from ..results import is_short
-from ..spectra import Answer, Operator, shown
+from ..spectra import Operator
 
 DEVIATION = sp.Dummy("deviation")
 Definitions = Mapping[sp.Symbol, sp.Expr]

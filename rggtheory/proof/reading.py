@@ -7,10 +7,11 @@ import sympy as sp
 from .. import limits
 from ..errors import InputError, NotAKernel
 from ..kernels.balls import sign
+from ..kernels.checks import check_kernel
 from ..kernels.guarded import substitute
 from ..kernels.kernel import KernelSource, Parameters
 from ..kernels.quantities import Quantity, read_constant, read_integer
-from ..spectra import Operator, check_kernel, read_operator
+from ..spectra import Operator, read_operator
 from .truncation import truncated
 
 

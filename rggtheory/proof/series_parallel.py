@@ -2,66 +2,37 @@
 
 A part that meets the rest at two vertices averages to a function of their inner product. In parallel such functions
 multiply, and in series their eigenvalues do. Each is kept as a polynomial, with bounds in mean square on what that
-misses within its degrees and beyond them, so that the error of the whole is bounded and not guessed.
+misses within its degrees and beyond them, so that the error of the whole is bounded and not guessed. For rough kernels
+at low d that bound falls slowly, and the weight of three paths in parallel is also extrapolated.
 """
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from contextlib import suppress
 from functools import partial, reduce
-from itertools import islice
 from typing import NamedTuple
 
 import sympy as sp
-from flint import arb, arb_poly, ctx
+from flint import arb, ctx
 
 from ..errors import Exhausted
-from ..exact.gegenbauer import multiplicities, polynomials
-from ..kernels.balls import as_fraction, ball
+from ..exact.combinatorics import repeated
+from ..kernels.balls import as_fraction
 from ..kernels.evaluation import Values
 from ..kernels.profile import Profile
-from ..numeric.enclosures import EXACT, UNKNOWN, accuracy, error, power_of_two, tighter, widened
-from ..numeric.projection import Request
+from ..numeric.enclosures import EXACT, UNKNOWN, ZERO, accuracy, error, power_of_two, tighter, widened
+from ..numeric.extrapolation import extrapolate, may_extrapolate
+from ..numeric.products import rounding, times_series, triple_sums
+from ..numeric.projection import Projection, Request, trace_terms
 from ..numeric.routes import FormulaRoute, Reading, Route
+from ..numeric.sphere import Sphere
 from ..spectra import Operator
-from .multigraph import Multigraph
+from .networks import EDGE, WEDGE, Network
 
-_DEGREES = (6, 12, 24, 48, 96, 192, 384)
+_DEGREES = (7, 14, 28, 56, 112, 224, 448, 896)
 _MEAN = sp.Dummy("p")
-
-
-class Network(NamedTuple):
-    """Its parts in series, or in parallel with `edges` edges."""
-
-    in_series: bool
-    parts: tuple[Network, ...]
-    edges: int = 0
-
-
-_WEDGE = Network(True, (Network(False, (), 1),) * 2)
-
-
-def reduced(block: Multigraph) -> Network | None:
-    """A 2-connected multigraph as one network between two of its vertices, if it is series-parallel."""
-    around = {i: {j: Network(False, (), m) for j, m in row.items()} for i, row in block.rows().items()}
-    degrees = block.degrees
-    while len(around) > 2:
-        # Plain edges first, so that a diamond ends as an edge beside two wedges.
-        inner = (i for i, row in around.items() if len(row) == 2)
-        vertex = min(inner, key=lambda i: (any(x.parts for x in around[i].values()), degrees[i]), default=None)
-        if vertex is None:
-            return None
-        (i, first), (j, second) = around.pop(vertex).items()
-        del around[i][vertex], around[j][vertex]
-        path = _joined(True, first, second)
-        around[i][j] = around[j][i] = _joined(False, around[i][j], path) if j in around[i] else path
-    return next(network for row in around.values() for network in row.values())
-
-
-def _joined(in_series: bool, *networks: Network) -> Network:
-    parts = [part for x in networks for part in (x.parts if x.in_series == in_series else (x,))]
-    return Network(in_series, tuple(sorted(parts)), sum(x.edges for x in networks if not (in_series or x.in_series)))
 
 
 def signed_weight(network: Network, size: int, operator: Operator, bits: int, enough: float = EXACT) -> arb:
@@ -69,10 +40,10 @@ def signed_weight(network: Network, size: int, operator: Operator, bits: int, en
     spectrum, m, k = operator.numeric, network.edges, len(network.parts)
     request = spectrum.request(bits + size.bit_length())
     series = partial(_by_polynomials, network, size, operator, bits, enough=enough)
-    if set(network.parts) - {_WEDGE}:
+    if set(network.parts) - {WEDGE}:
         return series(request.budget)
-    return spectrum.by_series_or_lenses(
-        series, lambda: spectrum.lens_mean(lambda x, eta: x**m * eta**k, request), bits, enough
+    return spectrum.geometry.or_series(
+        series, lambda: spectrum.geometry.mean(lambda x, eta: x**m * eta**k, request), request, bits, enough
     )
 
 
@@ -80,22 +51,29 @@ def _by_polynomials(
     network: Network, size: int, operator: Operator, bits: int, budget: float, enough: float = EXACT
 ) -> arb:
     """Degree and precision rise together."""
-    best, sphere = UNKNOWN, operator.numeric.sphere
+    best, sphere, paths = UNKNOWN, operator.numeric.sphere, _three_paths(network)
     with suppress(Exhausted):
         for degree in _DEGREES:
             # What is left beyond a degree is known only to half the working bits.
-            working = 2 * bits + min(size, 3 * degree) * (sphere.bits + 2) + degree // 2
+            working = 2 * bits + min(size, 3 * degree) * (sphere.bits + 2) + min(degree, 64) // 2
             request = operator.numeric.request(working, 2 * degree)
-            precision = working + 9 * degree + int(sphere.log_multiplicity(2 * degree))
-            request._replace(budget=budget).afford(6 * degree**2, precision)
+            precision = working + 4 * degree.bit_length() + int(sphere.log_multiplicity(3 * degree) / 2) + 16
+            request._replace(budget=budget).afford(300 * degree + 20 * degree**2, precision)
             with ctx.workprec(precision):
-                basis = _Basis(ball(operator.d, {}), degree)
-                found = [_Calculus(basis, operator, values, request) for values in operator.settings(working)]
-                enclosure = reduce(arb.union, [calculus.weight(network, size) for calculus in found])
-            best = tighter(best, enclosure)
+                found = [_Calculus(_Basis(sphere, degree), operator, x, request) for x in operator.settings(working)]
+                best = tighter(best, reduce(arb.union, [x.weight(network, size) for x in found]))
+                if accuracy(best) < bits and error(best) > enough and paths and may_extrapolate(degree, sphere):
+                    best = tighter(best, reduce(arb.union, [x.extrapolated(paths, bits) for x in found]))
             if accuracy(best) >= bits or error(best) <= enough:
                 break
     return best
+
+
+def _three_paths(network: Network) -> list[int] | None:
+    """Their lengths, ascending, if the network is no more than that: as the diamond, the house and K2,3 are."""
+    lengths = [1] * network.edges + [len(part.parts) for part in network.parts]
+    is_plain = network.edges < 2 and all(set(part.parts) == {EDGE} for part in network.parts)
+    return sorted(lengths) if is_plain and len(lengths) == 3 else None
 
 
 class _Function(NamedTuple):
@@ -113,15 +91,14 @@ class _Function(NamedTuple):
 
 
 class _Basis:
-    def __init__(self, d: arb, degree: int) -> None:
-        self.degree, self.counts = degree, list(islice(multiplicities(d), 3 * degree + 2))
-        self._polynomials = list(islice(polynomials(arb_poly([0, 1]), d), 3 * degree + 1))
+    def __init__(self, sphere: Sphere, degree: int) -> None:
+        self.degree, self.d, self.counts = degree, sphere.d, sphere.multiplicities(3 * degree + 2)
 
     def norm(self, c: list[arb], start: int = 0) -> arb:
         return sum((x * x / n for x, n in zip(c, self.counts[start:], strict=False)), arb(0)).upper().sqrt()
 
     def function(self, c: list[arb], low: arb, high: arb, top: arb) -> _Function:
-        """The radii of the coefficients go into `low`: in the powers of t they would swell."""
+        """The radii of the coefficients go into `low`, as products are taken of midpoints."""
         return _Function(
             [x.mid() for x in c], (low + self.norm([x.rad() for x in c])).upper(), high.upper(), top.upper()
         )
@@ -132,16 +109,11 @@ class _Basis:
         return _Function(f.c[:length], f.low, beyond, f.top)
 
     def product(self, a: list[arb], b: list[arb]) -> tuple[list[arb], arb]:
-        """The coefficients of the product, and a bound on what rounding left over."""
-        rest = self._polynomial(a) * self._polynomial(b)
-        found = [arb(0)] * (len(a) + len(b) - 1)
-        for k in reversed(range(len(found))):
-            found[k] = (rest[k] / self._polynomials[k][k]).mid()
-            rest -= self._polynomials[k] * found[k]
-        return found, sum(map(abs, rest.coeffs()), arb(0))
-
-    def _polynomial(self, c: list[arb]) -> arb_poly:
-        return sum((p * x for x, p in zip(c, self._polynomials, strict=False)), arb_poly())
+        """The coefficients of the product, and the root mean square of what rounding adds to it."""
+        values = [x / n for x, n in zip(b, self.counts, strict=False)]
+        found = [x * n for x, n in zip(times_series(a, values, self.d), self.counts, strict=False)]
+        blur = rounding(values, len(a)) * sum(map(abs, a), ZERO)
+        return found, blur * sum(self.counts[: len(found)], ZERO).sqrt()
 
 
 class _Calculus:
@@ -151,7 +123,7 @@ class _Calculus:
         self.basis, self.request = basis, request
         self.profile = None if operator.profile is None else operator.kernel.profile(values)
         route: Route = operator.numeric.route if self.profile is None else FormulaRoute(self.profile)
-        self.reading = route.read(request)
+        self.route, self.reading = route, route.read(request)
         self.p, self.q = self.reading.p, self.reading.q
         self.top = self.p.max(self.q).upper()
         if self.profile is not None:
@@ -169,15 +141,23 @@ class _Calculus:
         error = f.low * (self.basis.norm(g.c) + g.low) + g.low * self.basis.norm(f.c) + f.high * g.high
         return widened(inner, error) / (self.p * self.q).sqrt() ** size
 
+    def extrapolated(self, lengths: list[int], bits: int) -> arb:
+        """The weight of three paths in parallel, from those with the longer two cut at each degree."""
+        sphere, (values, rest) = self.request.sphere, self.reading.projection
+        values = [ZERO, *values[1:]]
+        f, g = (trace_terms(values[: self.basis.degree + 1], m, sphere) for m in lengths[1:])
+        sums = triple_sums(f, g, [math.prod([x] * lengths[0]) for x in values], sphere.d)
+        powers, roughness = range(3, lengths[2] + 3), self.route.roughness()
+        limit, doubt = extrapolate(sums, powers, Projection(values, rest), roughness, self.request, bits)
+        # The means of the shortest path were taken of midpoints.
+        blur = sum(x.rad() for x in values) + rounding(values, len(f))
+        blur *= lengths[0] * sum(map(abs, f)) * sum(map(abs, g)) * self.top ** (lengths[0] - 1)
+        return widened(limit, power_of_two(doubt) + blur) / (self.p * self.q).sqrt() ** sum(lengths)
+
     def _function(self, network: Network) -> _Function:
         if network not in self._known:
             combine = self._in_series if network.in_series else self._in_parallel
-            parts = []
-            for part, copies in Counter(network.parts).items():
-                square = self.basis.cut(self._function(part))
-                for place in range(copies.bit_length()):
-                    square = combine(square, square) if place else square
-                    parts += [square] * (copies >> place & 1)
+            parts = [repeated(combine, self.basis.cut(self._function(x)), n) for x, n in Counter(network.parts).items()]
             parts += [self._edges(network.edges)] if network.edges else []
             self._known[network] = reduce(combine, parts)
         return self._known[network]
@@ -192,9 +172,9 @@ class _Calculus:
 
     def _in_parallel(self, f: _Function, g: _Function) -> _Function:
         """If g is known to twice the degree, what lies beyond in g cannot come back down, however rough g is."""
-        c, rounding = self.basis.product(f.c, g.c)
+        c, blur = self.basis.product(f.c, g.c)
         length, beyond = len(f.c), f.reach * g.high
-        error = (f.low + f.high) * g.top + f.reach * g.low + rounding
+        error = (f.low + f.high) * g.top + f.reach * g.low + blur
         high = error + beyond + self.basis.norm(c[length:], length)
         return self.basis.function(c[:length], error + (0 if len(g.c) > length else beyond), high, f.top * g.top)
 

@@ -17,13 +17,14 @@ from itertools import count
 import sympy as sp
 from flint import acb, arb, ctx
 
+from ..answers import Answer, shown
 from ..errors import Exhausted, InputError
 from ..exact.sphere_moments import rising
 from ..kernels.balls import COMPLEX, analytic_bound, ball, magnitude
 from ..kernels.evaluation import Values, as_function
 from ..numeric.enclosures import ZERO, power_of_two, widened
 from ..numeric.power_series import taylor_series
-from ..spectra import Answer, Operator, shown
+from ..spectra import Operator
 from .coefficients import enclose_weight
 from .multigraph import Multigraph
 

@@ -9,12 +9,13 @@ from typing import TypeVar
 
 import sympy as sp
 
+from ..answers import Answer
 from ..asymptotics.regimes import NoLaw
 from ..errors import InputError, NotAKernel
 from ..exact.density import settle_density
+from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel
 from ..kernels.symbols import N, elementary
-from ..spectra import Answer, check_kernel
 from .at_root import AtRoot, read_at_root
 from .criteria import CRITERIA, FOUR_CYCLE, TEST, Criterion
 from .evidence import CONJECTURED, PROVED, Evidence

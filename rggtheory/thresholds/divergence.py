@@ -10,6 +10,7 @@ from __future__ import annotations
 import heapq
 import math
 from contextlib import suppress
+from functools import partial
 from itertools import count
 
 from flint import arb, arb_poly, ctx
@@ -48,13 +49,14 @@ def divergence_bound(operator: Operator, n: int, bits: int) -> arb:
             found = (summed(square, n) + summed(-square, n)) / 2
     else:
         spectrum = operator.numeric
+        request = spectrum.request(bits + min(n.bit_length(), 12))
 
         def by_lenses() -> arb:
-            found = spectrum.lens_mean(lambda _, eta: summed(eta, n), spectrum.request(bits + min(n.bit_length(), 12)))
+            found = spectrum.geometry.mean(lambda _, eta: summed(eta, n), request)
             with ctx.workprec(bits + 16):
                 return widened(found, found * power_of_two(-bits - 8))
 
-        found = spectrum.by_series_or_lenses(lambda budget: _by_series(operator, n, bits, budget), by_lenses, bits)
+        found = spectrum.geometry.or_series(partial(_by_series, operator, n, bits), by_lenses, request, bits)
     if accuracy(found) > 0 and magnitude(found) > LARGEST:
         raise Overflow
     return found

@@ -17,10 +17,10 @@ from ..asymptotics.coefficients import MOST_WORK, Coefficients
 from ..asymptotics.drifting import Drift, as_exponent, as_formula
 from ..asymptotics.regimes import NoLaw, Regime, Size
 from ..errors import NotAKernel
+from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel, typical_values
 from ..kernels.symbols import D, N, T
 from ..results import Result
-from ..spectra import check_kernel
 from .criteria import Criterion
 from .scaling import Outcome, Scaling, check_in_the_limit
 

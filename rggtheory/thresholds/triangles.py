@@ -18,8 +18,9 @@ from ..kernels.balls import ball, magnitude
 from ..numeric.enclosures import tighter
 from ..numeric.normal import quantile
 from ..proof.moments import kernel_moment
+from ..proof.networks import reduced
 from ..proof.patterns import read_pattern
-from ..proof.series_parallel import reduced, signed_weight
+from ..proof.series_parallel import signed_weight
 from ..results import is_short
 from ..spectra import Operator
 

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import sympy as sp
 from flint import arb, ctx
 
+from ..answers import Answer, shown
 from ..asymptotics.regimes import Size
 from ..errors import Exhausted, NotAKernel
+from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel
 from ..kernels.symbols import N
 from ..numeric.digits import as_float, bits_for
 from ..numeric.enclosures import accuracy, widened
-from ..spectra import Answer, check_kernel, shown
 from .criteria import TEST, Criterion
 from .gauge import Family
 from .search import Root, Search

@@ -108,7 +108,7 @@ def test_the_tail_bound_covers_a_truncated_trace(text, d, m):
 @isolated
 def test_lenses_and_eigenvalues_cover_each_other(text, m):
     spectrum = NumericSpectrum(route_for(read_kernel(text), {}), Sphere(sp.Rational(121, 2)))
-    by_lenses, by_series = spectrum._geometric_trace(m, spectrum.request(40)), spectrum.trace(m, 201)
+    by_lenses, by_series = spectrum.geometry.trace(m, spectrum.request(40)), spectrum.trace(m, 201)
     assert accuracy(by_lenses) >= 40 and by_lenses.contains(by_series)
 
 

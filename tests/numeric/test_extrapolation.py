@@ -1,5 +1,7 @@
 """Traces that only extrapolation reaches, against closed forms; and its error estimate, against lenses."""
 
+from itertools import accumulate
+
 import pytest
 import sympy as sp
 from flint import ctx
@@ -11,7 +13,7 @@ from rggtheory.isolation import isolated
 from rggtheory.kernels.kernel import read_kernel
 from rggtheory.numeric.enclosures import ZERO, accuracy, power_of_two, widened
 from rggtheory.numeric.extrapolation import extrapolate
-from rggtheory.numeric.projection import Projection, Request
+from rggtheory.numeric.projection import Projection, Request, trace_terms
 from rggtheory.numeric.spectrum import NumericSpectrum, route_for
 from rggtheory.numeric.sphere import Sphere
 
@@ -41,7 +43,9 @@ def extrapolated_and_true(text, d, m, degree):
     request = Request(spectrum.sphere, 110, degree, 1, 1e9)
     with ctx.workprec(130):
         p, q, (values, rest) = spectrum.route.read(request)
-        limit, doubt = extrapolate(Projection([ZERO, *values[1:]], rest), m, spectrum.route.roughness(), request, 45)
+        projection = Projection([ZERO, *values[1:]], rest)
+        sums = list(accumulate(trace_terms(projection.values, m, spectrum.sphere)))
+        limit, doubt = extrapolate(sums, [m], projection, spectrum.route.roughness(), request, 45)
         return widened(limit, power_of_two(doubt)) * (p * q).rsqrt() ** m, spectrum.trace(m, 55)
 
 

@@ -11,6 +11,7 @@ import rggtheory as rgg
 from rggtheory.numeric.digits import as_float
 from rggtheory.numeric.enclosures import accuracy
 from rggtheory.proof import series_parallel
+from rggtheory.proof.networks import reduced
 from rggtheory.proof.patterns import read_pattern
 from rggtheory.proof.reading import read_cut_operator
 
@@ -61,7 +62,7 @@ def test_polynomial_weights_are_sums_of_moments():
 def test_series_parallel_reduction_agrees_with_elimination(graph, dimension):
     kernel, pattern = "(1 + t)^9/600", read_pattern(graph)
     operator = read_cut_operator(kernel, dimension, None, None, None, False, 30, None)
-    found = series_parallel.signed_weight(series_parallel.reduced(pattern), pattern.size, operator, 110)
+    found = series_parallel.signed_weight(reduced(pattern), pattern.size, operator, 110)
     assert close(as_float(found, 35), rgg.moment(graph, dimension, kernel=kernel, digits=35).moment, 30)
 
 
@@ -70,7 +71,7 @@ def test_series_parallel_reduction_agrees_with_elimination(graph, dimension):
 def test_the_error_bound_of_the_reduction_holds_for_steps(graph, kernel, dimension):
     """Lenses give the truth, and a small budget leaves a large error."""
     pattern, operator = read_pattern(graph), read_cut_operator(kernel, dimension, None, None, None, False, 15, None)
-    found = series_parallel._by_polynomials(series_parallel.reduced(pattern), pattern.size, operator, 50, 3e4)
+    found = series_parallel._by_polynomials(reduced(pattern), pattern.size, operator, 50, 3e4)
     truth = rgg.moment(graph, dimension, kernel=kernel, digits=20).moment
     assert 0 < accuracy(found) < 50 and abs(as_float(found, 30) - truth) <= float(found.rad())
 
@@ -87,6 +88,30 @@ def test_signed_weights_match_a_simulation(graph, kernel, function):
     factors = [((function((x[i] * x[j]).sum(1)) - p) / (p * (1 - p)) ** 0.5) ** m for i, j, m in pattern.edges]
     sample, found = np.prod(factors, axis=0), float(rgg.moment(graph, 3, kernel=kernel, digits=2).moment)
     assert abs(sample.mean() - found) < 4 * sample.std() / 200_000**0.5 + 0.03 * abs(found)
+
+
+@pytest.mark.parametrize(
+    ("graph", "kernel", "dimension"),
+    [("diamond", "t > 0.4", 3), ("diamond", "abs(t - 0.4)/2", "5/2"), ("K2,3", "t > 0.4", 2)],
+)
+def test_three_paths_extrapolate_to_what_lenses_give(graph, kernel, dimension):
+    pattern, operator = read_pattern(graph), read_cut_operator(kernel, dimension, None, None, None, False, 15, None)
+    found = series_parallel._by_polynomials(reduced(pattern), pattern.size, operator, 36, 3e6)
+    truth = rgg.moment(graph, dimension, kernel=kernel, digits=30).moment
+    assert accuracy(found) >= 36 and abs(as_float(found, 40) - truth) <= float(found.rad())
+
+
+def test_a_house_on_the_circle():
+    """There paths are convolutions. On a grid through the jumps their error is a series in the squared step."""
+
+    def on_grid(size):
+        distance = np.minimum(np.arange(size), size - np.arange(size))
+        kappa = ((np.sign(size // 6 - distance) + 1) / 2 - 1 / 3) / (2 / 9) ** 0.5
+        wedge, path = (np.fft.ifft((np.fft.fft(kappa) / size) ** m).real * size for m in (2, 3))
+        return (kappa * wedge * path).mean()
+
+    found = rgg.moment("house", 2, kernel="t > 1/2")
+    assert not found.notes and float(found.moment) == pytest.approx((4 * on_grid(24_000) - on_grid(12_000)) / 3, 1e-10)
 
 
 def test_the_diamond_of_hemispheres_on_the_circle():

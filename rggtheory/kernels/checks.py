@@ -1,0 +1,39 @@
+"""Whether a formula is an edge probability."""
+
+from __future__ import annotations
+
+import sympy as sp
+
+from ..errors import NotAKernel
+from .kernel import Kernel, constant_kernel
+from .symbols import D, N
+
+_UNPROVED_RANGE = "0 <= K <= 1 held wherever it was tested, but interval arithmetic could not prove it everywhere"
+
+
+def check_kernel(kernel: Kernel, raw: bool = False) -> list[str]:
+    """Refuse what is no kernel, as far as that can be told before its symbols have values. Returns notes."""
+    if kernel.parameters or kernel.hard_density is not None and not kernel.symbols:
+        return []
+    if kernel.symbols:
+        return _check_somewhere(kernel, raw)
+    profile = kernel.typical
+    if raw:
+        return [] if profile.spread < float("inf") else [_UNPROVED_RANGE]
+    notes = [] if profile.validity else [_UNPROVED_RANGE]
+    if profile.is_constant:
+        raise constant_kernel()
+    return notes
+
+
+def _check_somewhere(kernel: Kernel, raw: bool) -> list[str]:
+    """A formula in n or d is of use if it is a kernel for some of them."""
+    refusals = []
+    for n, d in ((10**6, 1000), (10**30, 10**6), (100, 10**30), (10**30, 10**60), (10**30, 3), (3, 3)):
+        try:
+            there = kernel.at(N, sp.Integer(n)).at(D, sp.Integer(d))
+            return check_kernel(there, raw)
+        except NotAKernel as refusal:
+            where = " and ".join(f"{x} = {value:g}" for x, value in ((N, n), (D, d)) if x in kernel.symbols)
+            refusals.append(f"at {where}, and wherever else it was tried, {refusal}")
+    raise NotAKernel(refusals[0])
