@@ -8,14 +8,15 @@ from functools import cached_property
 
 import sympy as sp
 from gmpy2 import mpq
+from sympy.core.evalf import PrecisionExhausted
 
 from .answers import Answer
-from .asymptotics.coefficients import plain_symbols
+from .asymptotics.coefficients import Coefficients, plain_symbols
 from .asymptotics.drifting import as_formula
 from .asymptotics.expansion import Expander
 from .asymptotics.gaussian import MOST_DIGITS, NormalMean
 from .asymptotics.limit import Limit
-from .asymptotics.regimes import NoLaw, Regime
+from .asymptotics.regimes import Monomial, NoLaw, Regime
 from .asymptotics.series import Series, Space, TooShallow
 from .asymptotics.spectrum import ExpandedSpectrum
 from .errors import TooLarge
@@ -73,7 +74,11 @@ class SeriesOperator:
     def _limit(self) -> Limit:
         if self.kernel.density is not None:
             raise NoLaw("the solved parameter has no closed form")
-        limit = Limit(replace(self.kernel, formula=self.kernel.formula.xreplace({N: _FIXED_N})), raw=self.raw)
+        formula = self.kernel.formula.xreplace({N: _FIXED_N})
+        # Each Gaussian integral with no closed form is an atom of its own.
+        is_scaled = formula.has(D) and self.closed.profile is not None and self.closed.polynomial_degree is None
+        field = Coefficients(formula, spare=16 + is_scaled * (16 * self.count + 4 * self.closed.degree + 32))
+        limit = Limit(replace(self.kernel, formula=formula), raw=self.raw, field=field)
         limit.field.budget *= 4 * self.count
         return limit
 
@@ -95,12 +100,12 @@ class SeriesOperator:
                 return Answer(None, f"no series was found: {reason}")
             best = series
             if len(series.terms) >= self.count or series.error is None:
-                return Answer(self._formula(series))
+                return self._written(series, None)
         if best is None or best.error is None or not best.terms:
             return Answer(
                 None, "no term of a series in 1/d was found: it may be zero, exponentially small, or beyond the method"
             )
-        return Answer(self._formula(best), f"fewer terms were found; the rest is O({D ** as_formula(best.error.d)})")
+        return self._written(best, best.error)
 
     def _at_depth(self, quantity: Callable[[ExpandedSpectrum], Series], closed: sp.Expr | None, depth: int) -> Series:
         if closed is not None:
@@ -118,12 +123,17 @@ class SeriesOperator:
             lambda atom: elementary(plain_symbols(atom.xreplace(field.stand_ins))).xreplace({_FIXED_N: N})
         )
 
-    def _formula(self, series: Series) -> sp.Expr:
-        terms = []
+    def _written(self, series: Series, rest: Monomial | None) -> Answer:
+        """It ends before a coefficient whose integrals cancel, for that may be zero. `rest` is what is missing."""
+        terms, has_integrals = [], any(x.has(NormalMean) for x in self._output.atoms)
         for monomial, ratio in series.terms[: self.count]:
             scale, factors = self._output.factors(ratio)
-            if any(isinstance(atom, NormalMean) for atom in self._output.atoms):
-                number = product(scale, factors)
-                scale, factors = number.evalf(min(self.digits, MOST_DIGITS)) if number.has(NormalMean) else number, []
+            if has_integrals and any(factor.has(NormalMean) for factor, _ in factors):
+                try:
+                    scale, factors = product(scale, factors).evalf(min(self.digits, MOST_DIGITS), strict=True), []
+                except PrecisionExhausted:
+                    rest = monomial
+                    break
             terms.append(product(scale, [*factors, (D, as_formula(monomial.d))]))
-        return sp.Add(*terms)
+        remark = "" if rest is None else f"fewer terms were found; the rest is O({D ** as_formula(rest.d)})"
+        return Answer(sp.Add(*terms), remark)

@@ -8,8 +8,10 @@ from functools import lru_cache
 
 import sympy as sp
 from flint import fmpq
+from sympy.core.evalf import PrecisionExhausted
 
 from ..errors import InputError
+from ..exact.combinatorics import pairings
 from ..exact.ratio import Ratio
 from ..kernels.kernel import Kernel
 from ..kernels.normal_form import normal_form
@@ -24,6 +26,7 @@ from .expansion import LINE, Range
 from .regimes import NoLaw
 
 MOST_DIGITS = 60  # of a constant that holds a `NormalMean`
+_MOST_BITS = 840  # past which its d would overflow a float
 
 
 class NormalMean(sp.Function):
@@ -45,7 +48,9 @@ class NormalMean(sp.Function):
     def _eval_evalf(self, prec: int) -> sp.Float | None:
         if self.free_symbols:
             return None
-        return sp.Float(_normal_mean(self.args[0], 140 if prec <= 140 else 256), precision=prec)
+        if prec > _MOST_BITS:
+            raise PrecisionExhausted
+        return sp.Float(_normal_mean(self.args[0], 140 * math.ceil(prec / 140)), precision=prec)
 
 
 @lru_cache(maxsize=64)
@@ -139,6 +144,8 @@ class Gaussian:
             return earlier + self._moment(sp.exp(-(weight.args[0] ** 2)), j - 1, where) * field(
                 2 * slope / sp.sqrt(sp.pi)
             )
+        if where == LINE and j % 2 == 0 and (level := _symmetric_mean(weight.xreplace({Z: T}))) is not None:
+            return field(level) * pairings(j)
         return field(_unevaluated((weight * Z**j).xreplace({Z: T}), where))
 
 
@@ -151,11 +158,15 @@ def _exponent(weight: sp.Expr) -> tuple[sp.Expr, sp.Expr, sp.Expr] | None:
     return (lower[1], lower[0], -a) if len(lower) == 2 and (-a).is_positive else None
 
 
+def _symmetric_mean(function: sp.Expr) -> sp.Expr | None:
+    """Of a constant plus an odd function."""
+    centre = function.xreplace({T: sp.S.Zero}) if part_degrees(((function, function),))[0] in (-2, 0) else sp.nan
+    return elementary(centre) if centre.is_finite else None
+
+
 def _unevaluated(integrand: sp.Expr, where: Range) -> sp.Expr:
-    if where == LINE and part_degrees(((integrand, integrand),))[0] in (-2, 0):  # a constant and an odd function
-        centre = integrand.xreplace({T: sp.S.Zero})
-        if centre.is_finite:
-            return elementary(centre)
+    if where == LINE and (mean := _symmetric_mean(integrand)) is not None:
+        return mean
     for end, side in ((where.low, 1), (where.high, -1)):
         if not end.is_infinite:
             integrand = Switch(side * (T - end), sp.S.Zero, sp.S.Zero, integrand)

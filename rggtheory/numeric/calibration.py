@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
+from typing import NamedTuple
 
 from flint import arb, ctx
 
 from ..errors import Exhausted, NotAKernel
 from ..isolation import mp
+from ..kernels.balls import magnitude
 from ..kernels.evaluation import Values
 from ..kernels.kernel import Kernel, probability
 from .enclosures import accuracy, error, power_of_two, tight, widened
@@ -22,11 +25,17 @@ from .routes import FormulaRoute, Reading, Route
 _OCTAVES = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128)
 
 
+class Solved(NamedTuple):
+    log_d: float
+    side: int
+    u: mpf
+
+
 class CalibratedRoute(Route):
     """Of several solutions it takes a positive one before a negative one, and the nearest to 1 in ratio."""
 
-    def __init__(self, kernel: Kernel, values: Values, hint: list[tuple[int, mpf]]) -> None:
-        """`hint` holds the last solution of a search over d, and receives this one."""
+    def __init__(self, kernel: Kernel, values: Values, hint: list[Solved]) -> None:
+        """`hint` holds the last solutions of a search over d, and receives this one."""
         self.kernel, self.values, self.hint = kernel, {**dict(kernel.values), **values}, hint
         self.density = probability(kernel.density, self.values, "the density")
         self.solution: tuple[int, arb] | None = None
@@ -72,7 +81,7 @@ class CalibratedRoute(Route):
         """p less the density asked for, over the smaller of that and its complement."""
         with ctx.workprec(max(ctx.prec, request.bits + 32)):
             p, q = (tight(x, self.values) for x in (self.density, 1 - self.density))
-            reading = self._route(side, u).read(request._replace(degree=0, depth=0))
+            reading = self._route(side, u).read(request._replace(degree=0, depth=0, scale=magnitude(p * q) - 2))
             return (reading.p - p) / p if p < q else (q - reading.q) / q
 
     def _rough_miss(self, side: int, u: mpf, request: Request) -> arb:
@@ -86,14 +95,14 @@ class CalibratedRoute(Route):
         bits = request.bits + 8
         if self.solution is not None and error(self.solution[1]) <= 2 - bits:
             return self.solution
-        reason = "no value of it comes near"
-        for side, low, high in self._brackets():
+        reason, log_d = "no value of it comes near", math.log2(request.sphere.approximate)
+        for side, low, high in self._brackets(log_d):
             with suppress(Exhausted):
                 try:
                     u = self._refine(side, low, high, request._replace(bits=bits))
                     if u is not None:
                         self._route(side, middle(u)).validate(request)
-                        self.solution, self.hint[:] = (side, u), [(side, middle(u))]
+                        self.solution, self.hint[:] = (side, u), [*self.hint[-1:], Solved(log_d, side, middle(u))]
                         return self.solution
                 except NotAKernel as refusal:
                     reason = str(refusal)
@@ -109,9 +118,12 @@ class CalibratedRoute(Route):
                 lambda u, b: self._miss(side, u, request._replace(bits=b + 8)), first, second, request.bits
             )
 
-    def _brackets(self) -> Iterator[tuple[int, mpf, mpf]]:
-        for side, u in list(self.hint):
-            yield from ((side, u - width, u + width) for width in (0.001, 0.1, 1))
+    def _brackets(self, log_d: float) -> Iterator[tuple[int, mpf, mpf]]:
+        if self.hint:  # the parameter tends to follow a power of d
+            first, last = self.hint[0], self.hint[-1]
+            slope = (last.u - first.u) / (last.log_d - first.log_d) if abs(last.log_d - first.log_d) > 1e-3 else 0
+            u = last.u + max(-4, min(slope, 4)) * (log_d - last.log_d)
+            yield from ((last.side, u - width, u + width) for width in (0.001, 0.1, 1, 4))
         offset = mp.mpf(1) / 1021  # keeps the ends off round numbers, where a solution may lie exactly
         for side in (1, -1):
             for near, far in pairwise(_OCTAVES):

@@ -101,8 +101,9 @@ class Plan:
         self.equator = min(1.0, math.sqrt(max(request.degree, 2) / (sphere.approximate - 1)))
         stretches = [Stretch(profile, i, precision) for i in range(len(profile.folds))]
         pending = [Panel(stretch, *stretch.ends) for stretch in stretches]
-        self.scale, self.peak = self._survey(pending, 1)
-        if self.spread > self.peak + bits:  # f^2 may then have its mass somewhere else
+        least = request.scale - magnitude(sphere.peak_density()) if request.scale > -math.inf else -math.inf
+        self.scale, self.peak = self._survey(pending, 1, least)
+        if self.spread > self.peak + bits and least == -math.inf:  # f^2 may then have its mass somewhere else
             self.peak = self._survey(pending, 2)[0] - self.scale
         self.tolerance = self.scale - bits
         self.largest_order = int(0.55 * bits) + min(request.degree, 120) + 24
@@ -132,9 +133,9 @@ class Plan:
                 return angle
         return (panel.low + panel.half_width).mid()
 
-    def _survey(self, panels: list[Panel], power: int) -> tuple[int, int]:
+    def _survey(self, panels: list[Panel], power: int, least: float = -math.inf) -> tuple[int, int]:
         """Roughly the integral of |f|^power, and its size where that is earned. Heaviest panel first."""
-        scale = peak = -math.inf
+        scale, peak = least, self.spread
         heap: list[tuple[float, int, Panel]] = []
         for step in range(400):
             for i, panel in enumerate(panels):

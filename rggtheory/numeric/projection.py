@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flint import arb
 
 from ..errors import Exhausted
-from .enclosures import ZERO
+from .enclosures import EXACT, ZERO
 from .sphere import Sphere
 
 
@@ -22,6 +22,7 @@ class Request(NamedTuple):
     degree: int
     depth: int
     budget: float
+    scale: float = EXACT  # log2 of a size; smaller values need no more than its absolute accuracy
 
     def afford(self, operations: float, bits: float) -> None:
         """Refuse this many multiplications at this precision, if they pass the budget."""

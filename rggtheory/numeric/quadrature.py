@@ -43,7 +43,7 @@ class _Integration:
         self.is_narrow = 3 * self.nodes < request.degree and all(rule.order != TANH_SINH for rule in self.plan.rules)
         lost = 2 * request.degree.bit_length() + 4 if self.is_narrow else lost_bits(request.degree)
         self.rounding = int(self.plan.tolerance) - max(self.half_logs) - lost
-        heaviest = max(rule.mass for rule in self.plan.rules)
+        heaviest = max([self.plan.scale, *[rule.mass for rule in self.plan.rules]])
         self.precision = int(heaviest) - self.rounding + sphere.bits + 16
 
     def run(self) -> Projection:

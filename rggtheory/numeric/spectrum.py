@@ -94,7 +94,7 @@ class NumericSpectrum:
             return (head + rest) * factor, EXACT
         tail = self._tail(reading, m, m - 2)
         is_short = tail > max(magnitude(head) - bits - 2, enough - scale - 1)
-        if is_short and may_extrapolate(self.degree, self.sphere) and rest > 0:
+        if is_short and may_extrapolate(self.degree, self.sphere) and rest > 0 and self._falls_slowly():
             with suppress(Exhausted):
                 projection, roughness = Projection(values, rest), self.route.roughness()
                 limit, doubt = extrapolate(sums, [m], projection, roughness, self._request, bits)
@@ -164,7 +164,7 @@ class NumericSpectrum:
                 best = [x if old is UNKNOWN else tighter(x, old) for x, old in zip(found, best, strict=True)]
                 if (worst := min(map(accuracy, best))) >= bits:
                     break
-                request = request._replace(bits=_raised(request.bits, bits, worst))
+                request = request._replace(bits=max(_raised(request.bits, bits, worst), _projected(request.bits, best)))
         return best
 
     def _extend(self, parts: Parts, request: Request, bits: int, enough: float) -> arb:
@@ -173,8 +173,8 @@ class NumericSpectrum:
         request = request._replace(degree=max(request.degree, self.degree if self._request.depth < 64 else 0))
         with suppress(Exhausted):
             while request.bits <= bits + _MOST_EXTRA_BITS:
-                # Extrapolation magnifies rounding.
-                working = request.bits + bits * 2 // 3 * may_extrapolate(request.degree, self.sphere)
+                is_fitted = may_extrapolate(request.degree, self.sphere) and self._falls_slowly()
+                working = request.bits + bits * 2 // 3 * is_fitted  # a fit magnifies rounding
                 with ctx.workprec(working + 16):
                     head, tail = parts(self._read(request._replace(bits=working)))
                     best = tighter(widened(head, power_of_two(tail)) if head.is_finite() else head, best)
@@ -186,6 +186,14 @@ class NumericSpectrum:
                     request = request._replace(bits=_raised(request.bits, bits, accuracy(best)))
         return best
 
+    def _falls_slowly(self) -> bool:
+        """As for a kernel that is not analytic, or whose steepness the latest degrees do not resolve."""
+        if self._reading is None:
+            return False
+        (values, rest), roughness = self._reading.projection, self.route.roughness()
+        latest = trace_terms(values, 2, self.sphere)[len(values) // 2 :]
+        return roughness.inside or roughness.at_ends or 256 * rest > sum(latest)
+
     def _rest_is_noise(self) -> bool:
         """Then it shrinks with the precision, and not with the degree."""
         rest = self._reading.projection.rest if self._reading else ZERO
@@ -195,3 +203,10 @@ class NumericSpectrum:
 def _raised(working: int, wanted: int, reached: float) -> int:
     """By what is missing; or doubled, while not even the size of the value is known."""
     return working + wanted - int(reached) + 12 if reached > 0 else 2 * working + 32
+
+
+def _projected(working: int, found: list[arb]) -> int:
+    """The precision that the last of many eigenvalues needs, if they go on falling as the known ones do."""
+    inexact = [accuracy(x) for x in found if not x.is_exact()]
+    known = [x for x in inexact if x > 0]
+    return 2 * working + int(1.1 * known[0] * len(inexact) / len(known)) if 8 <= len(known) < len(inexact) / 2 else 0

@@ -157,7 +157,7 @@ class Taylor:
         """A disc on which f is analytic and moderate. Smaller ones than sqrt(bits/d) are of no use."""
         least, rung = min(0.5, math.log2(request.bits / request.sphere.approximate) / 2), self._rung
         while self._bound(rung) > self.profile.spread + request.bits:
-            rung -= 2
+            rung -= 2 if rung > -6 else max(2, int(rung - 2 * least) // 2)  # a scaled kernel has its disc far down
             if _log_radius(rung) < least:
                 raise Exhausted
         if not abs(self._bound(rung)) < _WIDEST_RANGE:

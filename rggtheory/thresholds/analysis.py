@@ -115,7 +115,8 @@ class Analysis:
         outcome = self.outcome(criterion)
         if outcome.law is not None or outcome.is_bounded or self.free:
             return None
-        return local_exponent(self.kernel, criterion, self.n or DEFAULT_N)
+        known = None if self._values is None else self._values.family
+        return local_exponent(self.kernel, criterion, self.n or DEFAULT_N, known)
 
     def assumptions(self) -> tuple[str, ...]:
         if not self.free:

@@ -28,10 +28,12 @@ class Value(NamedTuple):
 
 
 class Values:
-    def __init__(self, kernel: Kernel, n: int, digits: int) -> None:
+    def __init__(self, kernel: Kernel, n: int, digits: int, known: Family | None = None) -> None:
+        """Spectra that are `known` from another n serve, if they are of the same kernel and fine enough."""
         kernel = kernel.at(N, sp.Integer(n))
-        self.notes = check_kernel(kernel)
-        self.n, self.digits, self.family = n, digits, Family(kernel, bits_for(digits))
+        self.notes, self.n, self.digits, self.family = check_kernel(kernel), n, digits, Family(kernel, bits_for(digits))
+        if known is not None and known.kernel == kernel and known.precision >= self.family.precision:
+            self.family = known
 
     def value(self, criterion: Criterion) -> Value:
         """Only d_test is refused for lying where K is no kernel; the others then have no value."""
@@ -49,18 +51,20 @@ class Values:
         return Value(shown(root.d, self.digits), root)
 
 
-def _roots(kernel: Kernel, criterion: Criterion, sizes: tuple[int, int], digits: int) -> list[Root]:
+def _roots(
+    kernel: Kernel, criterion: Criterion, sizes: tuple[int, int], digits: int, known: Family | None = None
+) -> list[Root]:
     """At both sizes, or none."""
     with suppress(NotAKernel):
-        roots = [Values(kernel, n, digits).value(criterion).root for n in sizes]
+        roots = [Values(kernel, n, digits, known).value(criterion).root for n in sizes]
         return [root for root in roots if root is not None and None not in roots]
     return []
 
 
-def local_exponent(kernel: Kernel, criterion: Criterion, n: int) -> sp.Expr | None:
+def local_exponent(kernel: Kernel, criterion: Criterion, n: int, known: Family | None) -> sp.Expr | None:
     """d log d / d log n, by a central difference over about 3% of n."""
     sizes = (max(3, n - 1 - n // 64), n + 1 + n // 64)
-    roots = _roots(kernel, criterion, sizes, 6)
+    roots = _roots(kernel, criterion, sizes, 6, known)
     if not roots or min(accuracy(root.d) for root in roots) < 20:
         return None
     return as_float((roots[1].d / roots[0].d).log() / (arb(sizes[1]) / sizes[0]).log(), 2)

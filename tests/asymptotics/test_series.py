@@ -41,6 +41,20 @@ def test_the_error_of_a_series_is_its_next_term(kernel):
         assert abs(error - following) <= 1e-3 * abs(following) + 1e-65 * abs(truth)
 
 
+def test_integrals_that_cancel_leave_no_term_of_noise():
+    """lambda_2 vanishes by symmetry, so tr kappa^3 has no term in 1/d."""
+    plain = rgg.spectrum("logistic(sqrt(d)*t)", series=2, degree=1).traces[3]
+    assert {term.as_coeff_exponent(d)[1] for term in plain.args} == {-sp.S.Half, -3 * sp.S.Half}
+    assert abs(plain.subs(d, 10**8) / rgg.spectrum("logistic(sqrt(d)*t)", 10**8).traces[3] - 1) < 1e-14
+
+
+def test_a_series_ends_before_a_coefficient_that_cannot_be_told_from_zero():
+    """By Stein's identity, E Z g(Z) = E g'(Z), the term in 1/d of this density is zero."""
+    s = "logistic(sqrt(d)*t - 1)"
+    found = rgg.spectrum(f"1/d^(1/2) + (sqrt(d)*t*{s} - {s}*(1 - {s}))/d", series=2, degree=0, digits=5, raw=True)
+    assert found.p == 1 / sp.sqrt(d) and "the rest is O(1/d)" in found._notes[1][0][1].remark
+
+
 def test_terms_are_counted_and_a_series_may_end():
     assert len(rgg.spectrum("logistic(t)", series=10).traces[3].args) == 10
     found = rgg.spectrum("1/2 + t/4", series=5)
