@@ -223,11 +223,13 @@ class Plan:
         """Whether just one end is singular, nothing else happens on the way to it, and a few halvings would not do."""
         singular = [end for end in panel[1:] if end in panel.stretch.ends and self._is_singular(panel, end)]
         calm = magnitude(self.weight(panel.low) / self.weight(cut)) < excess / 4 + 8
-        fades = panel.stretch.at_pole and panel.high == panel.stretch.ends[1] and excess < 6 * self.power
+        is_at_pole = panel.stretch.at_pole and singular == [panel.stretch.ends[1]]
+        fades = is_at_pole and excess < 16 * self.power
         if len(singular) != 1 or not calm or fades or panel.half_width * self.request.degree > 20:
             return False
         step = panel.half_width / 2 * (1 if singular[0] == panel.low else -1)
-        for level in range(min(int(excess), ctx.prec // 3, 100)):
+        fall = 1 + float(self.power) * is_at_pole  # bits of mass a halving
+        for level in range(min(int(excess / fall) + 1, ctx.prec // 3, 100)):
             bound = analytic_bound(
                 panel.stretch.continued, singular[0] + 3 * step, abs(step) * 1.25, abs(step) * 0.75, 8
             )

@@ -181,7 +181,7 @@ class NumericSpectrum:
                 if accuracy(best) >= bits or error(best) <= enough:
                     break
                 if tail > error(head) and not self._rest_is_noise():
-                    request = request._replace(degree=2 * self.degree + 1)
+                    request = request._replace(degree=next_degree(self.degree, best, bits))
                 else:
                     request = request._replace(bits=_raised(request.bits, bits, accuracy(best)))
         return best
@@ -198,6 +198,11 @@ class NumericSpectrum:
         """Then it shrinks with the precision, and not with the degree."""
         rest = self._reading.projection.rest if self._reading else ZERO
         return not rest.mid().is_zero() and accuracy(rest) <= 0
+
+
+def next_degree(degree: int, reached: arb, bits: int) -> int:
+    """Twice as many; or four times, while they are few and doubling could not do."""
+    return (degree + 1) * (4 if degree < 32 and 0 < 2 * accuracy(reached) < bits - 8 else 2) - 1
 
 
 def _raised(working: int, wanted: int, reached: float) -> int:

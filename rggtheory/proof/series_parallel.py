@@ -27,11 +27,12 @@ from ..numeric.extrapolation import extrapolate, may_extrapolate
 from ..numeric.products import rounding, times_series, triple_sums
 from ..numeric.projection import Projection, Request, trace_terms
 from ..numeric.routes import FormulaRoute, Reading, Route
+from ..numeric.spectrum import next_degree
 from ..numeric.sphere import Sphere
 from ..spectra import Operator
 from .networks import EDGE, WEDGE, Network
 
-_DEGREES = (7, 14, 28, 56, 112, 224, 448, 896)
+_FIRST_DEGREE, _LAST_DEGREE = 6, 900
 _MEAN = sp.Dummy("p")
 
 
@@ -52,20 +53,23 @@ def _by_polynomials(
 ) -> arb:
     """Degree and precision rise together."""
     best, sphere, paths = UNKNOWN, operator.numeric.sphere, _three_paths(network)
+    degree = _FIRST_DEGREE
     with suppress(Exhausted):
-        for degree in _DEGREES:
-            # What is left beyond a degree is known only to half the working bits.
-            working = 2 * bits + min(size, 3 * degree) * (sphere.bits + 2) + min(degree, 64) // 2
+        while degree <= _LAST_DEGREE:
+            # What is left beyond a degree is known only to half the working bits, but plain paths square it.
+            is_fitted = paths is not None and may_extrapolate(degree, sphere)
+            working = bits * (1 if paths and not is_fitted else 2) + min(size, 3 * degree) * (sphere.bits + 2)
             request = operator.numeric.request(working, 2 * degree)
             precision = working + 4 * degree.bit_length() + int(sphere.log_multiplicity(3 * degree) / 2) + 16
             request._replace(budget=budget).afford(300 * degree + 20 * degree**2, precision)
             with ctx.workprec(precision):
                 found = [_Calculus(_Basis(sphere, degree), operator, x, request) for x in operator.settings(working)]
                 best = tighter(best, reduce(arb.union, [x.weight(network, size) for x in found]))
-                if accuracy(best) < bits and error(best) > enough and paths and may_extrapolate(degree, sphere):
+                if accuracy(best) < bits and error(best) > enough and paths and is_fitted:
                     best = tighter(best, reduce(arb.union, [x.extrapolated(paths, bits) for x in found]))
             if accuracy(best) >= bits or error(best) <= enough:
                 break
+            degree = next_degree(degree, best, bits)
     return best
 
 

@@ -26,6 +26,7 @@ from ..spectra import Operator
 LARGEST = 1000  # bits
 _DEGREES = (4, 8, 16, 32, 64, 128, 256)
 _MOST_PANELS = 3000
+_PANEL_COST = 100  # microseconds
 
 
 class Overflow(Exception):
@@ -74,7 +75,9 @@ def _by_series(operator: Operator, n: int, bits: int, budget: float) -> arb:
                 variance, (values, rest) = reading.p * reading.q, reading.projection
                 c = [x / variance for x in trace_terms([ZERO, *values[1:]], 2, sphere)]
                 eta = _Eta(c, (rest / variance).abs_upper(), sphere.d)
-                best = tighter(best, _integral(eta, n, bits) * sphere.peak_density())
+                best = tighter(
+                    best, _integral(eta, n, bits, min(_MOST_PANELS, int(budget / _PANEL_COST))) * sphere.peak_density()
+                )
             if accuracy(best) >= bits:
                 break
     return best
@@ -125,14 +128,14 @@ class _Eta:
         return value, doubt * math.comb(n, 3)
 
 
-def _integral(eta: _Eta, n: int, bits: int) -> arb:
+def _integral(eta: _Eta, n: int, bits: int, panels: int) -> arb:
     """Over u, less the constant of the density."""
     reach = ((n * eta.top.log1p() + 3 * bits + 64) / (eta.d - 1)).mid()
     reach = (reach + 2 * reach.sqrt()).mid()
     heap: list[tuple[float, int, arb, arb]] = []
     order, serial = gauss_order(bits // 4 + 4), count()
     pending, total, error = [(-reach, arb(0)), (arb(0), reach)], arb(0), arb(0)
-    for _ in range(_MOST_PANELS):
+    for _ in range(panels):
         for low, high in pending:
             heapq.heappush(heap, (-magnitude(eta.heaviest(low, high, n)), next(serial), low, high))
         if not heap or total > 0 and -heap[0][0] < magnitude(total) - bits - 8 - len(heap).bit_length():
