@@ -13,6 +13,7 @@ from typing import Any, Protocol
 
 import sympy as sp
 
+from ..errors import NotAKernel
 from .symbols import T
 
 Values = Mapping[sp.Symbol, sp.Rational]
@@ -63,6 +64,8 @@ def _build(node: sp.Expr, algebra: Algebra, values: Values) -> tuple[bool, Any]:
         return False, algebra.pi()
     if node is sp.E:
         return False, algebra.apply("exp", algebra.rational(1, 1))
+    if not node.args:  # a case has put a zero under a fraction bar, or the like
+        raise NotAKernel("the kernel is not a finite real number on part of [-1, 1]: look for a division by zero")
     if node.is_Pow and node.exp.is_Rational:
         p, q = node.exp.p, node.exp.q
         return _compose(lambda x: algebra.power(x, p, q), _build(node.base, algebra, values))

@@ -25,7 +25,7 @@ from .sphere import Sphere
 LOW_DIMENSION = 300  # above it, even a step's eigenvalues fall fast enough
 _LEAST_DEGREE = 100
 _ENDS = (1, 0.85, 0.7)  # of the ranges of degrees, as shares of the last
-_MARGIN = 5  # bits
+_MARGIN = 7  # bits
 
 
 class Roughness(NamedTuple):
@@ -75,8 +75,9 @@ def extrapolate(
     gain, energy_doubt = _fit(energies[: len(sums)], windows, roughness.exponents([2], sphere.exact, length))
     hidden = energies[-1] + projection.rest - energies[len(sums) - 1] - gain
     shortfall = max(0, magnitude(hidden.abs_lower()) - energy_doubt)
-    # Energy that hides in a narrow bump weighs more in higher powers than energy that a steep step lacks.
-    return sums[-1] + rise, doubt + shortfall * (max(powers) / 2 if hidden > 0 else 1) + _MARGIN
+    # Energy that hides in a bump weighs more in higher powers. In even ones, that which a steep step lacks does not.
+    weight = 1 if hidden < 0 and powers[0] % 2 == 0 else max(powers) / 2
+    return sums[-1] + rise, doubt + shortfall * weight + _MARGIN
 
 
 def _window(last: int, sharpness: float) -> dict[int, arb]:

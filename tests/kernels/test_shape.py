@@ -39,6 +39,12 @@ def test_leaving_the_range_is_refused_with_the_place(text, place):
         rgg.spectrum(text, 10)
 
 
+@pytest.mark.parametrize("text", ["logistic(acos(t/(t > 2)))", "logistic(log(t > 2) > t)"])
+def test_a_case_that_divides_by_zero_is_refused(text):
+    with pytest.raises(rgg.InputError, match="real number"):
+        rgg.spectrum(text, 10)
+
+
 @pytest.mark.parametrize(
     "text", ["(1 + t)/2", "1/3 + 2t^2/3", "4t^2(1 - t^2)", "(1 + sin(10t))/2", "1 - acos(t)/pi", "(t > 0)*sqrt(t)"]
 )
