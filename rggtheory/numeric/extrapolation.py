@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from flint import arb, arb_mat, arb_poly, ctx, fmpq
 
+from ..errors import Exhausted
 from ..kernels.balls import magnitude
 from .projection import Projection, Request, trace_terms
 from .sphere import Sphere
@@ -64,11 +65,12 @@ def extrapolate(
     sums: list[arb], powers: Sequence[int], projection: Projection, roughness: Roughness, request: Request, bits: int
 ) -> tuple[arb, float]:
     """The limit of partial sums that settle as the traces of these powers do; and log2 of the estimate of its error."""
-    sphere, kinds = request.sphere, roughness.order * (1 + roughness.is_mixed) * len(powers)
-    length = (2 + bits // (len(sums).bit_length() - 4)) * min(3, kinds)
+    sphere, kinds = request.sphere, min(3, roughness.order * (1 + roughness.is_mixed) * len(powers))
+    length = min((2 + bits // (len(sums).bit_length() - 4)) * kinds, len(sums) // 5)
+    while not request.allows(len(sums) * (2500 + 6 * length**2), ctx.prec + 16 * length):
+        if (length := 3 * length // 4) < 4:
+            raise Exhausted
     sharpness = min(0.45 * len(sums), 0.7 * bits + 2.5 * length)  # each power magnifies what is left of the waves
-    length = min(length, len(sums) // 5)
-    request.afford(len(sums) * (1500 + 5 * length**2), ctx.prec + 16 * length)
     windows = [_window(int(share * (len(sums) - 1)), sharpness) for share in _ENDS]
     rise, doubt = _fit(sums, windows, roughness.exponents(powers, sphere.exact, length))
     energies = list(accumulate(trace_terms(projection.values, 2, sphere)))

@@ -40,7 +40,7 @@ class Outline(NamedTuple):
 
 def outline(profile: Profile, sphere: Sphere) -> Outline:
     order = profile.degree
-    sphere = Sphere(sp.Rational(str(sphere.exact + 2))) if order else sphere
+    sphere = Sphere(sphere.exact + 2) if order else sphere
 
     def top(formula: sp.Expr) -> arb:
         return tight(formula.diff(T) if order else formula, profile.values)

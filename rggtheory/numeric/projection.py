@@ -24,9 +24,12 @@ class Request(NamedTuple):
     budget: float
     scale: float = EXACT  # log2 of a size; smaller values need no more than its absolute accuracy
 
+    def allows(self, operations: float, bits: float) -> bool:
+        """Whether this many multiplications at this precision are within the budget."""
+        return operations * (0.1 + (max(bits, 0) / 2500) ** 1.6) <= self.budget
+
     def afford(self, operations: float, bits: float) -> None:
-        """Refuse this many multiplications at this precision, if they pass the budget."""
-        if operations * (0.1 + (max(bits, 0) / 2500) ** 1.6) > self.budget:
+        if not self.allows(operations, bits):
             raise Exhausted
 
 

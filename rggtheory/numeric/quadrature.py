@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import count
 
@@ -13,11 +14,16 @@ from ..errors import Exhausted
 from ..kernels.balls import REAL, magnitude
 from ..kernels.evaluation import as_function, longest_number
 from ..kernels.profile import Profile
+from ..kernels.symbols import T
 from .cosines import Samples, by_recurrence, chebyshev_sums, gegenbauer_sums, lost_bits
 from .enclosures import error, power_of_two, widened
 from .nodes import Nodes, gauss_nodes, gauss_order, tanh_sinh_nodes
 from .panels import TANH_SINH, Plan, Rule
-from .projection import Projection, Request, by_parseval
+from .projection import Projection, Request, by_parseval, trace_terms
+from .sphere import Sphere
+
+_MANY_DEGREES = 1000
+_FINEST = 2.5e-4  # radians; a finer feature needs more degrees than any budget allows
 
 
 class Quadrature:
@@ -25,7 +31,23 @@ class Quadrature:
         self.profile = profile
 
     def project(self, request: Request) -> Projection:
-        return _Integration(self.profile, request).run()
+        integration = _Integration(self.profile, request)
+        is_wide = request.degree > _MANY_DEGREES and not integration.is_narrow
+        if is_wide and self.profile.is_analytic and all(x.panel.half_width > _FINEST for x in integration.plan.rules):
+            with suppress(Exhausted):
+                return self._by_parts(request)
+        return integration.run()
+
+    def _by_parts(self, request: Request) -> Projection:
+        """A steep step has a narrow derivative, and E f P_k is E f' P_(k-1) in dimension d + 2, over d."""
+        slope = Profile(self.profile.pieces[0].formula.diff(T), self.profile.values)
+        higher = request._replace(sphere=Sphere(request.sphere.exact + 2), degree=request.degree - 1)
+        if slope.spread == -math.inf or not (integration := _Integration(slope, higher)).is_narrow:
+            raise Exhausted
+        slopes, (first, rest) = integration.run().values, _Integration(self.profile, request._replace(degree=1)).run()
+        with ctx.workprec(integration.precision):
+            values = [*first, *[x / request.sphere.d for x in slopes[1:]]]
+            return by_parseval(dict(enumerate(values)), rest + sum(trace_terms(first, 2, request.sphere)), request)
 
 
 class _Integration:
@@ -60,7 +82,7 @@ class _Integration:
         """Against P_k for each of the degrees."""
         singular, smooth = ([x for x in self.plan.rules if (x.order == TANH_SINH) == kind] for kind in (True, False))
         degree, sphere = self.request.degree, self.request.sphere
-        self._spend(self.nodes, self.precision, degree * (self.nodes if self.is_narrow else len(degrees)))
+        self._spend(self.nodes, self.precision, degree * (self.nodes + 600 if self.is_narrow else len(degrees)))
         samples, square = self._gather([(x, partial(gauss_nodes, *x.panel[1:], x.order)) for x in smooth])
         if self.is_narrow:
             return [*by_recurrence(samples, degrees, sphere), square]

@@ -14,8 +14,9 @@ from ..exact.gegenbauer import multiplicities
 class Sphere:
     """The unit sphere in a real dimension d >= 2. Logarithms are to base 2, and serve for planning and bounds."""
 
-    def __init__(self, d: sp.Rational) -> None:
-        self.exact, self.approximate, self.bits = fmpq(d.p, d.q), d.p / d.q, (d.p // d.q).bit_length()
+    def __init__(self, d: sp.Rational | fmpq) -> None:
+        p, q = int(d.p), int(d.q)
+        self.exact, self.approximate, self.bits = fmpq(p, q), p / q, (p // q).bit_length()
         self._norms, self._binomials = [0.0], [0.0, 0.0]
         self._counts: tuple[int, list[arb]] = (0, [])  # with their precision
 

@@ -14,6 +14,7 @@ from rggtheory.kernels.kernel import read_kernel
 from rggtheory.numeric.enclosures import ZERO, accuracy, power_of_two, widened
 from rggtheory.numeric.extrapolation import extrapolate
 from rggtheory.numeric.projection import Projection, Request, trace_terms
+from rggtheory.numeric.quadrature import Quadrature
 from rggtheory.numeric.spectrum import NumericSpectrum, route_for
 from rggtheory.numeric.sphere import Sphere
 
@@ -78,3 +79,14 @@ def test_a_narrow_bump_by_its_recurrence():
     for j in range(1, 120):
         terms.append(-terms[-1] * (1500 + j) * (1501 - j) / (2 * b * j))
     assert close(found, sum(terms) / (2 * b), 20)
+
+
+@isolated
+def test_a_steep_step_by_its_derivative():
+    quadrature, sphere = Quadrature(read_kernel("logistic(2000*t - 500)/2 + t/9").typical), Sphere(sp.S(3))
+    by_parts, plain = (
+        quadrature._by_parts(Request(sphere, 40, 1500, 1, 1e9)),
+        quadrature.project(Request(sphere, 60, 400, 1, 1e9)),
+    )
+    assert all(x.overlaps(y) and accuracy(x) > 20 for x, y in zip(by_parts.values, plain.values, strict=False))
+    assert plain.rest.overlaps(by_parts.rest + sum(trace_terms(by_parts.values, 2, sphere)[401:]))
