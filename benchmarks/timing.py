@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import statistics
 import subprocess
 import sys
@@ -11,6 +10,14 @@ from collections.abc import Callable
 from functools import cache
 
 from sympy.core.cache import clear_cache
+
+# A child's peak memory starts from its parent's, so a small process starts it.
+_LAUNCH = """
+import os, subprocess, sys, time
+start = time.perf_counter()
+usage = os.wait4(subprocess.Popen([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL).pid, 0)[2]
+print(time.perf_counter() - start, usage.ru_maxrss)
+"""
 
 
 @cache
@@ -55,12 +62,8 @@ def summary(name: str, ratios: list[float]) -> None:
 
 def process(*arguments: str, repeats: int = 7) -> tuple[float, float]:
     """The least seconds of several runs, and the peak megabytes."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        usage = os.wait4(subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL).pid, 0)[2]
-        times.append(time.perf_counter() - start)
-    return min(times), usage.ru_maxrss / 1024
+    runs = [subprocess.check_output([sys.executable, "-c", _LAUNCH, *arguments]).split() for _ in range(repeats)]
+    return min(float(seconds) for seconds, _ in runs), int(runs[-1][1]) / 1024
 
 
 def import_time() -> float:

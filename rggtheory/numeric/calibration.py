@@ -15,7 +15,7 @@ from ..isolation import mp
 from ..kernels.balls import magnitude
 from ..kernels.evaluation import Values
 from ..kernels.kernel import Kernel, probability
-from .enclosures import accuracy, error, power_of_two, tight, widened
+from .enclosures import UNKNOWN, accuracy, error, power_of_two, tight, widened
 from .extrapolation import Roughness
 from .projection import Projection, Request
 from .roots import exp2, middle, mpf, refine_root
@@ -85,9 +85,9 @@ class CalibratedRoute(Route):
             return (reading.p - p) / p if p < q else (q - reading.q) / q
 
     def _rough_miss(self, side: int, u: mpf, request: Request) -> arb:
-        """Neighbouring brackets share their ends, and most need only a sign."""
+        """Neighbouring brackets share their ends, and need only a sign. Near a hint that takes more bits."""
         if (side, u) not in self._signs:
-            found = self._miss(side, u, request._replace(bits=4))
+            found = UNKNOWN if self.hint else self._miss(side, u, request._replace(bits=4))
             self._signs[side, u] = found if accuracy(found) > 2 else self._miss(side, u, request._replace(bits=40))
         return self._signs[side, u]
 

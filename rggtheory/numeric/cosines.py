@@ -1,4 +1,4 @@
-"""From the means of f against the Chebyshev polynomials, T_j(cos x) = cos(jx), to its projections in any dimension.
+"""Weighted sums against every P_k at once, by way of the Chebyshev polynomials T_j(cos x) = cos(jx).
 
 With a = (d - 2)/2, P_k is a mean of the T_(k-2m), with weights in proportion to (a)_m (a)_(k-m) / (m! (k-m)!).
 """

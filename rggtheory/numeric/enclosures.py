@@ -46,6 +46,11 @@ def widened(centre: arb, radius: arb) -> arb:
     return centre + arb(0, radius)
 
 
+def raised(x: arb, m: int) -> arb:
+    """x^m. Arb's own power is not finite for a ball around 0."""
+    return x * x if m == 2 else y if (y := x**m).is_finite() else arb(0, x.abs_upper() ** m)
+
+
 def ends(x: arb) -> list[sp.Rational]:
     return [as_fraction(x) + side * as_fraction(x.rad()) for side in (-1, 1)]
 

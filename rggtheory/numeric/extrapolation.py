@@ -65,6 +65,8 @@ def extrapolate(
     sums: list[arb], powers: Sequence[int], projection: Projection, roughness: Roughness, request: Request, bits: int
 ) -> tuple[arb, float]:
     """The limit of partial sums that settle as the traces of these powers do; and log2 of the estimate of its error."""
+    if not projection.rest > 0:  # then hidden energy could not be seen
+        raise Exhausted
     sphere, kinds = request.sphere, min(3, roughness.order * (1 + roughness.is_mixed) * len(powers))
     length = min((2 + bits // (len(sums).bit_length() - 4)) * kinds, len(sums) // 5)
     while not request.allows(len(sums) * (2500 + 6 * length**2), ctx.prec + 16 * length):

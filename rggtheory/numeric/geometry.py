@@ -14,7 +14,7 @@ from flint import arb, ctx
 
 from ..errors import Exhausted
 from ..kernels.balls import magnitude
-from .enclosures import EXACT, UNKNOWN, ZERO, accuracy, error, power_of_two, tighter, widened
+from .enclosures import EXACT, UNKNOWN, ZERO, accuracy, error, power_of_two, raised, tighter, widened
 from .extrapolation import LOW_DIMENSION
 from .lenses import Outline, Ramp, Staircase
 from .projection import Request
@@ -58,7 +58,7 @@ class Geometry:
         """For m = 3 or 4."""
         centred = self.mean(lambda kappa, eta: (kappa if m == 3 else eta) * eta, request)
         with ctx.workprec(request.bits + 16):
-            return centred + self.route.read(request._replace(degree=0)).p ** m if self.raw else centred
+            return centred + raised(self.route.read(request._replace(degree=0)).p, m) if self.raw else centred
 
     def mean(self, function: Integrand, request: Request) -> arb:
         """E function(kappa(T), eta(T)), with eta = kappa o kappa. A raw kappa is centred too."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flint import arb
 
 from ..errors import Exhausted
-from .enclosures import EXACT, ZERO
+from .enclosures import EXACT, ZERO, raised
 from .sphere import Sphere
 
 
@@ -41,9 +41,8 @@ class Projection(NamedTuple):
 
 
 def trace_terms(values: list[arb], m: int, sphere: Sphere) -> list[arb]:
-    """N_k values[k]^m. Arb has no power of a ball around 0."""
-    powers = (x * x if m == 2 else y if (y := x**m).is_finite() else arb(0, x.abs_upper() ** m) for x in values)
-    return [x * count for x, count in zip(powers, sphere.multiplicities(len(values)), strict=False)]
+    """N_k values[k]^m."""
+    return [raised(x, m) * count for x, count in zip(values, sphere.multiplicities(len(values)), strict=False)]
 
 
 def by_parseval(values: dict[int, arb], mean_square: arb, request: Request) -> Projection:

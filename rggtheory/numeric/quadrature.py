@@ -55,7 +55,7 @@ class _Integration:
 
     def __init__(self, profile: Profile, request: Request) -> None:
         self.profile, self.request, sphere, self.work = profile, request, request.sphere, 0.0
-        bits = request.bits + 4 + min(2 * request.depth, 32)  # its kernels are rough, so their eigenvalues fall slowly
+        bits = request.bits + 4 + min(2 * request.depth, 32)  # a first guess at how far the eigenvalues fall
         fineness = 96 + 2 * sphere.bits + longest_number(profile.formula, profile.values)
         self.half_logs = [math.floor(sphere.log_multiplicity(k) / 2) for k in range(request.degree + 1)]
         request.afford(500 * request.degree, bits)

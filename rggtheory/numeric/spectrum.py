@@ -94,7 +94,7 @@ class NumericSpectrum:
             return (head + rest) * factor, EXACT
         tail = self._tail(reading, m, m - 2)
         is_short = tail > max(magnitude(head) - bits - 2, enough - scale - 1)
-        if is_short and may_extrapolate(self.degree, self.sphere) and rest > 0 and self._falls_slowly():
+        if is_short and may_extrapolate(self.degree, self.sphere) and self._falls_slowly():
             with suppress(Exhausted):
                 projection, roughness = Projection(values, rest), self.route.roughness()
                 limit, doubt = extrapolate(sums, [m], projection, roughness, self._request, bits)
@@ -164,7 +164,9 @@ class NumericSpectrum:
                 best = [x if old is UNKNOWN else tighter(x, old) for x, old in zip(found, best, strict=True)]
                 if (worst := min(map(accuracy, best))) >= bits:
                     break
-                request = request._replace(bits=max(_raised(request.bits, bits, worst), _projected(request.bits, best)))
+                request = request._replace(
+                    bits=max(_more_bits(request.bits, bits, worst), _projected(request.bits, best))
+                )
         return best
 
     def _extend(self, parts: Parts, request: Request, bits: int, enough: float) -> arb:
@@ -183,7 +185,7 @@ class NumericSpectrum:
                 if tail > error(head) and not self._rest_is_noise():
                     request = request._replace(degree=next_degree(self.degree, best, bits))
                 else:
-                    request = request._replace(bits=_raised(request.bits, bits, accuracy(best)))
+                    request = request._replace(bits=_more_bits(request.bits, bits, accuracy(best)))
         return best
 
     def _falls_slowly(self) -> bool:
@@ -205,7 +207,7 @@ def next_degree(degree: int, reached: arb, bits: int) -> int:
     return (degree + 1) * (4 if degree < 32 and 0 < 2 * accuracy(reached) < bits - 8 else 2) - 1
 
 
-def _raised(working: int, wanted: int, reached: float) -> int:
+def _more_bits(working: int, wanted: int, reached: float) -> int:
     """By what is missing; or doubled, while not even the size of the value is known."""
     return working + wanted - int(reached) + 12 if reached > 0 else 2 * working + 32
 

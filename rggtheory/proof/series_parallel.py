@@ -8,7 +8,6 @@ at low d that bound falls slowly, and the weight of three paths in parallel is a
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from contextlib import suppress
 from functools import partial, reduce
@@ -22,7 +21,7 @@ from ..exact.combinatorics import repeated
 from ..kernels.balls import as_fraction
 from ..kernels.evaluation import Values
 from ..kernels.profile import Profile
-from ..numeric.enclosures import EXACT, UNKNOWN, ZERO, accuracy, error, power_of_two, tighter, widened
+from ..numeric.enclosures import EXACT, UNKNOWN, ZERO, accuracy, error, power_of_two, raised, tighter, widened
 from ..numeric.extrapolation import extrapolate, may_extrapolate
 from ..numeric.products import rounding, times_series, triple_sums
 from ..numeric.projection import Projection, Request, trace_terms
@@ -43,9 +42,8 @@ def signed_weight(network: Network, size: int, operator: Operator, bits: int, en
     series = partial(_by_polynomials, network, size, operator, bits, enough=enough)
     if set(network.parts) - {WEDGE}:
         return series(request.budget)
-    return spectrum.geometry.or_series(
-        series, lambda: spectrum.geometry.mean(lambda x, eta: x**m * eta**k, request), request, bits, enough
-    )
+    lenses = partial(spectrum.geometry.mean, lambda x, eta: raised(x, m) * raised(eta, k), request)
+    return spectrum.geometry.or_series(series, lenses, request, bits, enough)
 
 
 def _by_polynomials(
@@ -66,7 +64,8 @@ def _by_polynomials(
                 found = [_Calculus(_Basis(sphere, degree), operator, x, request) for x in operator.settings(working)]
                 best = tighter(best, reduce(arb.union, [x.weight(network, size) for x in found]))
                 if accuracy(best) < bits and error(best) > enough and paths and is_fitted:
-                    best = tighter(best, reduce(arb.union, [x.extrapolated(paths, bits) for x in found]))
+                    with suppress(Exhausted):
+                        best = tighter(best, reduce(arb.union, [x.extrapolated(paths, bits) for x in found]))
             if accuracy(best) >= bits or error(best) <= enough:
                 break
             degree = next_degree(degree, best, bits)
@@ -150,7 +149,7 @@ class _Calculus:
         sphere, (values, rest) = self.request.sphere, self.reading.projection
         values = [ZERO, *values[1:]]
         f, g = (trace_terms(values[: self.basis.degree + 1], m, sphere) for m in lengths[1:])
-        sums = triple_sums(f, g, [math.prod([x] * lengths[0]) for x in values], sphere.d)
+        sums = triple_sums(f, g, [raised(x, lengths[0]) for x in values], sphere.d)
         powers, roughness = range(3, lengths[2] + 3), self.route.roughness()
         limit, doubt = extrapolate(sums, powers, Projection(values, rest), roughness, self.request, bits)
         # The means of the shortest path were taken of midpoints.

@@ -20,7 +20,8 @@ class AtRoot(NamedTuple):
 
 def read_at_root(kernel: Kernel, d: arb, degree: int, digits: int) -> AtRoot:
     """Each value is computed at both ends of the root's error."""
-    low, high = (_read(kernel, max(end, sp.Integer(2)), degree, digits + 2) for end in ends(d))
+    hint: list = []
+    low, high = (_read(kernel, max(end, sp.Integer(2)), degree, digits + 2, hint) for end in ends(d))
     return AtRoot(
         _shared_digits(low.p, high.p, digits),
         tuple(_shared_digits(x, y, digits) for x, y in zip(low.b, high.b, strict=True)),
@@ -28,8 +29,8 @@ def read_at_root(kernel: Kernel, d: arb, degree: int, digits: int) -> AtRoot:
     )
 
 
-def _read(kernel: Kernel, d: sp.Rational, degree: int, digits: int) -> AtRoot:
-    operator = Operator(kernel, d, False, digits, degree, patience=0.1)
+def _read(kernel: Kernel, d: sp.Rational, degree: int, digits: int, hint: list) -> AtRoot:
+    operator = Operator(kernel, d, False, digits, degree, patience=0.1, hint=hint)
     b = operator.eigenvalues([d**k for k in range(degree + 1)])
     solved = tuple((name, x.value) for name, x in operator.solved.items())
     return AtRoot(operator.density().value, tuple(x.value for x in b), solved)
