@@ -49,9 +49,10 @@ def mean(kernel, d, k=0, power=1):
 
         def integrand(angle, analytic, formula=formula):
             t, cosine = angle.sin_cos()
-            weight = (
-                cosine ** int(d - 2) if d <= 40 else ((1 - t * t).log(analytic=analytic) * (dimension / 2 - 1)).exp()
-            )
+            if d <= 100:  # the range ends so near a pole that a logarithm's balls would be too wide there
+                weight = cosine ** int(d - 2)
+            else:
+                weight = ((1 - t * t).log(analytic=analytic) * (dimension / 2 - 1)).exp()
             return acb(formula(t, analytic)) ** power * gegenbauer(k, dimension, t) * weight
 
         if formula is not nothing:

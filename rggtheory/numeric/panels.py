@@ -119,8 +119,8 @@ class Plan:
     def weight(self, angle: arb) -> arb:
         return angle.cos().abs_upper() ** self.power
 
-    def _size(self, panel: Panel) -> float:
-        return min(max(x.magnitude() for x in panel.stretch.enclosures(*panel[1:])), self.spread)
+    def _size(self, enclosures: tuple[Interval, Interval]) -> float:
+        return min(max(x.magnitude() for x in enclosures), self.spread)
 
     def _measure(self, panel: Panel) -> float:
         return magnitude(self.weight(panel.low) * panel.half_width) + 2
@@ -142,9 +142,8 @@ class Plan:
                 angle = self._cut(panel, 1)
                 sample = power * panel.stretch.sample(angle)
                 scale, peak = max((scale, peak), (sample + magnitude(self.weight(angle) * (angle - panel.low)), sample))
-                heapq.heappush(
-                    heap, (-power * self._size(panel) - self._measure(panel), step * _MOST_PANELS + i, panel)
-                )
+                mass = power * self._size(panel.stretch.enclosures(*panel[1:])) + self._measure(panel)
+                heapq.heappush(heap, (-mass, step * _MOST_PANELS + i, panel))
             heaviest, _, panel = heapq.heappop(heap)
             if -heaviest <= scale + 12:
                 break
@@ -164,14 +163,15 @@ class Plan:
 
     def _settle(self, panel: Panel) -> list[Panel]:
         """Drop the panel or give it a rule; failing that, return its parts."""
-        size = self._size(panel)
+        enclosures = panel.stretch.enclosures(*panel[1:])
+        size = self._size(enclosures)
         mass = size + self._measure(panel)
         excess = mass + self._growth(panel.high, arb(0), size) - self.tolerance if size > -math.inf else 0
         if excess > 0:
             cut = self._cut(panel, excess + 4)
             if cut != (panel.low + panel.half_width).mid():  # much of it is negligible
                 return panel.split(cut)
-            is_level = self._is_level(panel, size)
+            is_level = self._is_level(panel, size, enclosures)
             order = self._gauss_order(panel, size + 1 if is_level else None, excess)
             if order is None and self._ends_singularly(panel, cut, size, excess):
                 order = TANH_SINH
@@ -181,16 +181,17 @@ class Plan:
         self.count += 1
         return []
 
-    def _is_level(self, panel: Panel, size: float) -> bool:
+    def _is_level(self, panel: Panel, size: float, enclosures: tuple[Interval, Interval]) -> bool:
         """Whether f is as good as constant, as a steep sigmoid soon is. It then need not be analytic far out."""
-        wobble = max(magnitude(x.high - x.low) for x in panel.stretch.enclosures(*panel[1:]))
-        return wobble + self._measure(panel) + self._growth(panel.high, arb(0), size) + 4 < self.tolerance
+        wobble = max(magnitude(x.high - x.low) for x in enclosures) + self._measure(panel) + 4
+        return wobble < self.tolerance and wobble + self._growth(panel.high, arb(0), size) < self.tolerance
 
     def _shoulder(self, panel: Panel, size: float, found: arb) -> arb:
         """Move a cut down towards the lower end, for as long as f is level above it."""
         for octaves in range(3, ctx.prec // 2, 3):
             cut = (panel.low + panel.half_width * arb(2) ** -octaves).mid()
-            if not (cut > panel.low and self._is_level(panel._replace(low=cut), size)):
+            above = panel._replace(low=cut)
+            if not (cut > panel.low and self._is_level(above, size, panel.stretch.enclosures(*above[1:]))):
                 break
             found = cut
         return found
@@ -224,7 +225,7 @@ class Plan:
         singular = [end for end in panel[1:] if end in panel.stretch.ends and self._is_singular(panel, end)]
         calm = magnitude(self.weight(panel.low) / self.weight(cut)) < excess / 4 + 8
         is_at_pole = panel.stretch.at_pole and singular == [panel.stretch.ends[1]]
-        fades = is_at_pole and excess < 16 * self.power
+        fades = is_at_pole and excess < (6 if self.request.degree < 30 else 16) * self.power
         if len(singular) != 1 or not calm or fades or panel.half_width * self.request.degree > 20:
             return False
         step = panel.half_width / 2 * (1 if singular[0] == panel.low else -1)
