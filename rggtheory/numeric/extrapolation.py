@@ -11,7 +11,7 @@ to resolve. So tr kappa^2, whose limit is known, is fitted in the same way, and 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from operator import mul
 from typing import NamedTuple
@@ -20,9 +20,11 @@ from flint import arb, arb_mat, arb_poly, ctx, fmpq
 
 from ..errors import Exhausted
 from ..kernels.balls import magnitude
+from .enclosures import ZERO
 from .projection import Projection, Request, trace_terms
 from .sphere import Sphere
 
+Matrix = list[list[arb]]
 LOW_DIMENSION = 300  # above it, even a step's eigenvalues fall fast enough
 _LEAST_DEGREE = 100
 _ENDS = (1, 0.85, 0.7)  # of the ranges of degrees, as shares of the last
@@ -37,6 +39,10 @@ class Roughness(NamedTuple):
     root: int = 1
 
     @property
+    def is_rough(self) -> bool:
+        return self.inside or self.at_ends
+
+    @property
     def is_mixed(self) -> bool:
         return self.inside and self.at_ends
 
@@ -48,7 +54,7 @@ class Roughness(NamedTuple):
     def exponents(self, powers: Sequence[int], d: fmpq, length: int) -> list[fmpq]:
         """The lowest powers of 1/k in the tails of these traces. Each factor from an end adds (d - 2)/2."""
         # A steep step, as of logistic(beta t), is a jump times a series in (k/beta)^2.
-        is_steep = powers[0] > 2 and all(m % 2 == 0 for m in powers) and not self.inside and not self.at_ends
+        is_steep = powers[0] > 2 and all(m % 2 == 0 for m in powers) and not self.is_rough
         starts = {
             m - 1 - 2 * is_steep + (m - 2 + ends) * (d - 2) / 2
             for m in powers
@@ -94,29 +100,32 @@ def _window(last: int, sharpness: float) -> dict[int, arb]:
 def _fit(sums: list[arb], windows: list[dict[int, arb]], exponents: list[fmpq]) -> tuple[arb, float]:
     """How far the limit lies beyond the last sum, and log2 of how far the windows disagree: for the best few powers."""
     with ctx.extraprec(16 * len(exponents)):
-        start = min(windows[-1])
-        rows = _powers(range(start, len(sums)), exponents)
-        rows.append([(x.mid() - sums[-1].mid()).mid() for x in sums[start:]])
-        limits = []
-        for window in windows:
-            part = [row[min(window) - start : max(window) + 1 - start] for row in rows]
-            weighted = arb_mat([list(map(mul, row, window.values())) for row in part[:-1]])
-            limits.append(_constants((weighted * arb_mat(part).transpose()).tolist()))
+        gaps = [(x.mid() - sums[-1].mid()).mid() for x in sums]
+        limits = map(_constants, _normal_equations(gaps, windows, [fmpq(0), *exponents]))
         fits = [(x, max(magnitude(x - y) for y in others)) for x, *others in zip(*limits, strict=True)]
     # Two fits may agree by chance, but not those with one power more as well.
     return min(((x, max(a, b, magnitude(x - y))) for (x, a), (y, b) in pairwise(fits)), key=lambda fit: fit[1])
 
 
-def _powers(degrees: range, exponents: list[fmpq]) -> list[list[arb]]:
-    """1, and each power of the last degree over k."""
+def _normal_equations(data: list[arb], windows: list[dict[int, arb]], exponents: list[fmpq]) -> Iterator[Matrix]:
+    """For each window, with the right side as the last column. Few of the products of two powers are distinct."""
+    degrees, products = range(min(windows[-1]), len(data)), sorted({a + b for a in exponents for b in exponents})
+    weights = [[window.get(k, ZERO) * x for window in windows for x in (1, data[k])] for k in degrees]
+    moments = dict(zip(products, (arb_mat(_powers(degrees, products)) * arb_mat(weights)).tolist(), strict=True))
+    for j in range(0, 2 * len(windows), 2):
+        yield [[*[moments[a + b][j] for b in exponents], moments[a][j + 1]] for a in exponents]
+
+
+def _powers(degrees: range, exponents: list[fmpq]) -> Matrix:
+    """Each power of the last degree over k."""
     ratios = [arb(fmpq(degrees[-1], k)).mid() for k in degrees]
-    rows = {fmpq(0): [arb(1)] * len(ratios)}
+    rows: dict[fmpq, list[arb]] = {}
     for e in exponents:
         rows[e] = list(map(mul, rows[e - 1], ratios)) if e - 1 in rows else [x ** arb(e) for x in ratios]
     return list(rows.values())
 
 
-def _constants(system: list[list[arb]]) -> list[arb]:
+def _constants(system: Matrix) -> list[arb]:
     """The constant term of the fit by the first 1, 2, ... functions. Eliminating in order makes them orthogonal."""
     rows, terms = [arb_poly([*row, int(i == 0)]) for i, row in enumerate(system)], []  # polynomials serve as vectors
     while rows:

@@ -194,7 +194,7 @@ class NumericSpectrum:
             return False
         (values, rest), roughness = self._reading.projection, self.route.roughness()
         latest = trace_terms(values, 2, self.sphere)[len(values) // 2 :]
-        return roughness.inside or roughness.at_ends or 256 * rest > sum(latest)
+        return roughness.is_rough or 256 * rest > sum(latest)
 
     def _rest_is_noise(self) -> bool:
         """Then it shrinks with the precision, and not with the degree."""

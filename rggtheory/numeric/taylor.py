@@ -155,10 +155,10 @@ class Taylor:
 
     def _first_rung(self, request: Request) -> int:
         """A disc on which f is analytic and moderate. Smaller ones than sqrt(bits/d) are of no use."""
-        least, rung = min(0.5, math.log2(request.bits / request.sphere.approximate) / 2), self._rung
-        while self._bound(rung) > self.profile.spread + request.bits:
-            rung -= 2 if rung > -6 else max(2, int(rung - 2 * least) // 2)  # a scaled kernel has its disc far down
-            if _log_radius(rung) < least:
+        lowest, rung = math.ceil(math.log2(min(2, request.bits / request.sphere.approximate))), self._rung
+        while self._bound(rung) > (moderate := self.profile.spread + request.bits):
+            rung -= 2 if rung > -6 else max(2, (rung - lowest) // 2)  # a scaled kernel has its disc far down
+            if rung < lowest or rung < 0 and self._bound(lowest) > moderate:
                 raise Exhausted
         if not abs(self._bound(rung)) < _WIDEST_RANGE:
             raise Exhausted

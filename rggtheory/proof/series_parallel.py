@@ -51,7 +51,7 @@ def _by_polynomials(
 ) -> arb:
     """Degree and precision rise together."""
     best, sphere, paths = UNKNOWN, operator.numeric.sphere, _three_paths(network)
-    degree = _FIRST_DEGREE
+    degree, fit_leads = _FIRST_DEGREE, False
     with suppress(Exhausted):
         while degree <= _LAST_DEGREE:
             # What is left beyond a degree is known only to half the working bits, but plain paths square it.
@@ -62,10 +62,13 @@ def _by_polynomials(
             request._replace(budget=budget).afford(300 * degree + 20 * degree**2, precision)
             with ctx.workprec(precision):
                 found = [_Calculus(_Basis(sphere, degree), operator, x, request) for x in operator.settings(working)]
-                best = tighter(best, reduce(arb.union, [x.weight(network, size) for x in found]))
+                if not fit_leads:
+                    best = tighter(best, reduce(arb.union, [x.weight(network, size) for x in found]))
                 if accuracy(best) < bits and error(best) > enough and paths and is_fitted:
-                    with suppress(Exhausted):
-                        best = tighter(best, reduce(arb.union, [x.extrapolated(paths, bits) for x in found]))
+                    fit = reduce(arb.union, [x.extrapolated(paths, bits) for x in found])
+                    # For a rough kernel the bound gains a fixed few bits as the degree doubles, and stays behind.
+                    fit_leads = error(fit) < error(best) and found[0].route.roughness().is_rough
+                    best = tighter(best, fit)
             if accuracy(best) >= bits or error(best) <= enough:
                 break
             degree = next_degree(degree, best, bits)
@@ -151,7 +154,10 @@ class _Calculus:
         f, g = (trace_terms(values[: self.basis.degree + 1], m, sphere) for m in lengths[1:])
         sums = triple_sums(f, g, [raised(x, lengths[0]) for x in values], sphere.d)
         powers, roughness = range(3, lengths[2] + 3), self.route.roughness()
-        limit, doubt = extrapolate(sums, powers, Projection(values, rest), roughness, self.request, bits)
+        try:
+            limit, doubt = extrapolate(sums, powers, Projection(values, rest), roughness, self.request, bits)
+        except Exhausted:
+            return UNKNOWN
         # The means of the shortest path were taken of midpoints.
         blur = sum(x.rad() for x in values) + rounding(values, len(f))
         blur *= lengths[0] * sum(map(abs, f)) * sum(map(abs, g)) * self.top ** (lengths[0] - 1)
