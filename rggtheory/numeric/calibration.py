@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import pairwise
+from functools import cache, partial
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from flint import arb, ctx
@@ -15,12 +16,13 @@ from ..isolation import mp
 from ..kernels.balls import magnitude
 from ..kernels.evaluation import Values
 from ..kernels.kernel import Kernel, probability
-from .enclosures import UNKNOWN, accuracy, error, power_of_two, tight, widened
+from .enclosures import accuracy, error, power_of_two, tight, widened
 from .extrapolation import Roughness
 from .projection import Projection, Request
-from .roots import exp2, middle, mpf, refine_root
+from .roots import Point, exp2, middle, mpf, refine_root
 from .routes import FormulaRoute, Reading, Route
 
+Bracket = tuple[int, mpf, mpf, int]  # a side, two ends, and the bits to read them to
 # The search runs over parameter = side * 2^u, outwards from 1.
 _OCTAVES = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128)
 
@@ -29,6 +31,7 @@ class Solved(NamedTuple):
     log_d: float
     side: int
     u: mpf
+    slope: mpf  # of the miss, in u
 
 
 class CalibratedRoute(Route):
@@ -39,7 +42,6 @@ class CalibratedRoute(Route):
         self.kernel, self.values, self.hint = kernel, {**dict(kernel.values), **values}, hint
         self.density = probability(kernel.density, self.values, "the density")
         self.solution: tuple[int, arb] | None = None
-        self._signs: dict[tuple[int, mpf], arb] = {}
         self._routes: dict[tuple[int, mpf], FormulaRoute] = {}
 
     def vanishes(self, k: int) -> bool:
@@ -59,7 +61,7 @@ class CalibratedRoute(Route):
 
     def read(self, request: Request) -> Reading:
         """At both ends of the parameter's error, so that the errors take in its effect."""
-        side, u = self._solve(request)
+        side, u = self._solve(request._replace(bits=request.bits - 12))  # these need no guard of their own
         with ctx.workprec(request.bits + 64):
             a, b = (self._route(side, middle(end)).read(request).projection for end in (u.lower(), u.upper()))
         values = [x.union(y) for x, y in zip(a.values, b.values, strict=True)]
@@ -77,55 +79,60 @@ class CalibratedRoute(Route):
             self._routes[side, u] = FormulaRoute(self.kernel.profile({**self.values, self.kernel.parameters[0]: value}))
         return self._routes[side, u]
 
-    def _miss(self, side: int, u: mpf, request: Request) -> arb:
+    def _miss(self, side: int, request: Request, u: mpf, bits: int) -> arb:
         """p less the density asked for, over the smaller of that and its complement."""
-        with ctx.workprec(max(ctx.prec, request.bits + 32)):
+        with ctx.workprec(bits + 56):
             p, q = (tight(x, self.values) for x in (self.density, 1 - self.density))
-            reading = self._route(side, u).read(request._replace(degree=0, depth=0, scale=magnitude(p * q) - 2))
+            coarse = request._replace(bits=bits, degree=0, depth=0, scale=magnitude(p * q) - 2)
+            reading = self._route(side, u).read(coarse)
             return (reading.p - p) / p if p < q else (q - reading.q) / q
-
-    def _rough_miss(self, side: int, u: mpf, request: Request) -> arb:
-        """Neighbouring brackets share their ends, and need only a sign. Near a hint that takes more bits."""
-        if (side, u) not in self._signs:
-            found = UNKNOWN if self.hint else self._miss(side, u, request._replace(bits=4))
-            self._signs[side, u] = found if accuracy(found) > 2 else self._miss(side, u, request._replace(bits=40))
-        return self._signs[side, u]
 
     def _solve(self, request: Request) -> tuple[int, arb]:
         bits = request.bits + 8
         if self.solution is not None and error(self.solution[1]) <= 2 - bits:
             return self.solution
+
+        @cache  # neighbouring brackets share their ends
+        def miss(side: int, u: mpf, least: int) -> arb:
+            found = self._miss(side, request, u, least)
+            return found if accuracy(found) > 2 or least >= 40 else self._miss(side, request, u, 40)
+
         reason, log_d = "no value of it comes near", math.log2(request.sphere.approximate)
-        for side, low, high in self._brackets(log_d):
+        for side, *ends, least in chain(self._near_hint(miss, log_d, bits), _outwards()):
             with suppress(Exhausted):
                 try:
-                    u = self._refine(side, low, high, request._replace(bits=bits))
-                    if u is not None:
-                        self._route(side, middle(u)).validate(request)
-                        self.solution, self.hint[:] = (side, u), [*self.hint[-1:], Solved(log_d, side, middle(u))]
-                        return self.solution
+                    a, b = (miss(side, u, least) for u in ends)
+                    if min(accuracy(a), accuracy(b)) >= 1 and a * b < 0:
+                        return self._refine(side, (ends[0], middle(a)), (ends[1], middle(b)), request)
                 except NotAKernel as refusal:
                     reason = str(refusal)
         raise NotAKernel(f"cannot solve for {self.kernel.parameters[0]} so that p = {self.density}: {reason}")
 
-    def _refine(self, side: int, low: mpf, high: mpf, request: Request) -> arb | None:
-        ends = [(u, self._rough_miss(side, u, request)) for u in (low, high)]
-        if min(accuracy(miss) for _, miss in ends) < 1 or ends[0][1] * ends[1][1] > 0:
-            return None
-        first, second = ((u, middle(miss)) for u, miss in ends)
-        with ctx.workprec(request.bits + 64):
-            return refine_root(
-                lambda u, b: self._miss(side, u, request._replace(bits=b + 8)), first, second, request.bits
-            )
+    def _refine(self, side: int, first: Point, second: Point, request: Request) -> tuple[int, arb]:
+        with ctx.workprec(request.bits + 72):
+            u = refine_root(partial(self._miss, side, request), first, second, request.bits + 8)
+        self._route(side, middle(u)).validate(request)
+        log_d, slope = math.log2(request.sphere.approximate), (second[1] - first[1]) / (second[0] - first[0])
+        apart = [x for x in self.hint if abs(x.log_d - log_d) > 1e-3]
+        self.solution, self.hint[:] = (side, u), [*apart[-1:], Solved(log_d, side, middle(u), slope)]
+        return self.solution
 
-    def _brackets(self, log_d: float) -> Iterator[tuple[int, mpf, mpf]]:
-        if self.hint:  # the parameter tends to follow a power of d
-            first, last = self.hint[0], self.hint[-1]
-            slope = (last.u - first.u) / (last.log_d - first.log_d) if abs(last.log_d - first.log_d) > 1e-3 else 0
-            u = last.u + max(-4, min(slope, 4)) * (log_d - last.log_d)
-            yield from ((last.side, u - width, u + width) for width in (0.001, 0.1, 1, 4))
-        offset = mp.mpf(1) / 1021  # keeps the ends off round numbers, where a solution may lie exactly
-        for side in (1, -1):
-            for near, far in pairwise(_OCTAVES):
-                yield side, offset - far, offset - near
-                yield side, offset + near, offset + far
+    def _near_hint(self, miss: Callable[[int, mpf, int], arb], log_d: float, bits: int) -> list[Bracket]:
+        """From where the parameter would be if it followed a power of d, to past where Newton's step leads."""
+        if not self.hint:
+            return []
+        first, last = self.hint[0], self.hint[-1]
+        power = 0 if first is last else max(-4, min((last.u - first.u) / (last.log_d - first.log_d), 4))
+        with suppress(Exhausted, NotAKernel), mp.workprec(bits + 48):
+            u = last.u + power * (log_d - last.log_d) + mp.ldexp(1, -2 * bits // 3)  # never quite the solution
+            step = middle(miss(last.side, u, bits + 8)) / last.slope
+            return [(last.side, u, u - max(-4, min(x * step, 4)), bits + 8) for x in (2, 8, 64, 1024)]
+        return []
+
+
+def _outwards() -> Iterator[Bracket]:
+    offset = mp.mpf(1) / 1021  # keeps the ends off round numbers, where a solution may lie exactly
+    for side in (1, -1):
+        for near, far in pairwise(_OCTAVES):
+            yield side, offset - far, offset - near, 4
+            yield side, offset + near, offset + far, 4

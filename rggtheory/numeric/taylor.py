@@ -158,7 +158,7 @@ class Taylor:
         lowest, rung = math.ceil(math.log2(min(2, request.bits / request.sphere.approximate))), self._rung
         while self._bound(rung) > (moderate := self.profile.spread + request.bits):
             rung -= 2 if rung > -6 else max(2, (rung - lowest) // 2)  # a scaled kernel has its disc far down
-            if rung < lowest or rung < 0 and self._bound(lowest) > moderate:
+            if rung < lowest or self._bound(lowest) > moderate:
                 raise Exhausted
         if not abs(self._bound(rung)) < _WIDEST_RANGE:
             raise Exhausted

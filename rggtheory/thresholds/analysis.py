@@ -151,7 +151,7 @@ class Analysis:
         if root is not None:
             degree = max(_SHOWN_DEGREES, root.degree if root.degree <= _MOST_SHOWN_DEGREES else 0)
             with suppress(InputError):  # the root's error may reach past where K is a kernel
-                return read_at_root(self.given.at(N, sp.Integer(self.n)), root.d, degree, self.digits)
+                return read_at_root(self.given.at(N, sp.Integer(self.n)), root, degree, self.digits)
         return AtRoot()
 
     def four_cycles_reach_further(self) -> bool | None:

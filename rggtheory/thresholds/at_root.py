@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import sympy as sp
-from flint import arb
 
 from ..kernels.kernel import Kernel
 from ..numeric.enclosures import ends
 from ..spectra import Operator
+from .search import Root
 
 
 class AtRoot(NamedTuple):
@@ -18,10 +18,10 @@ class AtRoot(NamedTuple):
     solved: tuple[tuple[str, sp.Expr | None], ...] = ()
 
 
-def read_at_root(kernel: Kernel, d: arb, degree: int, digits: int) -> AtRoot:
+def read_at_root(kernel: Kernel, root: Root, degree: int, digits: int) -> AtRoot:
     """Each value is computed at both ends of the root's error."""
-    hint: list = []
-    low, high = (_read(kernel, max(end, sp.Integer(2)), degree, digits + 2, hint) for end in ends(d))
+    hint = list(root.hint)
+    low, high = (_read(kernel, max(end, sp.Integer(2)), degree, digits + 2, hint) for end in ends(root.d))
     return AtRoot(
         _shared_digits(low.p, high.p, digits),
         tuple(_shared_digits(x, y, digits) for x, y in zip(low.b, high.b, strict=True)),

@@ -129,8 +129,8 @@ class Gauge:
         elif bits == SCAN_BITS:
             quantity = spectrum.trace(self.criterion.trace, bits, enough, 2)
         else:
-            # Each degree of a smooth kernel gains a factor d^2.
-            degree = self._degree or min(7, 3 + bits // (2 * spectrum.sphere.bits))
+            # Each degree of a smooth kernel gains a factor d^2 at best, and one more costs less than a second reading.
+            degree = max(self._degree, min(15, 3 + bits // spectrum.sphere.bits))
             quantity = spectrum.trace(self.criterion.trace, bits, enough, degree)
             self._degree = min(spectrum.degree, 100) if spectrum.route.is_step else spectrum.degree
         return quantity

@@ -27,6 +27,7 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 class Root(NamedTuple):
     d: arb
     degree: int
+    hint: tuple  # of the parameter that was solved for there, if any
 
 
 class Search:
@@ -122,7 +123,7 @@ class Search:
             self.family.validate(self.gauge.latest)
         except NotAKernel as refusal:
             raise self._misplaced(refusal) from None
-        return Root(d, self.gauge.leading_degree())
+        return Root(d, self.gauge.leading_degree(), tuple(self.family.hint))
 
     def _at_the_end(self, samples: list[Sample]) -> None:
         """No root was found where K is a kernel. Refuse if the formula crosses 1 where it is none."""
