@@ -2,34 +2,28 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, partial, reduce
+from functools import partial
 
 import sympy as sp
-from flint import arb, ctx
 
 import rggtheory
 
-from ..answers import Answer, gather, shown
+from ..answers import Answer, gather
 from ..errors import Exhausted, InputError, NotAKernel
 from ..exact.density import settle_density
 from ..isolation import isolated
 from ..kernels.balls import ball, sign
 from ..kernels.kernel import Kernel, KernelSource, Parameters, read_kernel, require_numbers
 from ..kernels.quantities import Quantity, read_digits, read_dimension, read_probability, read_vertices
-from ..kernels.symbols import D, N
-from ..numeric.digits import bits_for
+from ..kernels.symbols import N
 from ..numeric.enclosures import ends
-from ..numeric.normal import quantile, tail
+from ..numeric.normal import quantile
 from ..results import FrozenMap, Report, Settled, deferred
-from ..spectra import Operator
-from ..thresholds.divergence import Overflow, divergence_bound
+from ..thresholds.operating_point import OperatingPoint, bracket_bits, surplus
 from ..thresholds.planning import Dimensions, least_vertices
-from ..thresholds.triangles import Triangles, Weights, margin, why_not_normal
-
-_GUARD = 14  # bits
+from ..thresholds.triangles import why_not_normal
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,7 +44,7 @@ class Power(Settled, Report):
     null_variance: sp.Expr | None
     normal_is_sound: bool | None
     tv_lower: sp.Expr | None
-    _point: _Point | None = field(repr=False)
+    _point: OperatingPoint | None = field(repr=False)
     _notes: tuple[str, ...] = field(repr=False)
     _again: Callable[..., Power] = field(repr=False)
 
@@ -101,17 +95,14 @@ def power(
     if target is not None and sign(target - size, {}) != 1:
         raise InputError(f"the power must be above the level, {size}, which is the chance of a false alarm")
     vertices, dimension = None if n is None else read_vertices(n), None if d is None else read_dimension(d)
-    solution, blur = Answer(None), None
+    solution, point = Answer(None), None
     if vertices is None:
         vertices = (solution := _solve_for_n(read, dimension, size, target)).value
     elif dimension is None:
-        solution, blur = _solve_for_d(read.at(N, vertices), vertices.p, size, target, digits)
+        solution, point = _solve_for_d(read.at(N, vertices), vertices.p, size, target, digits)
         dimension = solution.value
-    point = (
-        None
-        if vertices is None or dimension is None
-        else _Point(read.at(N, vertices), vertices.p, dimension, blur, digits)
-    )
+    if vertices is not None and d is not None:
+        point = OperatingPoint(read.at(N, vertices), vertices.p, [dimension], digits)
     answers = {unknown[0]: solution, **(point.answers(size) if point else {})}
     fault = why_not_normal(point.n, float(point.weights[0].p)) if point else ""
     notes = [f"the graph is {fault}, so the normal approximation is poor: simulate instead"] * bool(fault)
@@ -124,7 +115,7 @@ def power(
         level=size,
         digits=digits,
         solved=FrozenMap(
-            {name: x.value for name, x in point.operator.solved.items()} if point and blur is None else {}
+            {name: x.value for name, x in point.operator.solved.items()} if point and d is not None else {}
         ),
         **{key: answers.get(key, Answer(None)).value for key in ("p", "mean", "variance", "tv_lower")},
         null_variance=None if vertices is None else sp.binomial(vertices, 3),
@@ -135,76 +126,24 @@ def power(
     )
 
 
-def _margin(weights: Weights, n: int, level: sp.Expr) -> arb:
-    return margin(weights.mean(n), weights.variance(n), math.comb(n, 3), ball(level, {}))
-
-
-def _surplus(level: sp.Expr, target: sp.Expr, weights: Weights, n: int) -> arb:
-    """Positive where the power passes its target."""
-    return _margin(weights, n, level) - quantile(ball(1 - target, {}))
-
-
 def _solve_for_n(kernel: Kernel, d: sp.Expr, level: sp.Expr, target: sp.Expr) -> Answer:
-    n = least_vertices(kernel, d, partial(_surplus, level, target))
+    n = least_vertices(kernel, d, partial(surplus, level, target))
     return Answer(None, "no n up to 10^30 gives this power") if n is None else Answer(sp.Integer(n))
 
 
-def _solve_for_d(kernel: Kernel, n: int, level: sp.Expr, target: sp.Expr, digits: int) -> tuple[Answer, arb | None]:
-    signal = float(quantile(ball(level, {})) - quantile(ball(target, {})))
+def _solve_for_d(
+    kernel: Kernel, n: int, level: sp.Expr, target: sp.Expr, digits: int
+) -> tuple[Answer, OperatingPoint | None]:
+    signal, excess = float(quantile(ball(level, {})) - quantile(ball(target, {}))), partial(surplus, level, target)
     try:
-        root = Dimensions(settle_density(kernel)[0], n, max(signal * 0.8, 1e-6)).largest_root(
-            partial(_surplus, level, target), bits_for(digits) + _GUARD
-        )
+        dimensions = Dimensions(settle_density(kernel)[0], n, max(signal * 0.8, 1e-6))
+        root = dimensions.largest_root(excess, bracket_bits(digits))
     except Exhausted:
         return Answer(None, "the spectrum could not be computed near the root in reasonable time"), None
     except NotAKernel as refusal:
         raise InputError(f"d would lie where K is no kernel: {refusal}") from None
-    return (Answer(None, "no d >= 2 gives this power: raise n") if root is None else shown(root, digits)), root
-
-
-class _Point:
-    """At one n and d. A d that was solved for has an error, and everything is then computed at both its ends."""
-
-    def __init__(self, kernel: Kernel, n: int, d: sp.Expr, root: arb | None, digits: int) -> None:
-        dimensions = [d] if root is None else [max(end, sp.Integer(2)) for end in ends(root)]
-        self.triangles = [Triangles(Operator(kernel, end, False, digits, 1)) for end in dimensions]
-        self.operator, self.n, self.digits, self.bits = self.triangles[0].operator, n, digits, bits_for(digits) + _GUARD
-        self._varies = D in kernel.symbols
-        self.weights = [x.balls(self.bits) for x in self.triangles]
-
-    def answers(self, level: sp.Expr) -> dict[str, Answer]:
-        n = self.n
-        functions = {
-            "p": lambda x: x.p,
-            "mean": lambda x: x.mean(n),
-            "variance": lambda x: x.variance(n),
-            "power": lambda x: tail(-_margin(x, n, level)),
-            # Laws with these moments are no closer, by Cauchy-Schwarz on each law less their common part.
-            "tv_lower": lambda x: (
-                (y := x.mean(n) * x.mean(n)) / (y + (x.variance(n).sqrt() + arb(math.comb(n, 3)).sqrt()) ** 2)
-            ),
-        }
-        with ctx.workprec(self.bits + 64):
-            found = {key: self._shown([function(x) for x in self.weights]) for key, function in functions.items()}
-        if len(self.triangles) == 1 and (exact := self.triangles[0].exact) is not None:
-            found |= {key: Answer(sp.expand(functions[key](exact))) for key in ("p", "mean", "variance")}
-        return found | (
-            {}
-            if (known := self.operator.known_density()) is None or len(self.weights) > 1 and self._varies
-            else {"p": Answer(known)}
-        )
-
-    @cached_property
-    def upper_bounds(self) -> tuple[Answer, Answer]:
-        try:
-            kl = [divergence_bound(x.operator, self.n, bits_for(self.digits) + 4) for x in self.triangles]
-        except Overflow:
-            return Answer(None, "the bound overflows, past 1e300, and so says nothing"), Answer(sp.S.One)
-        with ctx.workprec(self.bits + 64):
-            tv = self._shown([(x / 2).min(-(-x).expm1()).sqrt() for x in kl])
-            if tv.value is None or tv.value > 0.99:
-                return self._shown(kl), Answer(sp.S.One, "the bound is vacuous at this n and d")
-            return self._shown(kl), tv
-
-    def _shown(self, values: list[arb]) -> Answer:
-        return shown(reduce(arb.union, values), self.digits)
+    if root is None:
+        return Answer(None, "no d >= 2 gives this power: raise n"), None
+    point = OperatingPoint(kernel, n, [max(end, sp.Integer(2)) for end in ends(root)], digits, dimensions.hint)
+    solution = point.settle(excess)
+    return solution, None if solution.value is None else point

@@ -21,10 +21,11 @@ from ..kernels.balls import ball, magnitude
 from ..numeric.enclosures import UNKNOWN, ZERO, accuracy, power_of_two, tighter, widened
 from ..numeric.nodes import gauss_nodes, gauss_order
 from ..numeric.projection import trace_terms
+from ..numeric.spectrum import next_degree
 from ..spectra import Operator
 
 LARGEST = 1000  # bits
-_DEGREES = (4, 8, 16, 32, 64, 128, 256)
+_FIRST_DEGREE, _LAST_DEGREE = 4, 320
 _MOST_PANELS = 3000
 _PANEL_COST = 100  # microseconds
 
@@ -64,9 +65,9 @@ def divergence_bound(operator: Operator, n: int, bits: int) -> arb:
 
 
 def _by_series(operator: Operator, n: int, bits: int, budget: float) -> arb:
-    best, sphere = UNKNOWN, operator.numeric.sphere
+    best, sphere, degree = UNKNOWN, operator.numeric.sphere, _FIRST_DEGREE
     with suppress(Exhausted):
-        for degree in _DEGREES:
+        while degree <= _LAST_DEGREE:
             working = bits + 2 * sphere.bits + min(degree, 16) * sphere.bits // 4 + degree // 2 + 16
             request = operator.numeric.request(working, degree)
             request._replace(budget=budget).afford(6000 * degree, working + 3 * degree)
@@ -80,6 +81,7 @@ def _by_series(operator: Operator, n: int, bits: int, budget: float) -> arb:
                 )
             if accuracy(best) >= bits:
                 break
+            degree = next_degree(degree, best, bits)
     return best
 
 

@@ -64,13 +64,13 @@ class Dimensions:
         self._triangles: dict[mpf, Triangles] = {}
         equivalent = min(math.ceil((math.comb(n, 3) / signal**2) ** (1 / 3)) + 2, 10 ** (limits.N_EXPONENT + 2))
         values = Values(kernel, equivalent, 1)
-        root, self._hint = values.value(TEST).root, values.family.hint
+        root, self.hint = values.value(TEST).root, values.family.hint
         self.start = 1.0137 + (0 if root is None else _STRIDE * math.ceil((log_size(root.d) - 1) / _STRIDE))
 
     def weights(self, u: mpf, bits: int) -> Weights:
         if u not in self._triangles:
             d = exp2(u, max(bits, u.bc) + 32)
-            self._triangles[u] = Triangles(Operator(self.kernel, d, False, 1, 1, 0.3, self._hint))
+            self._triangles[u] = Triangles(Operator(self.kernel, d, False, 1, 1, 0.3, self.hint))
         return self._triangles[u].balls(bits)
 
     def largest_root(self, surplus: Callable[[Weights, int], arb], bits: int) -> arb | None:

@@ -15,6 +15,7 @@ KINDS = (
     commands.threshold,
     commands.moment,
     commands.power,
+    commands.power_for_d,
     commands.wick,
     commands.ratios,
     commands.cutoff,

@@ -40,6 +40,12 @@ class Exponential:
         integrand = smooth(lambda t, _: ((a * t - abs(a)).exp() - p) * (self.product(d, 2, 2 + 2 * t) - p * p) ** 2)
         return mean(integrand, d) / self.deviation(d) ** 5
 
+    def triangles(self, n, d):
+        s, cube = (1 - 2 * self.product(d, 1, 1)) / self.deviation(d), self.trace(d, 3)
+        apart = self.trace(d, 4) + s * self.diamond(d) - cube * cube
+        variance = math.comb(n, 3) * (1 + s**3 * cube - cube * cube) + 12 * math.comb(n, 4) * apart
+        return {"mean": math.comb(n, 3) * cube, "variance": variance}
+
 
 def root_near(function, shown):
     """By secants from the value shown, and then a proved change of sign."""
@@ -80,15 +86,31 @@ def moment(rng, digits):
 def power(rng, digits):
     kernel, d, n = Exponential(rng, digits), rng.choice(WHOLE_DIMENSIONS), rng.choice([10, 300, 10**4, 10**7])
     found = rgg.power(kernel.text, n=n, d=d, digits=digits)
+    shown = {"mean": found.mean, "variance": found.variance}
+    return Case(f"power {kernel.text} n={n} d={d}", digits, shown, lambda: kernel.triangles(n, d), 3 * d.bit_length())
+
+
+def power_for_d(rng, digits):
+    digits = min(digits, 30)
+    kernel, n, chance = Exponential(rng, 4 * digits + 40), 10 ** rng.randint(5, 12), Fraction(rng.randint(6, 99), 100)
+    found = rgg.power(kernel.text, n=n, power=chance, digits=digits)
+
+    def at(d):
+        return kernel.triangles(n, Fraction(str(d.mid().fmpq())))
+
+    def miss(d):
+        mean, variance = at(d).values()
+        critical = (arb(1) / 10).erfcinv() * arb(2 * math.comb(n, 3)).sqrt()
+        return ((critical - abs(mean)) / (2 * variance).sqrt()).erfc() / 2 - ball(chance)
 
     def truth():
-        s, cube = (1 - 2 * kernel.product(d, 1, 1)) / kernel.deviation(d), kernel.trace(d, 3)
-        apart = kernel.trace(d, 4) + s * kernel.diamond(d) - cube * cube
-        variance = math.comb(n, 3) * (1 + s**3 * cube - cube * cube) + 12 * math.comb(n, 4) * apart
-        return {"mean": math.comb(n, 3) * cube, "variance": variance}
+        if not (d := root_near(miss, found.d)).is_finite():
+            return dict.fromkeys(shown, d)
+        low, high = at(d.lower()), at(d.upper())
+        return {"d": d} | {key: low[key].union(high[key]) for key in low}
 
-    shown = {"mean": found.mean, "variance": found.variance}
-    return Case(f"power {kernel.text} n={n} d={d}", digits, shown, truth, 3 * d.bit_length())
+    shown = {"d": found.d, "mean": found.mean, "variance": found.variance}
+    return Case(f"power {kernel.text} n={n} power={chance}", digits, shown, truth, 100)
 
 
 def wick(rng, digits):

@@ -83,6 +83,7 @@ def test_solving_for_n_or_d_inverts_the_power(kernel):
     found = rgg.power(kernel, 10 * n, power=0.9, level="1%", digits=20)
     again = rgg.power(kernel, 10 * n, str(found.d), level=0.01, digits=20)
     assert found.d > 60 and close(again.power, "9/10", 18) and close(again.variance, found.variance, 18)
+    assert close(again.kl_upper or 1, found.kl_upper or 1, 15) and pickle.loads(pickle.dumps(found)) == found
 
 
 def test_the_power_at_d_test_is_about_eleven_percent():
