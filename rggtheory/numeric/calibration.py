@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -23,8 +23,8 @@ from .roots import Point, exp2, middle, mpf, refine_root
 from .routes import FormulaRoute, Reading, Route
 
 Bracket = tuple[int, mpf, mpf, int]  # a side, two ends, and the bits to read them to
-# The search runs over parameter = side * 2^u, outwards from 1.
-_OCTAVES = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128)
+# The search runs over parameter = side * 2^u, outwards from 1, as far as the largest d.
+_OCTAVES = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128, 352)
 
 
 class Solved(NamedTuple):
@@ -42,6 +42,7 @@ class CalibratedRoute(Route):
         self.kernel, self.values, self.hint = kernel, {**dict(kernel.values), **values}, hint
         self.density = probability(kernel.density, self.values, "the density")
         self.solution: tuple[int, arb] | None = None
+        self._misses: dict[tuple[int, mpf], arb] = {}
         self._routes: dict[tuple[int, mpf], FormulaRoute] = {}
 
     def vanishes(self, k: int) -> bool:
@@ -87,21 +88,22 @@ class CalibratedRoute(Route):
             reading = self._route(side, u).read(coarse)
             return (reading.p - p) / p if p < q else (q - reading.q) / q
 
+    def _signed_miss(self, side: int, request: Request, u: mpf, bits: int) -> arb:
+        """Kept, as neighbouring brackets share their ends."""
+        if (side, u) not in self._misses:
+            found = self._miss(side, request, u, bits)
+            self._misses[side, u] = found if accuracy(found) > 2 or bits >= 40 else self._miss(side, request, u, 40)
+        return self._misses[side, u]
+
     def _solve(self, request: Request) -> tuple[int, arb]:
         bits = request.bits + 8
         if self.solution is not None and error(self.solution[1]) <= 2 - bits:
             return self.solution
-
-        @cache  # neighbouring brackets share their ends
-        def miss(side: int, u: mpf, least: int) -> arb:
-            found = self._miss(side, request, u, least)
-            return found if accuracy(found) > 2 or least >= 40 else self._miss(side, request, u, 40)
-
-        reason, log_d = "no value of it comes near", math.log2(request.sphere.approximate)
-        for side, *ends, least in chain(self._near_hint(miss, log_d, bits), _outwards()):
+        reason = "no value of it comes near"
+        for side, *ends, least in chain(self._near_hint(request, bits), _outwards()):
             with suppress(Exhausted):
                 try:
-                    a, b = (miss(side, u, least) for u in ends)
+                    a, b = (self._signed_miss(side, request, u, least) for u in ends)
                     if min(accuracy(a), accuracy(b)) >= 1 and a * b < 0:
                         return self._refine(side, (ends[0], middle(a)), (ends[1], middle(b)), request)
                 except NotAKernel as refusal:
@@ -117,15 +119,15 @@ class CalibratedRoute(Route):
         self.solution, self.hint[:] = (side, u), [*apart[-1:], Solved(log_d, side, middle(u), slope)]
         return self.solution
 
-    def _near_hint(self, miss: Callable[[int, mpf, int], arb], log_d: float, bits: int) -> list[Bracket]:
+    def _near_hint(self, request: Request, bits: int) -> list[Bracket]:
         """From where the parameter would be if it followed a power of d, to past where Newton's step leads."""
         if not self.hint:
             return []
-        first, last = self.hint[0], self.hint[-1]
+        first, last, log_d = self.hint[0], self.hint[-1], math.log2(request.sphere.approximate)
         power = 0 if first is last else max(-4, min((last.u - first.u) / (last.log_d - first.log_d), 4))
         with suppress(Exhausted, NotAKernel), mp.workprec(bits + 48):
             u = last.u + power * (log_d - last.log_d) + mp.ldexp(1, -2 * bits // 3)  # never quite the solution
-            step = middle(miss(last.side, u, bits + 8)) / last.slope
+            step = middle(self._signed_miss(last.side, request, u, bits + 8)) / last.slope
             return [(last.side, u, u - max(-4, min(x * step, 4)), bits + 8) for x in (2, 8, 64, 1024)]
         return []
 

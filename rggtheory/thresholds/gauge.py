@@ -22,6 +22,7 @@ from .criteria import Criterion
 
 FLOOR = -48  # log2 of the level below which a criterion is only bounded
 SCAN_BITS = 12
+_PROBES = (10, 1, 3, 5, 7, 14, 20, 40, 100)  # log2 d
 
 
 class Family:
@@ -50,6 +51,19 @@ class Family:
             spectrum.route.validate(spectrum.request(SCAN_BITS))
         except NotAKernel as refusal:
             raise NotAKernel(f"at d = {2 ** float(u):.6g}, {refusal}") from None
+
+    def require_somewhere(self) -> None:
+        """Refuse a density that none of a spread of dimensions can give."""
+        refusals = []
+        for u in _PROBES if self.kernel.density is not None else ():
+            try:
+                spectrum = self.at(mp.mpf(u))
+                spectrum.route.validate(spectrum.request(SCAN_BITS))
+                return
+            except NotAKernel as refusal:
+                refusals.append(refusal)
+        if refusals:
+            raise NotAKernel(f"at d = {2 ** _PROBES[0]}, and wherever else it was tried, {refusals[0]}")
 
 
 class State(enum.Enum):

@@ -34,11 +34,14 @@ class Search:
     def __init__(self, family: Family, criterion: Criterion, n: int, bits: int) -> None:
         self.family, self.criterion, self.n, self.bits = family, criterion, n, bits
         self.gauge = Gauge(family, criterion, n, bits)
+        self.met_void = False  # by a search that found no root
 
     def largest_root(self) -> Root | None:
         """Raises `NotAKernel` if the root would lie where K is no kernel, and `Exhausted` if it cannot be found."""
         # The odd offset keeps round numbers, where a root may lie exactly, off the grid.
         samples, slope = [self.gauge.sample(math.ceil(self.criterion.ceiling * math.log2(self.n)) + 0.0137)], 3.0
+        if samples[0].state is State.VOID:
+            self.family.require_somewhere()
         while (upper := samples[-1]).u > 1:
             if bracket := self._leap(samples[-3:]):
                 return self._refine(*bracket)
@@ -130,6 +133,7 @@ class Search:
         for upper, lower in pairwise(samples):
             if upper.state is State.BELOW and lower.state is State.VOID and lower.level > 0:
                 raise self._misplaced(lower.refusal)
+        self.met_void = any(sample.state is State.VOID for sample in samples)
 
     def _misplaced(self, refusal: NotAKernel | None) -> NotAKernel:
         return NotAKernel(f"{self.criterion.name} would lie where K is no kernel: {refusal}")

@@ -37,8 +37,9 @@ class Values:
 
     def value(self, criterion: Criterion) -> Value:
         """Only d_test is refused for lying where K is no kernel; the others then have no value."""
+        search = Search(self.family, criterion, self.n, bits_for(self.digits))
         try:
-            root = Search(self.family, criterion, self.n, bits_for(self.digits)).largest_root()
+            root = search.largest_root()
         except Exhausted:
             return Value(Answer(None, "the spectrum could not be computed near the root in reasonable time"))
         except NotAKernel as refusal:
@@ -46,7 +47,8 @@ class Values:
                 raise
             return Value(Answer(None, str(refusal)))
         if root is None:
-            remark = f"there is no root: {criterion.equation.removesuffix(' = 1')} stays below 1 for every d >= 2"
+            where = "wherever K is a kernel, which is not for every d" if search.met_void else "for every d >= 2"
+            remark = f"there is no root: {criterion.equation.removesuffix(' = 1')} stays below 1 {where}"
             return Value(Answer(None, remark), has_no_root=True)
         return Value(shown(root.d, self.digits), root)
 

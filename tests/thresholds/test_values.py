@@ -93,3 +93,19 @@ def test_values_at_the_root():
 def test_a_far_limit_is_noted():
     assert any("has not set in" in note for note in rgg.threshold("logistic(1000*t)", 100).notes)
     assert rgg.threshold("logistic(t)", 10_000).notes == ()
+
+
+@pytest.mark.parametrize("n", [1000, None])
+def test_a_density_that_no_dimension_gives_is_refused(n):
+    """As |b| grows, the density of logistic(bt + 1) only falls from logistic(1) to 1/2."""
+    with pytest.raises(rgg.InputError, match="cannot solve for b"):
+        rgg.threshold("logistic(b*t + 1)", n, density="1/100")
+
+
+def test_no_root_is_claimed_only_where_there_is_a_kernel():
+    assert "wherever K is a kernel" in rgg.threshold("b*relu(t)", 8, density="1/10").notes[0]
+
+
+def test_a_solved_parameter_may_be_as_large_as_a_power_of_d():
+    b = [rgg.spectrum("logistic(b*t - 2)", 10**e, density="1/5", degree=1).solved["b"] for e in (40, 100)]
+    assert close(b[1] / b[0], 10**30, 14)
