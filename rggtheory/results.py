@@ -30,8 +30,13 @@ class _Printer(StrPrinter):
 
 
 def print_order(formula: sp.Basic) -> str | None:
-    """To sort a sum, sympy evaluates every constant in every term. Past a length that anyone reads, skip that."""
-    return "none" if next(islice(sp.preorder_traversal(formula), 1500, None), None) is not None else None
+    """To sort a sum, sympy evaluates every constant in every term. Past a length that anyone reads, skip that.
+
+    Skip it too for a logarithm so small that sympy takes it for 0, and may divide by it.
+    """
+    nodes = list(islice(sp.preorder_traversal(formula), 1501))
+    has_faint_log = any(isinstance(x, sp.log) and x.is_number and not x.evalf(15) for x in nodes)
+    return "none" if len(nodes) > 1500 or has_faint_log else None
 
 
 def text_of(formula: sp.Basic) -> str:

@@ -12,6 +12,7 @@ from flint import arb, ctx
 from . import limits
 from .answers import Answer, shown
 from .errors import InputError, NotAKernel, TooLarge
+from .exact.circle import vanishes_on_circle
 from .exact.density import settle_density
 from .exact.projections import NoClosedForm
 from .exact.spectrum import CUTOFF, ExactSpectrum, exact_multiplicities, two_point_values
@@ -124,10 +125,12 @@ class Operator:
             return False
         if self.profile is None:
             return self.d == 2 and (k * self.kernel.formula.args[0]).is_Integer  # lambda_k is sin(k pi p)/(k pi)
-        if not self.profile.jumps or self.profile.degree is None or self.numeric.is_clear(k, self.degree, self.bits):
+        has_caps = bool(self.profile.jumps) and self.profile.degree is not None
+        on_circle = self.d == 2 and self.kernel.density is None and not self.profile.is_analytic
+        if not (has_caps or on_circle) or self.numeric.is_clear(k, self.degree, self.bits):
             return False
         with suppress(NoClosedForm, TooLarge):
-            return self._exact.vanishes(k)
+            return on_circle and vanishes_on_circle(self.profile.pieces, k) or has_caps and self._exact.vanishes(k)
         return False
 
     def _exactly(self, compute: Callable[[ExactSpectrum], sp.Expr]) -> Answer | None:

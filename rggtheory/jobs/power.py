@@ -127,8 +127,13 @@ def power(
 
 
 def _solve_for_n(kernel: Kernel, d: sp.Expr, level: sp.Expr, target: sp.Expr) -> Answer:
-    n = least_vertices(kernel, d, partial(surplus, level, target))
-    return Answer(None, "no n up to 10^30 gives this power") if n is None else Answer(sp.Integer(n))
+    least, sure = least_vertices(kernel, d, partial(surplus, level, target))
+    if least is None:
+        return Answer(None, "no n up to 10^30 gives this power")
+    if least == sure:
+        return Answer(sp.Integer(least))
+    bounds = f"at least {least}" if sure is None else f"from {least} to {sure}"
+    return Answer(None, f"too few digits of the spectrum could be reached to settle it; it is {bounds}")
 
 
 def _solve_for_d(

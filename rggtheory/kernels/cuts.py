@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cmp_to_key
@@ -13,13 +14,14 @@ from .. import limits
 from ..errors import InputError, TooLarge
 from .balls import REAL, as_fraction, ball, decide_sign, magnitude, sign
 from .evaluation import Values, as_function
-from .guarded import substitute
+from .guarded import build, substitute
 from .intervals import INTERVALS, Interval
 from .polynomials import degree
 from .symbols import T
 
 _RESOLUTION = 400  # bits: zeros of a non-linear formula that are closer than this count as one
 _BOXES = 20_000
+_INVERSES = {sp.acos: sp.cos, sp.asin: sp.sin, sp.exp: sp.log, sp.log: sp.exp}
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,11 +165,28 @@ def _isolate(formula: sp.Expr, low: Cut, high: Cut, values: Values) -> list[Cut]
 
 
 def _tidy(cut: Cut, formula: sp.Expr, box: Interval) -> Cut:
-    """The same zero as a fraction, if it is a simple one."""
+    """The same zero in closed form, if it is a simple fraction or the formula can be undone."""
     with ctx.workprec(64):
         guess = sp.S.Zero if box.low < 0 < box.high else simple_number(cut.ball())
-    try:
-        is_zero = box.low <= ball(guess, {}) <= box.high and sign(substitute(formula, {T: guess}), cut.values) == 0
-    except TooLarge:
-        return cut
-    return Cut(guess, {}) if is_zero else cut
+    with suppress(TooLarge):
+        if box.low <= ball(guess, {}) <= box.high and sign(substitute(formula, {T: guess}), cut.values) == 0:
+            return Cut(guess, {})
+        if isinstance(cut, Root) and degree(inner := _undone(formula, sp.S.Zero)) in (1, 2):
+            return next((x for x in _closed_form_zeros(inner, cut.values) if box.low < x.ball() < box.high), cut)
+    return cut
+
+
+def _undone(formula: sp.Expr, value: sp.Expr) -> sp.Expr:
+    """An expression that vanishes wherever formula = value does, with its outer one-to-one operations taken off.
+
+    >>> _undone(3 * sp.acos(T) - sp.pi, sp.S.Zero)
+    t - 1/2
+    """
+    varying, fixed = sp.utilities.sift(formula.args, lambda x: x.has(T), binary=True)
+    if len(varying) != 1 or degree(formula) in (1, 2):
+        return formula - value
+    if formula.is_Add or formula.is_Mul:
+        return _undone(varying[0], value - sp.Add(*fixed) if formula.is_Add else value / sp.Mul(*fixed))
+    if formula.is_Pow and formula.exp.is_Rational and (formula.exp.q > 1 or formula.exp == -1):
+        return _undone(formula.base, build(sp.Pow, value, 1 / formula.exp))
+    return _undone(varying[0], build(_INVERSES[formula.func], value)) if formula.func in _INVERSES else formula - value

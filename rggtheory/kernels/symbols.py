@@ -54,6 +54,9 @@ class probit(Sigmoid):
 class erfinv(sp.erfinv):
     """sympy's, but it keeps its digits next to -1 and 1, where the laws of sparse graphs need it."""
 
+    def _eval_is_real(self) -> bool | None:
+        return (1 - self.args[0] ** 2).is_positive
+
     @isolated
     def _eval_evalf(self, prec: int) -> sp.Expr | None:
         (x,) = self.args

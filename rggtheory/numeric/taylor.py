@@ -76,14 +76,16 @@ class Taylor:
         # The logs of Cauchy's estimates are convex in j, so the ends of a range bound them all.
         largest = max(norms[j] - j * slope for j in (request.depth, length - 1)) + self._height(plan.rung)
         precision = max(request.bits, math.ceil(largest - plan.tolerance)) + 24
-        request.afford(3 * length * min(length, degree + 1), precision)
+        request.afford(3 * length * min(length, degree + 1) + 100 * degree, precision)
         with ctx.workprec(precision):
             series = self._expand(length, request)
             sizes = list(map(add, series.sizes[:length], norms))  # the root mean square of each term
             length, truncation = self._trimmed(plan, sizes, request)
             values = self._sums(series, length, truncation, request)
         rest = max([*sizes[degree + 1 : length], truncation]) + math.log2(max(length - degree, 1))
-        return Projection(values, arb(0, power_of_two(2 * rest)))
+        # Off centre, the ball tells the caller that it is the truncation's, and will not shrink with the degree.
+        half = power_of_two(2 * rest - 1)
+        return Projection(values, arb(0, 2 * half) if length > degree + 1 else arb(half, half))
 
     def _trimmed(self, plan: _Plan, sizes: list[float], request: Request) -> tuple[int, float]:
         """The terms worth summing, now that their sizes are known; and the truncation that this leaves."""

@@ -51,12 +51,14 @@ def _by_polynomials(
 ) -> arb:
     """Degree and precision rise together."""
     best, sphere, paths = UNKNOWN, operator.numeric.sphere, _three_paths(network)
-    degree, fit_leads = _FIRST_DEGREE, False
+    degree, fit_leads, cancelled = _FIRST_DEGREE, False, operator.numeric.cancelled_bits()
     with suppress(Exhausted):
         while degree <= _LAST_DEGREE:
             # What is left beyond a degree is known only to half the working bits, but plain paths square it.
             is_fitted = paths is not None and may_extrapolate(degree, sphere)
-            working = bits * (1 if paths and not is_fitted else 2) + min(size, 3 * degree) * (sphere.bits + 2)
+            working = (
+                bits * (1 if paths and not is_fitted else 2) + min(size, 3 * degree) * (sphere.bits + 2) + cancelled
+            )
             request = operator.numeric.request(working, 2 * degree)
             precision = working + 4 * degree.bit_length() + int(sphere.log_multiplicity(3 * degree) / 2) + 16
             request._replace(budget=budget).afford(300 * degree + 20 * degree**2, precision)

@@ -16,6 +16,7 @@ from ..exact.density import settle_density
 from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel
 from ..kernels.symbols import N, elementary
+from ..results import decimal_of
 from .at_root import AtRoot, read_at_root
 from .criteria import CRITERIA, FOUR_CYCLE, TEST, Criterion
 from .evidence import CONJECTURED, PROVED, Evidence
@@ -164,7 +165,7 @@ class Analysis:
         if cycles.size != triangles.size:
             return cycles.size > triangles.size
         ratio = cycles.law and triangles.law and cycles.law / triangles.law
-        return bool(ratio > 1) if ratio is not None and ratio.is_number else None
+        return bool(decimal_of(ratio, 30) > 1) if ratio is not None and ratio.is_number else None
 
     def four_cycles_reach_further_at_n(self) -> bool | None:
         cycles, triangles = self.value(FOUR_CYCLE), self.value(TEST)
@@ -187,6 +188,7 @@ class Analysis:
     def _remarks(self, criterion: Criterion) -> list[str]:
         (value, remark), law = self.value(criterion).answer, self.outcome(criterion).law
         notes = [f"{criterion.name}: {remark}"] if remark else []
-        if value is not None and law is not None and not 0.5 <= (ratio := value / law.subs(N, self.n).evalf(8)) <= 2:
+        ratio = None if value is None or law is None else value / decimal_of(law.subs(N, self.n), 8)
+        if ratio is not None and not 0.5 <= ratio <= 2:
             notes.append(f"{criterion.name} is {ratio.evalf(2)} times its law here: the limit has not set in at this n")
         return notes

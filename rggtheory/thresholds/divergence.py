@@ -37,8 +37,8 @@ class Overflow(Exception):
 def summed(x: arb, n: int) -> arb:
     """F at the midpoint of x, with the bits that cancel for small nx."""
     x = x.mid()
-    if x.is_zero():
-        return x
+    if magnitude(x * n) < -ctx.prec:
+        return math.comb(n, 3) * x * x
     with ctx.extraprec(n.bit_length() + 3 * max(0, -int(magnitude(x * n)))):
         power = (n * x.log1p()).expm1() if x > -1 else (1 + x) ** n - 1
         return (power - n * x - math.comb(n, 2) * x * x) / x
@@ -66,14 +66,17 @@ def divergence_bound(operator: Operator, n: int, bits: int) -> arb:
 
 def _by_series(operator: Operator, n: int, bits: int, budget: float) -> arb:
     best, sphere, degree = UNKNOWN, operator.numeric.sphere, _FIRST_DEGREE
+    cancelled = operator.numeric.cancelled_bits()
     with suppress(Exhausted):
         while degree <= _LAST_DEGREE:
-            working = bits + 2 * sphere.bits + min(degree, 16) * sphere.bits // 4 + degree // 2 + 16
+            working = bits + 2 * sphere.bits + min(degree, 16) * sphere.bits // 4 + degree // 2 + 16 + cancelled
             request = operator.numeric.request(working, degree)
             request._replace(budget=budget).afford(6000 * degree, working + 3 * degree)
             with ctx.workprec(working + 3 * degree + 48):
                 reading = operator.numeric.route.read(request)
                 variance, (values, rest) = reading.p * reading.q, reading.projection
+                if not variance > 0:
+                    break
                 c = [x / variance for x in trace_terms([ZERO, *values[1:]], 2, sphere)]
                 eta = _Eta(c, (rest / variance).abs_upper(), sphere.d)
                 best = tighter(

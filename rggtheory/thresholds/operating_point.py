@@ -90,7 +90,9 @@ class OperatingPoint:
             return Answer(None, "the bound overflows, past 1e300, and so says nothing"), Answer(sp.S.One)
         with ctx.workprec(self.bits + 64):
             tv = self._shown([(x / 2).min(-(-x).expm1()).sqrt() for x in kl])
-            if tv.value is None or tv.value > 0.99:
+            if tv.value is None:
+                return self._shown(kl), Answer(sp.S.One, "no better bound could be computed")
+            if tv.value > 0.99:
                 return self._shown(kl), Answer(sp.S.One, "the bound is vacuous at this n and d")
             return self._shown(kl), tv
 

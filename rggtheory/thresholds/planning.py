@@ -25,33 +25,39 @@ from .values import Values
 _STRIDE = 0.5  # octaves
 
 
-def least_vertices(kernel: Kernel, d: sp.Expr, surplus: Callable[[Weights, int], arb]) -> int | None:
-    """The n from which the surplus is positive, by doubling and then halving."""
+def least_vertices(kernel: Kernel, d: sp.Expr, surplus: Callable[[Weights, int], arb]) -> tuple[int | None, int | None]:
+    """The n from which the surplus may be positive, and that from which it surely is. As a rule they are the same."""
 
     @cache
     def triangles(at_n: Kernel) -> Triangles:
         return Triangles(Operator(at_n, d, False, 15, 1))
 
-    def suffices(n: int) -> bool:
+    @cache
+    def at(n: int) -> arb:
         with suppress(NotAKernel):
-            for bits in (ROUGH, 40, 160):
+            for bits in (ROUGH, 40, 80, 160):
                 with ctx.workprec(bits + 64):
-                    found = surplus(triangles(kernel.at(N, sp.Integer(n))).balls(bits), n)
-                if found > 0 or found < 0:
+                    found = surplus(weights := triangles(kernel.at(N, sp.Integer(n))).balls(bits), n)
+                if found > 0 or found < 0 or accuracy(weights.square) < bits:  # more bits would not be reached
                     break
-            return bool(found > 0)
-        return False
+            return found
+        return arb(-1)
 
     if N not in kernel.symbols:
         triangles(kernel)  # refuses what is no kernel
+    return _first(lambda n: not at(n) <= 0), _first(lambda n: at(n) > 0)
+
+
+def _first(holds: Callable[[int], bool]) -> int | None:
+    """By doubling and then halving."""
     low, high = 2, 3
-    while not suffices(high):
+    while not holds(high):
         if high == 10**limits.N_EXPONENT:
             return None
         low, high = high, min(2 * high, 10**limits.N_EXPONENT)
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (low, middle) if suffices(middle) else (middle, high)
+        low, high = (low, middle) if holds(middle) else (middle, high)
     return high
 
 

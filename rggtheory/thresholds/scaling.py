@@ -23,6 +23,7 @@ from ..errors import NotAKernel
 from ..kernels.balls import as_fraction
 from ..kernels.kernel import Kernel, probability
 from ..kernels.symbols import D, N, elementary
+from ..results import decimal_of
 from .calibrated import limiting_kernel
 from .criteria import ESTIMATION, TEST, Criterion
 from .evidence import CONJECTURED, Evidence, status, weigh
@@ -176,7 +177,7 @@ def check_in_the_limit(kernel: Kernel, size: Size, constant: sp.Expr | None) -> 
     """Refuse a kernel that leaves [0, 1] along the law, far out."""
     if kernel.parameters or not kernel.symbols:
         return
-    scale = arb(1 if constant is None else elementary(constant).evalf(8))
+    scale = arb(1 if constant is None else decimal_of(elementary(constant), 8))
     d = scale * arb(_FAR) ** float(size[0]) * arb(_FAR).log() ** float(size[1])
     values = {N: sp.Integer(_FAR), D: as_fraction(d.max(arb(2)))}
     try:

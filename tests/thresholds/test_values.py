@@ -109,3 +109,20 @@ def test_no_root_is_claimed_only_where_there_is_a_kernel():
 def test_a_solved_parameter_may_be_as_large_as_a_power_of_d():
     b = [rgg.spectrum("logistic(b*t - 2)", 10**e, density="1/5", degree=1).solved["b"] for e in (40, 100)]
     assert close(b[1] / b[0], 10**30, 14)
+
+
+def test_a_faint_kernel_is_searched_down_to_d_2():
+    """Its one eigenvalue that counts is 1e-12/(2d), so n lambda^2 = 1 at d = sqrt(n)/2e12."""
+    assert "no root" in rgg.threshold("logistic(1e-12*t)", 1000).notes[1]
+    assert close(rgg.threshold("logistic(1e-12*t)", 10**26).d_est.value, 5, 15)
+
+
+def test_a_cutoff_whose_constant_cancels_is_reported():
+    """lambda_1^2 falls like (1 - tau^2)^d, so d_est is log(n)/tau^2."""
+    found = rgg.threshold("1/4 + (t > 1e-40)/2", 1000)
+    assert "1.00000e+80 log(n)" in str(found) and found.four_cycles_reach_further is not None
+
+
+def test_a_solved_cutoff_has_the_law_of_the_hard_kernel():
+    solved, hard = rgg.threshold("t > b/sqrt(d)", density="1/10"), rgg.threshold("hard(1/10)")
+    assert close((solved.d_test.law / hard.d_test.law).evalf(20), 1, 18)
