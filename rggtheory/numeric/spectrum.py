@@ -67,11 +67,12 @@ class NumericSpectrum:
         """p and 1 - p."""
         return self._pursue(lambda reading: [reading.p, reading.q], self.request(bits), bits, 2)
 
-    def cancelled_bits(self) -> int:
-        """What a reading loses where p or 1 - p is a small difference, as the mass of a thin band is."""
+    def cancelled_bits(self, factors: int) -> int:
+        """What a product of so many kappas may lose where p or 1 - p is small, or a small difference."""
         fresh = NumericSpectrum(self.route, self.sphere, self.raw, self.patience)
-        reached = min(map(accuracy, fresh.densities(1)))
-        return int(max(0, fresh._request.bits - reached)) if reached > 0 else 0
+        p, q = fresh.densities(1)
+        reached = min(accuracy(p), accuracy(q))
+        return int(max(0, fresh._request.bits - reached) - factors * magnitude(p * q) / 2) if reached > 0 else 0
 
     def eigenvalues(self, degrees: list[int], bits: int) -> list[arb]:
         def standardised(reading: Reading) -> list[arb]:

@@ -9,7 +9,8 @@ at low d that bound falls slowly, and the weight of three paths in parallel is a
 from __future__ import annotations
 
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial, reduce
 from typing import NamedTuple
 
@@ -51,19 +52,13 @@ def _by_polynomials(
 ) -> arb:
     """Degree and precision rise together."""
     best, sphere, paths = UNKNOWN, operator.numeric.sphere, _three_paths(network)
-    degree, fit_leads, cancelled = _FIRST_DEGREE, False, operator.numeric.cancelled_bits()
+    degree, fit_leads, cancelled = _FIRST_DEGREE, False, 0
     with suppress(Exhausted):
         while degree <= _LAST_DEGREE:
+            before, is_fitted = error(best), paths is not None and may_extrapolate(degree, sphere)
             # What is left beyond a degree is known only to half the working bits, but plain paths square it.
-            is_fitted = paths is not None and may_extrapolate(degree, sphere)
-            working = (
-                bits * (1 if paths and not is_fitted else 2) + min(size, 3 * degree) * (sphere.bits + 2) + cancelled
-            )
-            request = operator.numeric.request(working, 2 * degree)
-            precision = working + 4 * degree.bit_length() + int(sphere.log_multiplicity(3 * degree) / 2) + 16
-            request._replace(budget=budget).afford(300 * degree + 20 * degree**2, precision)
-            with ctx.workprec(precision):
-                found = [_Calculus(_Basis(sphere, degree), operator, x, request) for x in operator.settings(working)]
+            working = bits * (1 if paths and not is_fitted else 2) + min(size, 3 * degree) * (sphere.bits + 2)
+            with _calculi(operator, degree, working + cancelled, budget) as found:
                 if not fit_leads:
                     best = tighter(best, reduce(arb.union, [x.weight(network, size) for x in found]))
                 if accuracy(best) < bits and error(best) > enough and paths and is_fitted:
@@ -73,8 +68,20 @@ def _by_polynomials(
                     best = tighter(best, fit)
             if accuracy(best) >= bits or error(best) <= enough:
                 break
+            if not error(best) < before:  # rounding may be what holds it back
+                cancelled = cancelled or operator.numeric.cancelled_bits(size)
             degree = next_degree(degree, best, bits)
     return best
+
+
+@contextmanager
+def _calculi(operator: Operator, degree: int, bits: int, budget: float) -> Iterator[list[_Calculus]]:
+    """One for each end of a solved parameter, under the precision that they need."""
+    sphere, request = operator.numeric.sphere, operator.numeric.request(bits, 2 * degree)
+    precision = bits + 4 * degree.bit_length() + int(sphere.log_multiplicity(3 * degree) / 2) + 16
+    request._replace(budget=budget).afford(300 * degree + 20 * degree**2, precision)
+    with ctx.workprec(precision):
+        yield [_Calculus(_Basis(sphere, degree), operator, x, request) for x in operator.settings(bits)]
 
 
 def _three_paths(network: Network) -> list[int] | None:

@@ -66,7 +66,7 @@ def divergence_bound(operator: Operator, n: int, bits: int) -> arb:
 
 def _by_series(operator: Operator, n: int, bits: int, budget: float) -> arb:
     best, sphere, degree = UNKNOWN, operator.numeric.sphere, _FIRST_DEGREE
-    cancelled = operator.numeric.cancelled_bits()
+    cancelled = operator.numeric.cancelled_bits(0)
     with suppress(Exhausted):
         while degree <= _LAST_DEGREE:
             working = bits + 2 * sphere.bits + min(degree, 16) * sphere.bits // 4 + degree // 2 + 16 + cancelled

@@ -167,3 +167,24 @@ def test_plain_floats():
 def test_a_raw_function_whose_constant_cancels_its_mean():
     shifted, plain = (rgg.spectrum(text, 10, raw=True).traces for text in ("logistic(t) - 1/2", "tanh(t/2)/2"))
     assert all(close(shifted[m], plain[m], 14) for m in (2, 3, 4))
+
+
+@pytest.mark.parametrize(
+    ("kernel", "zeros"),
+    [
+        ("acos(t) < pi/4", [4, 8, 12]),
+        ("t > cos(2*pi/7)", [7]),
+        ("max(0, 1 - 3*acos(t)/pi)", [6, 12]),
+        ("acos(t) < 1", []),
+    ],
+)
+def test_an_arc_or_a_ramp_on_the_circle_has_exact_zeros(kernel, zeros):
+    """Their Fourier coefficients are multiples of sin(kx), and of 1 - cos(kx), for the half-width x."""
+    found = rgg.spectrum(kernel, 2, degree=12)
+    assert [k for k in range(1, 13) if found.eigenvalues[k] == 0] == zeros and None not in found.eigenvalues
+
+
+@pytest.mark.parametrize("kernel", ["acos(t) < 1", "sqrt(2 - 2t) < sqrt(2 - 2*cos(1))", "exp(t) > exp(cos(1))"])
+def test_a_cutoff_behind_a_function_has_the_closed_form_of_a_plain_one(kernel):
+    formula = rgg.spectrum(kernel, degree=2).eigenvalues[2]
+    assert close(formula.subs("d", 9).evalf(25), rgg.spectrum("t > cos(1)", 9, digits=22).eigenvalues[2], 20)

@@ -168,3 +168,10 @@ def test_spellings_of_a_double_edge(graph):
 def test_refusals(options, cause):
     with pytest.raises(rgg.InputError, match=cause):
         rgg.moment(**options)
+
+
+@pytest.mark.parametrize("graph", ["diamond", "house"])
+def test_a_weight_whose_kernel_is_within_1e_60_of_1(graph):
+    """cos(et) is 1 - (et)^2/2 to 60 digits, and a polynomial's weight is exact."""
+    found, exact = (rgg.moment(graph, d=50, kernel=x).moment for x in ("cos(1e-30*t)", "1 - 1e-60*t^2/2"))
+    assert close(found, exact, 15)
