@@ -68,11 +68,13 @@ class NumericSpectrum:
         return self._pursue(lambda reading: [reading.p, reading.q], self.request(bits), bits, 2)
 
     def cancelled_bits(self, factors: int) -> int:
-        """What a product of so many kappas may lose where p or 1 - p is small, or a small difference."""
-        fresh = NumericSpectrum(self.route, self.sphere, self.raw, self.patience)
+        """What a product of so many kappas may lose where K hardly varies, or p or 1 - p is a small difference."""
+        fresh = NumericSpectrum(self.route, self.sphere, False, self.patience)
         p, q = fresh.densities(1)
-        reached = min(accuracy(p), accuracy(q))
-        return int(max(0, fresh._request.bits - reached) - factors * magnitude(p * q) / 2) if reached > 0 else 0
+        if (reached := min(accuracy(p), accuracy(q))) <= 0:
+            return 0
+        lost = max(0, fresh._request.bits - reached)
+        return int(lost - factors * min(0, magnitude(p * q * fresh.trace(2, 1))) / 2)
 
     def eigenvalues(self, degrees: list[int], bits: int) -> list[arb]:
         def standardised(reading: Reading) -> list[arb]:

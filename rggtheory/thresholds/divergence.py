@@ -18,10 +18,10 @@ from flint import arb, arb_poly, ctx
 from ..errors import Exhausted
 from ..exact.gegenbauer import polynomials
 from ..kernels.balls import ball, magnitude
-from ..numeric.enclosures import UNKNOWN, ZERO, accuracy, power_of_two, tighter, widened
+from ..numeric.enclosures import UNKNOWN, ZERO, accuracy, error, power_of_two, tighter, widened
 from ..numeric.nodes import gauss_nodes, gauss_order
-from ..numeric.projection import trace_terms
-from ..numeric.spectrum import next_degree
+from ..numeric.projection import Request, trace_terms
+from ..numeric.spectrum import NumericSpectrum, next_degree
 from ..spectra import Operator
 
 LARGEST = 1000  # bits
@@ -37,7 +37,7 @@ class Overflow(Exception):
 def summed(x: arb, n: int) -> arb:
     """F at the midpoint of x, with the bits that cancel for small nx."""
     x = x.mid()
-    if magnitude(x * n) < -ctx.prec:
+    if not -ctx.prec < magnitude(x * n) < math.inf:
         return math.comb(n, 3) * x * x
     with ctx.extraprec(n.bit_length() + 3 * max(0, -int(magnitude(x * n)))):
         power = (n * x.log1p()).expm1() if x > -1 else (1 + x) ** n - 1
@@ -65,27 +65,30 @@ def divergence_bound(operator: Operator, n: int, bits: int) -> arb:
 
 
 def _by_series(operator: Operator, n: int, bits: int, budget: float) -> arb:
-    best, sphere, degree = UNKNOWN, operator.numeric.sphere, _FIRST_DEGREE
-    cancelled = operator.numeric.cancelled_bits(0)
+    best, sphere, degree, cancelled = UNKNOWN, operator.numeric.sphere, _FIRST_DEGREE, 0
     with suppress(Exhausted):
         while degree <= _LAST_DEGREE:
             working = bits + 2 * sphere.bits + min(degree, 16) * sphere.bits // 4 + degree // 2 + 16 + cancelled
-            request = operator.numeric.request(working, degree)
-            request._replace(budget=budget).afford(6000 * degree, working + 3 * degree)
-            with ctx.workprec(working + 3 * degree + 48):
-                reading = operator.numeric.route.read(request)
-                variance, (values, rest) = reading.p * reading.q, reading.projection
-                if not variance > 0:
-                    break
-                c = [x / variance for x in trace_terms([ZERO, *values[1:]], 2, sphere)]
-                eta = _Eta(c, (rest / variance).abs_upper(), sphere.d)
-                best = tighter(
-                    best, _integral(eta, n, bits, min(_MOST_PANELS, int(budget / _PANEL_COST))) * sphere.peak_density()
-                )
-            if accuracy(best) >= bits:
+            found = _at_degree(operator.numeric, operator.numeric.request(working, degree), n, bits, budget)
+            if not error(found) < error(best):  # rounding may be what holds it back
+                cancelled = cancelled or operator.numeric.cancelled_bits(2)
+            if accuracy(best := tighter(best, found)) >= bits:
                 break
             degree = next_degree(degree, best, bits)
     return best
+
+
+def _at_degree(spectrum: NumericSpectrum, request: Request, n: int, bits: int, budget: float) -> arb:
+    sphere, precision = spectrum.sphere, request.bits + 3 * request.degree + 32
+    request._replace(budget=budget).afford(6000 * request.degree, precision - 48)
+    with ctx.workprec(precision):
+        reading = spectrum.route.read(request)
+        variance, (values, rest) = reading.p * reading.q, reading.projection
+        if not variance > 0:
+            return UNKNOWN
+        c = [x / variance for x in trace_terms([ZERO, *values[1:]], 2, sphere)]
+        eta = _Eta(c, (rest / variance).abs_upper(), sphere.d)
+        return _integral(eta, n, bits, min(_MOST_PANELS, int(budget / _PANEL_COST))) * sphere.peak_density()
 
 
 class _Eta:
@@ -139,12 +142,12 @@ def _integral(eta: _Eta, n: int, bits: int, panels: int) -> arb:
     reach = (reach + 2 * reach.sqrt()).mid()
     heap: list[tuple[float, int, arb, arb]] = []
     order, serial = gauss_order(bits // 4 + 4), count()
-    pending, total, error = [(-reach, arb(0)), (arb(0), reach)], arb(0), arb(0)
+    pending, total, blur = [(-reach, arb(0)), (arb(0), reach)], arb(0), arb(0)
     for _ in range(panels):
         for low, high in pending:
             heapq.heappush(heap, (-magnitude(eta.heaviest(low, high, n)), next(serial), low, high))
         if not heap or total > 0 and -heap[0][0] < magnitude(total) - bits - 8 - len(heap).bit_length():
-            return widened(total, error + total * arb(2) ** (-bits - 6))
+            return widened(total, blur + total * arb(2) ** (-bits - 6))
         lightness, _, low, high = heapq.heappop(heap)
         middle = ((low + high) / 2).mid()
         pending = [(low, middle), (middle, high)]
@@ -155,5 +158,5 @@ def _integral(eta: _Eta, n: int, bits: int, panels: int) -> arb:
         if -lightness <= max(magnitude(sample * (high - low)), magnitude(total) - bits // 2) + 24:
             (rough, _), (value, doubt) = (eta.gauss(low, high, n, k) for k in (order, order + 1))
             if abs(value - rough) <= (total + abs(value)) * arb(2) ** (-bits - 8) + doubt / 16:
-                pending, total, error = [], total + value, error + doubt + abs(value - rough)
+                pending, total, blur = [], total + value, blur + doubt + abs(value - rough)
     raise Exhausted
