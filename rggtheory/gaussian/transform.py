@@ -19,6 +19,7 @@ from .variances import Variances, norm
 
 Array = Any
 _SHARE = 0.3  # alpha |s| up to which a variance is left to the power series
+_CHUNK = 8192  # points, which stay in the cache
 _ORDER = 32  # of that series
 ROUNDING = 4e-15  # of the sum of the terms' sizes
 
@@ -31,7 +32,8 @@ def _log(z: Array) -> Array:
 
 
 class _Part(NamedTuple):
-    atoms: list[tuple[float, float]]
+    alphas: Array  # the variances that are listed
+    counts: Array
     sums: list[float]  # from the power 0 on
 
 
@@ -50,42 +52,47 @@ class Transform:
         if level not in self._parts:
             split = Split(self.groups, 2 ** (level / 2) / self.deviation, _SHARE, 1, self._bits)
             sums = [float(x / self.deviation**q) for q, x in enumerate(split.sums[:_ORDER], 1)]
-            self._parts[level] = _Part([(float(x / self.deviation), float(k)) for x, k in split.atoms], [0.0, *sums])
+            alphas = np.array([float(x / self.deviation) for x, _ in split.atoms])
+            self._parts[level] = _Part(alphas, np.array([float(k) for _, k in split.atoms]), [0.0, *sums])
         return self._parts[level]
 
     def logs(self, line: Array, where: Array) -> tuple[Array, Array]:
         """log M(a) M(b) M(c), and D. The columns of `where` pick a, b and c, or just a and b, from the `line`."""
         s = line[where]
         squares = s * s
-        (atoms, sums), (a, b, c) = self.part(math.sqrt(np.abs(squares).sum(axis=0).max())), [*squares, 0][:3]
+        part, (a, b, c) = self.part(math.sqrt(np.abs(squares).sum(axis=0).max())), [*squares, 0][:3]
         total, product = a + b + c, s.prod(axis=0) * 2 * self.side if len(s) == 3 else 0
-        alone, joint = _by_series(sums, total, a * b + c * (a + b), a * b * c, product)
-        if not atoms:
+        alone, joint = _by_series(part.sums, total, a * b + c * (a + b), a * b * c, product)
+        if not len(part.alphas):
             return alone, joint
-        alphas, counts = np.array(atoms).T
-        own = (_log(1 - np.outer(line * line, alphas**2)) @ counts)[where].sum(axis=0)
-        both, pending = 0, None
-        for alpha, count in atoms:
-            determinant = 1 - alpha**2 * total - alpha**3 * product
-            if 2 * alpha * line.real.max() > 1:  # it may wind past the negative axis, but neither of its pivots does
-                first = 1 - alpha**2 * a
-                both += count * (_log(first) + _log(determinant / first))
-            elif count > 1:
-                both += count * _log(determinant)
-            elif pending is None:  # the real parts are positive, so two can share a logarithm
-                pending = determinant
-            else:
-                both, pending = both + _log(pending * determinant), None
-        both += 0 if pending is None else _log(pending)
+        own = (_log(1 - np.outer(line * line, part.alphas**2)) @ part.counts)[where].sum(axis=0)
+        both = _log_determinants(part, a, total, product, line.real.max())
         return alone - own / 2, joint - (both - own) / 2
 
     def is_inside(self, s: Array) -> bool:
         """Whether the transform converges at this real point."""
         a, b, c = [*s, 0][:3]
-        top = max((alpha for alpha, _ in self.part(math.hypot(*s)).atoms), default=0)
+        top = self.part(math.hypot(*s)).alphas.max(initial=0)
         return (
             min(s) > 0 and top * max(s) < 1 and top**2 * (a * a + b * b + c * c + 2 * self.side * top * a * b * c) < 1
         )
+
+
+def _log_determinants(part: _Part, a: Array, total: Array, product: Array, reach: float) -> Array:
+    """Summed over the listed variances, for real parts up to `reach`. The fewer the points, the more go at once."""
+    found, size = 0, 2 * max(1, _CHUNK // len(total))
+    for i in range(0, len(part.alphas), size):
+        alpha, counts = part.alphas[i : i + size, None], part.counts[i : i + size, None]
+        determinant = 1 - alpha**2 * total - alpha**3 * product
+        if 2 * alpha.max() * reach > 1:  # it may wind past the negative axis, but neither of its pivots does
+            first = 1 - alpha**2 * a
+            logs = counts * (_log(first) + _log(determinant / first))
+        elif counts.max() > 1 or len(counts) % 2:
+            logs = counts * _log(determinant)
+        else:  # the real parts are positive, so two can share a logarithm
+            logs = _log(determinant[::2] * determinant[1::2])
+        found += logs.sum(axis=0)
+    return found
 
 
 def _by_series(sums: list[float], total: Array, pairs: Array, triple: Array, product: Array) -> tuple[Array, Array]:
@@ -114,16 +121,16 @@ class Integrand:
         self.least = self.envelope(self.saddle * self.along)
 
     def __call__(self, line: Array, where: Array) -> Array:
-        """Over its envelope at the saddle point. Chunks stay in the cache."""
+        """Over its envelope at the saddle point."""
         own, parts = self.t * line + _log(line), []
-        for chunk in np.array_split(where, where.shape[1] // 8192 + 1, axis=1):
+        for chunk in np.array_split(where, where.shape[1] // _CHUNK + 1, axis=1):
             low = chunk.min()
             alone, joint = self.transform.logs(line[low : chunk.max() + 1], chunk - low)
             parts.append(np.exp(alone - own[chunk].sum(axis=0) - self.least) * np.expm1(joint))
         return np.concatenate(parts)
 
     def cost(self, points: int, radius: float) -> float:
-        return points * (12 + len(self.transform.part(radius).atoms))
+        return points * (12 + len(self.transform.part(radius).alphas))
 
     def envelope(self, s: Array) -> float:
         """The log of a bound on the integrand along the contour through this real point."""
