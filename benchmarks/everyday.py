@@ -34,6 +34,7 @@ REQUESTS = [
     "moment --graph C{5 50}",
     "moment --graph diamond --kernel 'logistic(2t - 1)' -d 20 --digits {15 150}",
     "anisotropic --alpha 'i^(-2/5)' -d {300 3000} -n 50 -p 0.1",
+    "anisotropic --alpha i/d -d {3000 30000} -p 0.01",
     "anisotropic --data {2000 20000}.csv",
     "distance --gamma 0.7 --beta 2 -d 50 --graph C4 -n 1000 --digits {15 150}",
     "power --kernel 'probit(2t)' -n {300 3000} --power 0.9",
