@@ -14,7 +14,7 @@ from flint import arb, ctx
 
 from ..errors import Exhausted
 from ..kernels.balls import magnitude
-from .enclosures import EXACT, UNKNOWN, ZERO, accuracy, error, power_of_two, raised, tighter, widened
+from .enclosures import EXACT, UNKNOWN, ZERO, accuracy, error, power_of_two, raised, refine, tighter, widened
 from .extrapolation import LOW_DIMENSION
 from .lenses import Outline, Ramp, Staircase
 from .projection import Request
@@ -67,8 +67,15 @@ class Geometry:
             if self._grid is None or self._grid.request.bits < request.bits:
                 spare = request._replace(bits=request.bits + 4)  # so that the next mean can share the nodes
                 self._grid = _Grid(self.route.outline(self.sphere), spare)
-            scale = self.route.read(request).standardiser(self.raw)
+            scale = self._standardiser(request)
             return self._grid.mean(lambda edge, eta: function(edge * scale, eta * scale * scale), bits)
+
+    def _standardiser(self, request: Request) -> arb:
+        """The grid keeps only midpoints, so this must have all its bits, however much cancels in p or 1 - p."""
+        scale = refine(lambda: self.route.read(request._replace(bits=ctx.prec)).standardiser(self.raw), request.bits)
+        if accuracy(scale) < request.bits:
+            raise Exhausted
+        return scale
 
     def _cancelled(self, request: Request) -> int:
         """The bits of eta that are lost where steps all but undo each other, as the two sides of a thin band do."""

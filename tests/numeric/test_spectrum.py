@@ -188,3 +188,10 @@ def test_an_arc_or_a_ramp_on_the_circle_has_exact_zeros(kernel, zeros):
 def test_a_cutoff_behind_a_function_has_the_closed_form_of_a_plain_one(kernel):
     formula = rgg.spectrum(kernel, degree=2).eigenvalues[2]
     assert close(formula.subs("d", 9).evalf(25), rgg.spectrum("t > cos(1)", 9, digits=22).eigenvalues[2], 20)
+
+
+@pytest.mark.parametrize("digits", range(14, 25))
+def test_a_step_whose_height_cancels_is_standardised_in_full(digits):
+    """At some precision 1 - p is just told from 0. The twin differs by one part in 10^28."""
+    found, twin = (rgg.spectrum(x, 2, digits=digits) for x in ("cos(1e-14*(t > 2/3))^2", "1 - 1e-28*(t > 2/3)"))
+    assert close(found.traces[3], twin.traces[3], digits - 1) and close(found.traces[4], twin.traces[4], digits - 1)
