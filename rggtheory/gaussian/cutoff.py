@@ -18,8 +18,8 @@ from flint import acb, acb_poly, arb, arb_poly, ctx
 
 from ..errors import Exhausted
 from ..isolation import mp
-from ..kernels.balls import ball, magnitude
-from ..numeric.enclosures import UNKNOWN, widened
+from ..kernels.balls import magnitude
+from ..numeric.enclosures import UNKNOWN, tight, widened
 from ..numeric.roots import middle, mpf, refine_root
 from .variances import Group, Variances, norm
 
@@ -110,7 +110,7 @@ class Cumulant:
 def cutoff(variances: Variances, p: sp.Expr, bits: int) -> arb:
     """For p < 1/2. If the work passes the budget, it settles for fewer bits."""
     with ctx.workprec(bits + 512):
-        mass = ball(p, {})
+        mass = tight(p, {})
         working = bits + _closeness(mass) + 16
     try:
         with ctx.workprec(working + 40), mp.workprec(working + 40):

@@ -10,11 +10,11 @@ from flint import arb, ctx
 from .. import limits
 from ..answers import Answer, shown
 from ..errors import InputError
-from ..kernels.balls import ball, magnitude, sign
+from ..kernels.balls import magnitude, sign
 from ..kernels.kernel import read_kernel
 from ..kernels.quantities import Quantity, read_probability
 from ..numeric.digits import bits_for
-from ..numeric.enclosures import ZERO, accuracy, power_of_two, widened
+from ..numeric.enclosures import ZERO, accuracy, power_of_two, tight, widened
 from ..spectra import Operator
 from .cutoff import cutoff
 from .ratios import Ratios
@@ -48,7 +48,7 @@ class Edges:
     def probabilities(self) -> tuple[Answer, Answer, Answer]:
         """Of a wedge and a triangle, and the standardised signed triangle."""
         with ctx.workprec(self._bits + 64):
-            p = ball(self.p, {})
+            p = tight(self.p, {})
             (covariance, triple), signed = self._excesses, self._signed
             triangle = p**3 + 3 * p * covariance + signed if self.side < 0 else p**3 + triple
             found = [self._shown(x) for x in (p * p + covariance, triangle, self.standardised[1])]
@@ -57,12 +57,12 @@ class Edges:
     @property
     def standardised(self) -> tuple[arb, arb]:
         """The mean products of standardised edges over a wedge and a triangle."""
-        variance = ball(self.p * (1 - self.p), {})
+        variance = tight(self.p * (1 - self.p), {})
         return self._excesses[0] / variance, self._signed / variance**1.5
 
     @property
     def _signed(self) -> arb:
-        return self.side * (self._excesses[1] - 3 * ball(self.rare, {}) * self._excesses[0])
+        return self.side * (self._excesses[1] - 3 * tight(self.rare, {}) * self._excesses[0])
 
     @cached_property
     def _bits(self) -> int:
@@ -96,14 +96,14 @@ class Edges:
         with ctx.workprec(80):
             transform, t = Transform(self.variances, self.side), self._cutoff
             bits = int(min(bits_for(min(self.digits, _DIGITS)) + 1, self._bits))
-            rare, dim3 = ball(self.rare, {}), self.ratios.balls()[0].mid()
+            rare, dim3 = tight(self.rare, {}), self.ratios.balls()[0].mid()
             # The signed triangle is at least about p^3/sqrt(dim3).
             least = rare**2 / (8 * dim3.sqrt())
             pair = ZERO if self.is_half else excess(transform, 2, t.mid(), bits, least, dim3)
             triple = excess(transform, 3, t.mid(), bits, pair.mid() * rare, dim3)
             # A relative change in the variances or the cutoff is magnified by about z^2.
             blur = power_of_two(max(self.variances.uncertainty + 2, -accuracy(self._cutoff)))
-            blur *= 8 - 4 * magnitude(ball(self.rare, {}))
+            blur *= 8 - 4 * magnitude(tight(self.rare, {}))
         return widened(pair, pair * blur), widened(triple, triple * blur)
 
     def _shown(self, x: arb) -> Answer:

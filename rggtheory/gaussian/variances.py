@@ -16,8 +16,8 @@ from flint import arb, ctx
 from gmpy2 import mpq
 
 from ..errors import InputError
-from ..kernels.balls import ball, magnitude, sign
-from ..numeric.enclosures import EXACT
+from ..kernels.balls import magnitude, sign
+from ..numeric.enclosures import EXACT, tight
 
 Atom = tuple[arb, int]  # a value, and how often it occurs
 _MOST_IRRATIONALS = 12
@@ -110,7 +110,7 @@ class Listed(Variances):
             raise all_zero()
 
     def groups(self) -> list[Group]:
-        return by_octave((ball(value, {}), count) for value, count in self.counts.items())
+        return by_octave((tight(value, {}), count) for value, count in self.counts.items())
 
     def exact_sums(self) -> list[sp.Expr] | None:
         others = [(x, count) for x, count in self.counts.items() if not x.is_Rational]

@@ -161,6 +161,8 @@ class Scaling:
     def _number(self, constant: sp.Expr) -> sp.Expr:
         """Exact, unless it holds an integral or a root that has no closed form."""
         constant = elementary(plain_symbols(constant))
+        if constant.has(sp.I):  # sympy has misjudged the sign of a sum that all but cancels
+            raise NoLaw("its constant cannot be written out: type the kernel's numbers so that less cancels in them")
         if constant.has(NormalMean) and constant.free_symbols:
             raise NoLaw("its constant is an integral with no closed form: set the parameters")
         if constant.has(NormalMean, LargestRoot) or self._limiting[1]:

@@ -105,3 +105,9 @@ def test_the_lemmas_bound_what_they_speak_of():
     assert 0 < found.bounds["normal_error"] < found.bounds["lemma4"] < 1
     assert 0.04 < found.wedge_probability < found.bounds["lemma10"] < 1
     assert pickle.loads(pickle.dumps(found)) == found
+
+
+def test_numbers_that_cancel_as_typed_lose_nothing():
+    found = rgg.anisotropic("1, 1e34*log(1 + 1e-34)/2, 1/4", p="2e39*(exp(1e-40) - 1)", digits=4)
+    plain = rgg.anisotropic("1, 1/2, 1/4", p="1/5", digits=4)
+    assert (found.cutoff, found.wedge_probability) == (plain.cutoff, plain.wedge_probability)

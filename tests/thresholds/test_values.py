@@ -126,3 +126,9 @@ def test_a_cutoff_whose_constant_cancels_is_reported():
 def test_a_solved_cutoff_has_the_law_of_the_hard_kernel():
     solved, hard = rgg.threshold("t > b/sqrt(d)", density="1/10"), rgg.threshold("hard(1/10)")
     assert close((solved.d_test.law / hard.d_test.law).evalf(20), 1, 18)
+
+
+def test_a_law_is_never_complex():
+    """The cutoff is 0.3 to 30 digits, but sympy takes a factor in the 4-cycle's rate for negative."""
+    law, plain = (rgg.threshold(x).four_cycle.law for x in ("t > 0.3e30*(exp(1e-30) - 1)", "t > 0.3"))
+    assert law is None or close(rgg.parse(str(law / plain)).evalf(80), 1, 25)
