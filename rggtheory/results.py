@@ -35,8 +35,8 @@ def print_order(formula: sp.Basic) -> str | None:
     Skip it too for a logarithm so small that sympy takes it for 0, and may divide by it.
     """
     nodes = list(islice(sp.preorder_traversal(formula), 1501))
-    has_faint_log = any(isinstance(x, sp.log) and x.is_number and not x.evalf(15) for x in nodes)
-    return "none" if len(nodes) > 1500 or has_faint_log else None
+    logs = (x for x in nodes if isinstance(x, sp.log) and x.is_number)
+    return "none" if len(nodes) > 1500 or not all(x.evalf(15) for x in logs) else None
 
 
 def text_of(formula: sp.Basic) -> str:

@@ -103,7 +103,7 @@ class Edges:
             triple = excess(transform, 3, t.mid(), bits, pair.mid() * rare, dim3)
             # A relative change in the variances or the cutoff is magnified by about z^2.
             blur = power_of_two(max(self.variances.uncertainty + 2, -accuracy(self._cutoff)))
-            blur *= 8 - 4 * magnitude(tight(self.rare, {}))
+            blur *= 8 - 4 * magnitude(rare)
         return widened(pair, pair * blur), widened(triple, triple * blur)
 
     def _shown(self, x: arb) -> Answer:

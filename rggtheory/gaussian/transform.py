@@ -19,8 +19,8 @@ from .variances import Variances, norm
 
 Array = Any
 _SHARE = 0.3  # alpha |s| up to which a variance is left to the power series
-_CHUNK = 8192  # points, which stay in the cache
 _ORDER = 32  # of that series
+_CHUNK = 8192  # points, which stay in the cache
 ROUNDING = 4e-15  # of the sum of the terms' sizes
 
 

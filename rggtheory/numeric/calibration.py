@@ -105,14 +105,14 @@ class CalibratedRoute(Route):
                 try:
                     a, b = (self._signed_miss(side, request, u, least) for u in ends)
                     if min(accuracy(a), accuracy(b)) >= 1 and a * b < 0:
-                        return self._refine(side, (ends[0], middle(a)), (ends[1], middle(b)), request)
+                        return self._refine(side, (ends[0], middle(a)), (ends[1], middle(b)), request, bits)
                 except NotAKernel as refusal:
                     reason = str(refusal)
         raise NotAKernel(f"cannot solve for {self.kernel.parameters[0]} so that p = {self.density}: {reason}")
 
-    def _refine(self, side: int, first: Point, second: Point, request: Request) -> tuple[int, arb]:
-        with ctx.workprec(request.bits + 72):
-            u = refine_root(partial(self._miss, side, request), first, second, request.bits + 8)
+    def _refine(self, side: int, first: Point, second: Point, request: Request, bits: int) -> tuple[int, arb]:
+        with ctx.workprec(bits + 64):
+            u = refine_root(partial(self._miss, side, request), first, second, bits)
         self._route(side, middle(u)).validate(request)
         log_d, slope = math.log2(request.sphere.approximate), (second[1] - first[1]) / (second[0] - first[0])
         apart = [x for x in self.hint if abs(x.log_d - log_d) > 1e-3]

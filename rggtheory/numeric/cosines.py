@@ -77,9 +77,10 @@ def by_recurrence(samples: Samples, degrees: list[int], sphere: Sphere) -> list[
     It runs in fixed point on R_k = weight * P_k / scale_k, for which R_(k+1) = 2t R_k - c_k R_(k-1).
     """
     bits, d = ctx.prec, sphere.d
-    pairs = list(zip(samples.points, samples.even, strict=True))
     if any(k % 2 for k in degrees):
         pairs = [pair for t, x, y in zip(*samples, strict=True) for pair in ((t, (x + y) / 2), (-t, (x - y) / 2))]
+    else:  # an even P_k is the same at -t
+        pairs = list(zip(samples.points, samples.even, strict=True))
     mass = sum((abs(weight) for _, weight in pairs), arb(0))
     one, unit = arb(2) ** -bits, arb(2) ** (magnitude(mass) - bits)
     live = [(_fixed(2 * t / one), x) for t, weight in pairs if abs(x := _fixed(weight / unit)) > 1]

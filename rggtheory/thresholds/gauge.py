@@ -46,24 +46,24 @@ class Family:
         return self._spectra[u]
 
     def validate(self, u: mpf) -> None:
+        if (refusal := self._refusal(u)) is not None:
+            raise NotAKernel(f"at d = {2 ** float(u):.6g}, {refusal}")
+
+    def require_somewhere(self) -> None:
+        """Refuse a density that none of a spread of dimensions can give."""
+        if self.kernel.density is None:
+            return
+        first, *others = _PROBES
+        if (refusal := self._refusal(mp.mpf(first))) and all(self._refusal(mp.mpf(u)) for u in others):
+            raise NotAKernel(f"at d = {2**first}, and wherever else it was tried, {refusal}")
+
+    def _refusal(self, u: mpf) -> NotAKernel | None:
         try:
             spectrum = self.at(u)
             spectrum.route.validate(spectrum.request(SCAN_BITS))
         except NotAKernel as refusal:
-            raise NotAKernel(f"at d = {2 ** float(u):.6g}, {refusal}") from None
-
-    def require_somewhere(self) -> None:
-        """Refuse a density that none of a spread of dimensions can give."""
-        refusals = []
-        for u in _PROBES if self.kernel.density is not None else ():
-            try:
-                spectrum = self.at(mp.mpf(u))
-                spectrum.route.validate(spectrum.request(SCAN_BITS))
-                return
-            except NotAKernel as refusal:
-                refusals.append(refusal)
-        if refusals:
-            raise NotAKernel(f"at d = {2 ** _PROBES[0]}, and wherever else it was tried, {refusals[0]}")
+            return refusal
+        return None
 
 
 class State(enum.Enum):
