@@ -49,7 +49,7 @@ def mean(kernel, d, k=0, power=1):
 
         def integrand(angle, analytic, formula=formula):
             t, cosine = angle.sin_cos()
-            if d <= 100:  # the range ends so near a pole that a logarithm's balls would be too wide there
+            if d <= 100 and d == int(d):  # a logarithm's balls would be too wide this near a pole
                 weight = cosine ** int(d - 2)
             else:
                 weight = ((1 - t * t).log(analytic=analytic) * (dimension / 2 - 1)).exp()
