@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from .jobs.threshold import threshold as threshold
     from .jobs.wick import wick as wick
 
-__version__ = "0.1.0"
+__version__ = "0.3.0.dev0"
 _JOBS = (
     "anisotropic",
     "detect",

@@ -8,6 +8,11 @@ class InputError(ValueError):
 class NotAKernel(InputError):
     """The formula is not an edge probability at these values; a search over d passes such a place by."""
 
+    def __init__(self, message: str, place: object = None) -> None:
+        """`place` is a ball of t at which it leaves [0, 1], if that is the cause."""
+        super().__init__(message)
+        self.place = place
+
 
 class TooLarge(InputError):
     """An exact number would be too long to write down."""

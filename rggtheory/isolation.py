@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import ParamSpec, TypeVar
 
 import flint
@@ -22,12 +23,22 @@ mp = mpmath.MPContext()
 _LOCK = threading.RLock()
 
 
+@contextmanager
+def series_length(length: int) -> Iterator[None]:
+    """FLINT cuts every series to a length that is set for the whole process."""
+    cap, flint.ctx.cap = flint.ctx.cap, length
+    try:
+        yield
+    finally:
+        flint.ctx.cap = cap
+
+
 def isolated(function: Callable[P, R]) -> Callable[P, R]:
     """Run an entry point under the one lock, starting from a fixed precision. Callers see one kind of refusal."""
 
     @functools.wraps(function)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
-        with _LOCK, flint.ctx.workprec(64), mp.workprec(64):
+        with _LOCK, flint.ctx.workprec(64), mp.workprec(64), series_length(2):
             try:
                 return function(*args, **kwargs)
             except (NotAKernel, TooLarge) as refusal:

@@ -47,4 +47,5 @@ SAMPLED_VERTICES = 10_000
 DRAWN = 10**8  # coordinates of one anisotropic sample
 TRIALS = 10**6
 SWEEP_POINTS = 100_000
+SEARCH_WORK = 2e7  # microseconds of modelled work, for one root
 SEARCHED_DEGREE = 48  # of a Taylor polynomial that is to be close enough

@@ -43,6 +43,8 @@ class Determinant(NamedTuple):
 
 
 DENSITY = GAMMA * (1 + 2 * _X) ** (-D / 2)
+# The signed weight of the wedge, written so that its terms do not cancel over a range of d.
+WEDGE = DENSITY / (1 - DENSITY) * ((1 + 1 / ((1 + 1 / _X) * (3 + 1 / _X))) ** (D / 2) - 1)
 
 
 def determinant(order: int, edges: list[tuple[int, int]]) -> Determinant:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -13,24 +12,19 @@ from flint import arb
 
 from .. import limits
 from ..answers import shown
-from ..errors import Exhausted, InputError, NotAKernel
-from ..exact.density import settle_density
+from ..errors import InputError
 from ..graphs.null import against_gnp, degree_p_value, standardised, triangle_z
 from ..graphs.reading import read_graph
 from ..graphs.simple import Graph
 from ..graphs.trials import PATTERNS, copies
-from ..isolation import isolated, mp
-from ..kernels.balls import ball
+from ..isolation import isolated
 from ..kernels.kernel import Kernel, KernelSource, Parameters, read_kernel, require_numbers
 from ..kernels.quantities import Quantity, read_digits, read_integer, read_probability, read_seed, read_vertices
 from ..kernels.symbols import N
 from ..numeric.digits import bits_for
-from ..numeric.enclosures import log_size, refine
-from ..numeric.normal import quantile
-from ..numeric.roots import ROUGH
+from ..numeric.enclosures import refine
 from ..results import Report, Result, Settled, deferred
-from ..thresholds.planning import Dimensions
-from ..thresholds.triangles import Weights
+from ..thresholds.confidence import Inversion, Observation
 
 RULED_OUT = 0.01
 _DIMENSION_DIGITS = 6
@@ -136,7 +130,7 @@ def detect(
     simple, loops, weights_ignored, notes = read_graph(graph, None if n is None else read_vertices(n).p)
     if not 0 < simple.density < 1:
         raise InputError(f"the graph has {'every' if simple.edges else 'no'} edge, so there is nothing to test")
-    if read is not None and read.parameters and density is None:
+    if is_fitted := read is not None and bool(read.parameters) and density is None:
         read = read_kernel(kernel, params, simple.density)
     test = against_gnp(simple, count, seed, digits)
     return Detection(
@@ -153,7 +147,7 @@ def detect(
         p_value=test.p_value,
         method=test.method,
         trials=test.trials,
-        dimension=None if read is None else _implied_dimension(read, simple, size, min(digits, _DIMENSION_DIGITS)),
+        dimension=None if read is None else _implied_dimension(read, simple, is_fitted, size, digits),
         notes=(*notes, *[test.remark] * bool(test.remark)),
         _graph=simple,
     )
@@ -163,41 +157,10 @@ def _shown(enclose: Callable[[], arb], digits: int) -> sp.Expr | None:
     return shown(refine(enclose, bits_for(digits)), digits).value
 
 
-def _implied_dimension(kernel: Kernel, graph: Graph, level: sp.Expr, digits: int) -> Dimension:
-    """The mean count moves away from 0 as d falls. The interval is where it is within z deviations of the observed."""
+def _implied_dimension(kernel: Kernel, graph: Graph, is_fitted: bool, level: sp.Expr, digits: int) -> Dimension:
     require_numbers(kernel)
-    n, z = graph.n, triangle_z(graph)
-    observed, critical = z * arb(math.comb(n, 3)).sqrt(), quantile(ball(level / 2, {}))
-    try:
-        dimensions = Dimensions(settle_density(kernel.at(N, sp.Integer(n)))[0], n, max(abs(float(z)) * 0.7, 0.3))
-        side = -1 if dimensions.weights(mp.mpf(dimensions.start), ROUGH + 4).triangle < 0 else 1
-
-        def root(shift: arb | int) -> arb | None:
-            def surplus(weights: Weights, n: int) -> arb:
-                return side * (weights.mean(n) - observed) / weights.variance(n).sqrt() + shift
-
-            return dimensions.largest_root(surplus, bits_for(digits))
-
-        # As d grows the model tends to G(n, p), where the surplus is shift - side * z.
-        roots = {shift: root(shift * critical) for shift in (1, 0, -1) if side * z > shift * critical}
-        remark = _misfit(roots, dimensions, graph)
-    except (NotAKernel, Exhausted) as reason:
-        remark = str(reason) or "the spectrum could not be computed near the root in reasonable time"
-        return Dimension(kernel.text, None, None, None, 1 - level, remark)
-    found = {shift: None if d is None else shown(d, digits).value for shift, d in roots.items()}
-    high, value, low = (found.get(shift, sp.oo) for shift in (1, 0, -1))
-    if high is None or low == sp.oo:
-        return Dimension(kernel.text, None, None, None, 1 - level, remark)
-    return Dimension(kernel.text, value, low or sp.Integer(2), high, 1 - level, remark)
-
-
-def _misfit(roots: dict[int, arb | None], dimensions: Dimensions, graph: Graph) -> str | None:
-    if not roots:
-        return "no dimension fits: the count has the opposite sign to the kernel's"
-    if roots.get(0, True) is None:
-        return "the count is further from 0 than this kernel's mean in any d >= 2"
-    found = roots.get(0)
-    p = float(dimensions.weights(mp.mpf(dimensions.start if found is None else log_size(found)), ROUGH).p)
-    if abs(p - graph.density) > 4 * math.sqrt(p * (1 - p) / math.comb(graph.n, 2)):
-        return f"the kernel's edge density, {p:.3g}, does not fit the graph's: give it a free parameter"
-    return None if found is not None else "the count is no evidence of geometry, so it sets no upper limit"
+    seen = Observation(graph.n, sp.Rational(graph.density), sp.Rational(graph.signed_triangles(graph.density)))
+    found = Inversion(
+        kernel.at(N, sp.Integer(graph.n)), seen, is_fitted, level, min(digits, _DIMENSION_DIGITS)
+    ).limits()
+    return Dimension(kernel.text, found.value, found.low, found.high, 1 - level, found.remark)

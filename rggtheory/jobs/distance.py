@@ -6,28 +6,23 @@ import math
 from dataclasses import dataclass
 
 import sympy as sp
-from flint import arb
 
 from .. import limits
 from ..answers import Answer, gather, shown
 from ..errors import InputError
 from ..exact.products import product
-from ..gaussian.distance import BETA, DENSITY, GAMMA, P, determinant, signed_weight
+from ..gaussian.distance import BETA, DENSITY, GAMMA, WEDGE, determinant
 from ..gaussian.distance_values import Writer, moment_of, read_parameters
 from ..isolation import isolated
-from ..kernels.balls import REAL, ball
-from ..kernels.evaluation import as_function
+from ..kernels.balls import ball
 from ..kernels.quantities import Quantity, read_digits, read_dimension, read_series, read_vertices
 from ..kernels.symbols import D, N, T
 from ..numeric.digits import bits_for
-from ..numeric.enclosures import refine
-from ..numeric.roots import largest_root, mpf
-from ..proof.multigraph import Multigraph
 from ..proof.patterns import Pattern, read_pattern
 from ..results import Report, Result
+from ..search.cells import Search, Undecided
+from ..search.curves import FormulaCurve
 from .threshold import threshold
-
-_WEDGE = Multigraph(3, ((0, 1, 1), (1, 2, 1)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -122,18 +117,19 @@ def _wedge_law(values: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
 
 
 def _wedge_root(values: dict[sp.Symbol, sp.Expr], n: sp.Expr | None, digits: int) -> Answer:
-    """The largest d with n^3 moment^2 = 1. The scan starts above it, as the moment is under beta^2/d + 1/d^2."""
+    """The largest d with n^3 moment^2 = 1. The search starts above it, as the moment is under beta^2/d + 1/d^2."""
     if n is None or not all(x.is_number for x in values.values()):
         return Answer(None, "" if n is None else "a value needs gamma and beta")
-    moment = signed_weight(_WEDGE).xreplace({D: T, P: DENSITY.xreplace({D: T})})
-
-    def miss(u: mpf, bits: int) -> arb:
-        return refine(lambda: (as_function(moment, REAL, values)(arb(2) ** arb(u)) * arb(n.p) ** 1.5).log(), bits + 8)
-
-    start = 1.5 * math.log2(n.p) + 2 * math.log2(limits.DISTANCE_BETA) + 0.0137
-    if (root := largest_root(miss, start, 0.375, 0, bits_for(digits))) is None:
+    curve = FormulaCurve(WEDGE * N ** sp.Rational(3, 2), {**values, N: n})
+    try:
+        root = Search(curve, bits_for(digits)).first_root(
+            sp.Integer(4 * (math.isqrt(n.p**3) + 1) * limits.DISTANCE_BETA**2), sp.S.One
+        )
+    except Undecided as reason:
+        return Answer(None, str(reason))
+    if root is None:
         return Answer(None, "there is no root: n^3 times the squared wedge stays below 1 for every d >= 1")
-    return shown(root, digits)
+    return shown(root.x, digits)
 
 
 def _on_the_sphere(values: dict[sp.Symbol, sp.Expr], n: sp.Expr | None, digits: int) -> tuple[Reach, str]:

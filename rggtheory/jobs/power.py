@@ -10,20 +10,24 @@ import sympy as sp
 
 import rggtheory
 
-from ..answers import Answer, gather
-from ..errors import Exhausted, InputError, NotAKernel
+from .. import limits, work
+from ..answers import Answer, gather, shown
+from ..errors import InputError
 from ..exact.density import settle_density
 from ..isolation import isolated
-from ..kernels.balls import ball, sign
+from ..kernels.balls import sign
 from ..kernels.kernel import Kernel, KernelSource, Parameters, read_kernel, require_numbers
 from ..kernels.quantities import Quantity, read_digits, read_dimension, read_probability, read_vertices
 from ..kernels.symbols import N
 from ..numeric.enclosures import ends
-from ..numeric.normal import quantile
 from ..results import FrozenMap, Report, Settled, deferred
-from ..thresholds.operating_point import OperatingPoint, bracket_bits, surplus
-from ..thresholds.planning import Dimensions, least_vertices
-from ..thresholds.triangles import why_not_normal
+from ..search.cells import Undecided
+from ..search.enclosed import jet
+from ..search.family import Family
+from ..thresholds.operating_point import OperatingPoint, bracket_bits
+from ..thresholds.planning import PowerCurve, least_vertices
+from ..thresholds.triangles import Weights, why_not_normal
+from ..thresholds.values import JUMP
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -127,28 +131,32 @@ def power(
 
 
 def _solve_for_n(kernel: Kernel, d: sp.Expr, level: sp.Expr, target: sp.Expr) -> Answer:
-    least, sure = least_vertices(kernel, d, partial(surplus, level, target))
-    if least is None:
+    try:
+        with work.allowance(limits.SEARCH_WORK):
+            root = least_vertices(settle_density(kernel)[0], d, level, target)
+    except Undecided as reason:
+        return Answer(None, str(reason))
+    if root is None:
         return Answer(None, "no n up to 10^30 gives this power")
-    if least == sure:
-        return Answer(sp.Integer(least))
-    bounds = f"at least {least}" if sure is None else f"from {least} to {sure}"
-    return Answer(None, f"too few digits of the spectrum could be reached to settle it; it is {bounds}")
+    if root.is_edge:
+        return Answer(root.point)
+    least, sure = (sp.ceiling(x) for x in ends(root.x))
+    return Answer(None, f"too few digits of the spectrum could be reached to settle it; it is from {least} to {sure}")
 
 
 def _solve_for_d(
     kernel: Kernel, n: int, level: sp.Expr, target: sp.Expr, digits: int
 ) -> tuple[Answer, OperatingPoint | None]:
-    signal, excess = float(quantile(ball(level, {})) - quantile(ball(target, {}))), partial(surplus, level, target)
+    curve = PowerCurve(Family(settle_density(kernel)[0]), level, target, n)
     try:
-        dimensions = Dimensions(settle_density(kernel)[0], n, max(signal * 0.8, 1e-6))
-        root = dimensions.largest_root(excess, bracket_bits(digits))
-    except Exhausted:
-        return Answer(None, "the spectrum could not be computed near the root in reasonable time"), None
-    except NotAKernel as refusal:
-        raise InputError(f"d would lie where K is no kernel: {refusal}") from None
+        root = curve.largest_dimension(bracket_bits(digits))
+    except Undecided as reason:
+        return Answer(None, str(reason)), None
     if root is None:
         return Answer(None, "no d >= 2 gives this power: raise n"), None
-    point = OperatingPoint(kernel, n, [max(end, sp.Integer(2)) for end in ends(root)], digits, dimensions.hint)
-    solution = point.settle(excess)
+    if root.is_edge:
+        solution = shown(root.x, digits)._replace(remark=JUMP)
+        return solution, OperatingPoint(kernel, n, [root.point], digits, curve.family.hint)
+    point = OperatingPoint(kernel, n, [max(end, sp.Integer(2)) for end in ends(root.x)], digits, curve.family.hint)
+    solution = point.settle(lambda weights: curve.of_weights([Weights(*map(jet, weights))], root.point) - 1, root.width)
     return solution, None if solution.value is None else point

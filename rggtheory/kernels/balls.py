@@ -23,6 +23,9 @@ class RealBalls:
     def pi(self) -> Any:
         return arb.pi()
 
+    def between(self, low: arb, high: arb) -> Any:
+        return low.union(high)
+
     def power(self, x: Any, p: int, q: int) -> Any:
         if q == 1:
             return x if p == 1 else x * x if p == 2 else x**p
@@ -52,6 +55,9 @@ class ComplexBalls(RealBalls):
 
     def pi(self) -> Any:
         return acb.pi()
+
+    def between(self, low: arb, high: arb) -> Any:
+        return acb(low.union(high))
 
     def power(self, x: Any, p: int, q: int) -> Any:
         if q == 1:

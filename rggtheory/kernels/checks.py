@@ -6,9 +6,11 @@ import sympy as sp
 
 from ..errors import NotAKernel
 from .kernel import Kernel, constant_kernel
-from .symbols import D, N
+from .symbols import D, N, Switch, T, nodes
 
 _UNPROVED_RANGE = "0 <= K <= 1 held wherever it was tested, but interval arithmetic could not prove it everywhere"
+_SPREAD = ((10**6, 1000), (10**30, 10**6), (100, 10**30), (10**30, 10**60), (10**30, 3), (3, 3))  # of n and d
+_MOST_NUMBERS = 10
 
 
 def check_kernel(kernel: Kernel, raw: bool = False) -> list[str]:
@@ -27,13 +29,21 @@ def check_kernel(kernel: Kernel, raw: bool = False) -> list[str]:
 
 
 def _check_somewhere(kernel: Kernel, raw: bool) -> list[str]:
-    """A formula in n or d is of use if it is a kernel for some of them."""
-    refusals = []
-    for n, d in ((10**6, 1000), (10**30, 10**6), (100, 10**30), (10**30, 10**60), (10**30, 3), (3, 3)):
+    """A formula in n or d is of use if it is a kernel for some of them. Its own numbers may mark where."""
+    numbers = sorted({x for x in map(abs, nodes(kernel.formula, sp.Rational)) if x >= 2})[:_MOST_NUMBERS]
+    marked = [
+        (x, x)
+        for number in numbers
+        for x in (number, number * sp.Rational(1001, 1000), number * sp.Rational(999, 1000))
+    ]
+    refusals, is_constant = [], False
+    for n, d in [*_SPREAD, *marked]:
         try:
-            there = kernel.at(N, sp.Integer(n)).at(D, sp.Integer(d))
-            return check_kernel(there, raw)
+            return check_kernel(kernel.at(N, sp.S(n)).at(D, sp.S(d)), raw)
         except NotAKernel as refusal:
-            where = " and ".join(f"{x} = {value:g}" for x, value in ((N, n), (D, d)) if x in kernel.symbols)
+            where = " and ".join(f"{x} = {float(value):g}" for x, value in ((N, n), (D, d)) if x in kernel.symbols)
             refusals.append(f"at {where}, and wherever else it was tried, {refusal}")
+            is_constant |= refusal.args == constant_kernel().args
+    if is_constant and any(not node.args[0].has(T) for node in nodes(kernel.formula, Switch)):
+        return []  # it has other cases
     raise NotAKernel(refusals[0])

@@ -14,9 +14,9 @@ from typing import Any, Protocol
 import sympy as sp
 
 from ..errors import NotAKernel
-from .symbols import T
+from .symbols import Switch, T
 
-Values = Mapping[sp.Symbol, sp.Rational]
+Values = Mapping[sp.Symbol, Any]  # each a fraction; or, for algebras that have `between`, a pair of ends
 Function = Callable[[Any], Any]
 
 PRIMITIVES = frozenset(
@@ -26,7 +26,7 @@ PRIMITIVES = frozenset(
 
 
 class Algebra(Protocol):
-    """Numbers with + and *, and these further operations."""
+    """Numbers with + and *, and these further operations. One that has `switch` also takes formulas with cases."""
 
     def rational(self, p: int, q: int) -> Any: ...
 
@@ -50,16 +50,19 @@ def constant(formula: sp.Expr, algebra: Algebra, values: Values) -> Any:
 
 def longest_number(formula: sp.Expr, values: Values) -> int:
     """Its length in bits, up to 1000: a guide to how fine the formula's features can be."""
-    numbers = [*formula.atoms(sp.Rational), *values.values()]
+    numbers = [*formula.atoms(sp.Rational), *[x for x in values.values() if not isinstance(x, tuple)]]
     return min(max(((abs(x.p) * x.q).bit_length() for x in numbers), default=0), 1000)
 
 
-def _build(node: sp.Expr, algebra: Algebra, values: Values) -> tuple[bool, Any]:
+def _build(node: sp.Expr, algebra: Any, values: Values) -> tuple[bool, Any]:
     """(True, a function of t) or (False, a value)."""
     if node.is_Rational:
         return False, algebra.rational(node.p, node.q)
     if node.is_Symbol:
-        return (True, _variable) if node == T else _build(values[node], algebra, values)
+        if node == T:
+            return True, _variable
+        value = values[node]
+        return (False, algebra.between(*value)) if isinstance(value, tuple) else _build(value, algebra, values)
     if node is sp.pi:
         return False, algebra.pi()
     if node is sp.E:
@@ -75,6 +78,8 @@ def _build(node: sp.Expr, algebra: Algebra, values: Values) -> tuple[bool, Any]:
     if node.is_Pow:
         logarithm = _compose(lambda x: algebra.apply("log", x), parts[0])
         return _compose(lambda x: algebra.apply("exp", x), _combine(mul, [logarithm, parts[1]]))
+    if isinstance(node, Switch):
+        return _joined(algebra.switch, parts)
     name = type(node).__name__
     return _compose(partial(algebra.apply, name), parts[0])
 
@@ -88,6 +93,13 @@ def _compose(outer: Function, part: tuple[bool, Any]) -> tuple[bool, Any]:
     if inner is _variable:
         return True, outer
     return (True, lambda t: outer(inner(t))) if varies else (False, outer(inner))
+
+
+def _joined(outer: Callable[..., Any], parts: list[tuple[bool, Any]]) -> tuple[bool, Any]:
+    def function(t: Any) -> Any:
+        return outer(*[built(t) if varies else built for varies, built in parts])
+
+    return (True, function) if any(varies for varies, _ in parts) else (False, function(None))
 
 
 def _combine(operation: Callable[[Any, Any], Any], parts: list[tuple[bool, Any]]) -> tuple[bool, Any]:

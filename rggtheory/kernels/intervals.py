@@ -7,12 +7,13 @@ is defined on a piece is settled when the pieces are found.
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from flint import arb
 
 from .balls import REAL, magnitude
 
+R = TypeVar("R")
 ZERO, ONE, INFINITY = arb(0), arb(1), arb.pos_inf()
 
 
@@ -31,6 +32,14 @@ class Interval(NamedTuple):
 
     def excludes_zero(self) -> bool:
         return self.low > 0 or self.high < 0
+
+    def ball(self) -> arb:
+        return self.low.union(self.high)
+
+    def cases(self, below: R, at: R, above: R) -> list[R]:
+        """Those that its sign may pick."""
+        possible = ((below, self.low < 0), (above, self.high > 0), (at, not self.excludes_zero()))
+        return [case for case, is_possible in possible if is_possible]
 
     def magnitude(self) -> float:
         return max(magnitude(self.low), magnitude(self.high))
@@ -65,6 +74,12 @@ class Intervals:
 
     def pi(self) -> Interval:
         return hull(arb.pi())
+
+    def between(self, low: arb, high: arb) -> Interval:
+        return Interval(low, high)
+
+    def switch(self, x: Interval, *cases: Interval) -> Interval:
+        return hull(*[end for case in x.cases(*cases) for end in case])
 
     def power(self, x: Interval, p: int, q: int) -> Interval:
         x = x.clipped(POSITIVE) if q > 1 else x if p % 2 else _absolute(x)

@@ -39,6 +39,9 @@ class _RationalPolynomials:
     def pi(self) -> NoReturn:
         raise _Irrational
 
+    def between(self, *ends: object) -> NoReturn:
+        raise _Irrational
+
     def power(self, x: fmpq_poly, p: int, q: int) -> fmpq_poly:
         if q > 1 or abs(p) > limits.POLYNOMIAL_DEGREE or p < 0 and x.degree() != 0:
             raise _Irrational

@@ -41,6 +41,7 @@ class Profile:
     formula: sp.Expr
     values: Values
     _enclosures: dict[Piece, Interval] = field(default_factory=dict)
+    is_blurred = False  # whether some values are intervals, whose width no precision can lessen
 
     @cached_property
     def pieces(self) -> list[Piece]:
@@ -218,7 +219,8 @@ class Profile:
                 try:
                     wanted = lower_verdict(Piece(low, high, side), self.values, wanted)
                 except Negative as negative:
-                    raise NotAKernel(self._complaint(Piece(low, high, side), negative.place, word)) from None
+                    complaint = self._complaint(Piece(low, high, side), negative.place, word)
+                    raise NotAKernel(complaint, negative.place.ball()) from None
         return wanted
 
     def _complaint(self, piece: Piece, place: Cut, word: str) -> str:

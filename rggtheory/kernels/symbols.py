@@ -89,6 +89,10 @@ class Switch(sp.Function):
             return (below, at, above)[(x.p > 0) + (x.p >= 0)]
         return None
 
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
+        """Case by case: a jump adds nothing."""
+        return Switch(self.args[0], *[case.diff(symbol) for case in self.args[1:]])
+
 
 def nodes(formula: sp.Basic, kind: type | tuple[type, ...]) -> list[sp.Expr]:
     """Its distinct parts of this kind. One walk serves all kinds."""

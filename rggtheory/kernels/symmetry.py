@@ -77,6 +77,9 @@ class _Signatures:
     def apply(self, name: str, x: _Residue) -> _Residue:
         return _Residue(_stand_in(name, x.value) % _PRIME)
 
+    def switch(self, x: _Residue, below: _Residue, at: _Residue, above: _Residue) -> _Residue:
+        return _Residue(_over(above.value + below.value + _stand_in("sign", x.value) * (above.value - below.value), 2))
+
 
 @lru_cache(maxsize=256)
 def part_degrees(sides: tuple[tuple[sp.Expr, sp.Expr], ...]) -> tuple[int | None, int | None]:

@@ -13,7 +13,7 @@ from flint import arb, ctx
 
 from ..errors import Exhausted, NotAKernel
 from ..isolation import mp
-from ..kernels.balls import magnitude
+from ..kernels.balls import as_fraction, magnitude
 from ..kernels.evaluation import Values
 from ..kernels.kernel import Kernel, probability
 from .enclosures import accuracy, error, power_of_two, tight, widened
@@ -59,6 +59,16 @@ class CalibratedRoute(Route):
         side, u = self._solve(request)
         with ctx.workprec(request.bits + 32):
             return side * arb(2) ** widened(u, power_of_two(-request.bits))
+
+    def slope(self, request: Request) -> arb:
+        """Roughly, of the density in the parameter."""
+        side, u = self._solve(request)
+        with ctx.workprec(64):
+            step = side * arb(2) ** u / 1024
+            moved = FormulaRoute(
+                self.kernel.profile({**self.values, self.kernel.parameters[0]: as_fraction(1025 * step)})
+            )
+            return (moved.read(request._replace(degree=0)).p - tight(self.density, self.values)) / step
 
     def read(self, request: Request) -> Reading:
         """At both ends of the parameter's error, so that the errors take in its effect."""

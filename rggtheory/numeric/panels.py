@@ -18,6 +18,7 @@ from typing import NamedTuple
 import sympy as sp
 from flint import acb, arb, ctx
 
+from .. import work
 from ..errors import Exhausted
 from ..kernels.balls import COMPLEX, REAL, analytic_bound, magnitude
 from ..kernels.cuts import RIGHT, Cut, compare
@@ -42,6 +43,7 @@ class Stretch:
         with ctx.workprec(precision):
             self.ends = _angle(low), _angle(high)
         self.at_pole, self.is_even = compare(high, RIGHT) == 0, profile.vanishes(1)
+        self.is_blurred = profile.is_blurred
         self.on_axis, self.at_point, self.off_axis = (
             [as_function(side, algebra, profile.values) for side in self.sides]
             for algebra in (INTERVALS, REAL, COMPLEX)
@@ -54,7 +56,7 @@ class Stretch:
     def sample(self, angle: arb) -> float:
         t = angle.sin()
         values = (self.at_point[0](t), self.at_point[1](-t))
-        return max(magnitude(x.abs_lower()) if x.is_finite() else -math.inf for x in values)
+        return max(magnitude(x if self.is_blurred else x.abs_lower()) if x.is_finite() else -math.inf for x in values)
 
     def continued(self, angle: acb) -> acb:
         centre = angle.mid()
@@ -113,6 +115,7 @@ class Plan:
         for _ in range(min(_MOST_PANELS, int(request.budget / _PANEL_COST))):
             if not pending:
                 return
+            work.spend(_PANEL_COST / 5 / request.allowance)  # few cost as much as the dearest
             pending += self._settle(pending.pop())
         raise Exhausted
 

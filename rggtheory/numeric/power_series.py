@@ -10,6 +10,7 @@ import sympy as sp
 from flint import arb, arb_series, ctx, fmpq
 
 from ..errors import Exhausted
+from ..isolation import series_length
 from ..kernels.balls import RealBalls
 from ..kernels.evaluation import Values, as_function
 from ..kernels.identities import BY_IDENTITY, SLOPES
@@ -38,12 +39,9 @@ SERIES = _Series()
 
 @contextmanager
 def series_of(length: int) -> Iterator[arb_series]:
-    """Gives the variable. FLINT cuts every series to a length that is set for the whole process."""
-    cap, ctx.cap = ctx.cap, length
-    try:
+    """Gives the variable."""
+    with series_length(length):
         yield arb_series([0, 1], prec=length)
-    finally:
-        ctx.cap = cap
 
 
 def taylor_series(formula: sp.Expr, values: Values, length: int) -> list[arb]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from flint import arb
 
+from .. import work
 from ..errors import Exhausted
 from .enclosures import EXACT, ZERO, raised
 from .sphere import Sphere
@@ -24,13 +25,24 @@ class Request(NamedTuple):
     budget: float
     scale: float = EXACT  # log2 of a size; smaller values need no more than its absolute accuracy
 
+    @property
+    def allowance(self) -> float:
+        """By how much the budget stretches for the bits and the degrees that were asked for."""
+        return 1 + (self.bits / 700) ** 2 + self.depth / 50
+
     def allows(self, operations: float, bits: float) -> bool:
         """Whether this many multiplications at this precision are within the budget."""
-        return operations * (0.1 + (max(bits, 0) / 2500) ** 1.6) <= self.budget
+        return _cost(operations, bits) <= self.budget
 
-    def afford(self, operations: float, bits: float) -> None:
-        if not self.allows(operations, bits):
+    def afford(self, operations: float, bits: float, done: float = 0) -> None:
+        """Charge them to the whole request too. `done` are those that came before in the same reading."""
+        if not self.allows(operations + done, bits):
             raise Exhausted
+        work.spend(_cost(operations, bits) / self.allowance)
+
+
+def _cost(operations: float, bits: float) -> float:
+    return operations * (0.1 + (max(bits, 0) / 2500) ** 1.6)
 
 
 class Projection(NamedTuple):

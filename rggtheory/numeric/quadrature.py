@@ -11,8 +11,10 @@ from itertools import count
 from flint import arb, ctx
 
 from ..errors import Exhausted
+from ..exact.gegenbauer import polynomials
 from ..kernels.balls import REAL, magnitude
 from ..kernels.evaluation import as_function, longest_number
+from ..kernels.intervals import Interval
 from ..kernels.profile import Profile
 from ..kernels.symbols import T
 from .cosines import Samples, by_recurrence, chebyshev_sums, gegenbauer_sums, lost_bits
@@ -31,6 +33,8 @@ class Quadrature:
         self.profile = profile
 
     def project(self, request: Request) -> Projection:
+        if self.profile.is_blurred:
+            return _BlurredIntegration(self.profile, request).run()
         integration = _Integration(self.profile, request)
         is_wide = request.degree > _MANY_DEGREES and not integration.is_narrow
         if is_wide and self.profile.is_analytic and all(x.panel.half_width > _FINEST for x in integration.plan.rules):
@@ -55,6 +59,7 @@ class _Integration:
 
     def __init__(self, profile: Profile, request: Request) -> None:
         self.profile, self.request, sphere, self.work = profile, request, request.sphere, 0.0
+        self.values = profile.values
         bits = request.bits + 4 + min(2 * request.depth, 32)  # a first guess at how far the eigenvalues fall
         fineness = 96 + 2 * sphere.bits + longest_number(profile.formula, profile.values)
         self.half_logs = [math.floor(sphere.log_multiplicity(k) / 2) for k in range(request.degree + 1)]
@@ -62,21 +67,28 @@ class _Integration:
         with ctx.workprec(fineness + bits):
             self.plan = Plan(profile, request, bits, 2 * (bits + max(self.half_logs) + fineness))
         self.nodes = sum(gauss_order(rule.order) for rule in self.plan.rules)
-        self.is_narrow = 3 * self.nodes < request.degree and all(rule.order != TANH_SINH for rule in self.plan.rules)
+        self.is_narrow = 0 < 3 * self.nodes < request.degree and all(
+            rule.order != TANH_SINH for rule in self.plan.rules
+        )
         lost = 2 * request.degree.bit_length() + 4 if self.is_narrow else lost_bits(request.degree)
         self.rounding = int(self.plan.tolerance) - max(self.half_logs) - lost
         heaviest = max([self.plan.scale, *[rule.mass for rule in self.plan.rules]])
         self.precision = int(heaviest) - self.rounding + sphere.bits + 16
+        request.afford(1, min(self.precision, 10**9))
 
     def run(self) -> Projection:
-        plan, sphere = self.plan, self.request.sphere
-        live = self.profile.live_degrees(self.request.degree)
         with ctx.workprec(self.precision):
-            *sums, square = self._gegenbauer_sums(live)
-            bound, peak = plan.tolerance + (2 * plan.count).bit_length(), sphere.peak_density()
-            pairs = zip(live, sums, strict=True)
-            values = {k: widened(x, power_of_two(bound - self.half_logs[k])) * peak for k, x in pairs}
-            return by_parseval(values, widened(square, power_of_two(bound + plan.peak)) * peak, self.request)
+            return by_parseval(*self._means(), self.request)
+
+    def _means(self) -> tuple[dict[int, arb], arb]:
+        """E f P_k for each k that does not vanish, and E f^2."""
+        plan, live = self.plan, self.profile.live_degrees(self.request.degree)
+        *sums, square = self._gegenbauer_sums(live)
+        bound, peak = plan.tolerance + (2 * plan.count).bit_length(), self.request.sphere.peak_density()
+        values = {
+            k: widened(x, power_of_two(bound - self.half_logs[k])) * peak for k, x in zip(live, sums, strict=True)
+        }
+        return values, widened(square, power_of_two(bound + plan.peak + 2 * self.profile.is_blurred)) * peak
 
     def _gegenbauer_sums(self, degrees: list[int]) -> list[arb]:
         """Against P_k for each of the degrees."""
@@ -86,23 +98,31 @@ class _Integration:
         samples, square = self._gather([(x, partial(gauss_nodes, *x.panel[1:], x.order)) for x in smooth])
         if self.is_narrow:
             return [*by_recurrence(samples, degrees, sphere), square]
-        parts = [[*chebyshev_sums(samples, degree), square], *map(self._tanh_sinh, singular)]
+        parts = [[*self._sums(samples), square], *map(self._tanh_sinh, singular)]
         *sums, square = map(sum, zip(*parts, strict=True))
-        return [*gegenbauer_sums(sums, degrees, sphere), square]
+        return [*self._converted(sums, degrees), square]
+
+    def _sums(self, samples: Samples) -> list[arb]:
+        """Against each T_j."""
+        return chebyshev_sums(samples, self.request.degree)
+
+    def _converted(self, sums: list[arb], degrees: list[int]) -> list[arb]:
+        return gegenbauer_sums(sums, degrees, self.request.sphere)
 
     def _spend(self, nodes: int, precision: int, more: int = 0) -> None:
         degree = self.request.degree
-        self.work += more + nodes * (120 * (precision / self.precision) ** 1.6 + 12 * math.sqrt(degree) + 0.4 * degree)
-        self.request.afford(self.work, self.precision)
+        operations = more + nodes * (120 * (precision / self.precision) ** 1.6 + 12 * math.sqrt(degree) + 0.4 * degree)
+        self.request.afford(operations, self.precision, self.work)
+        self.work += operations
 
     def _tanh_sinh(self, rule: Rule) -> list[arb]:
-        """Against each T_j. Halve the step until the change, which then squares each time, is small enough."""
+        """Halve the step until the change, which then squares each time, is small enough."""
         reach = max(8, int(rule.mass) - self.rounding + 8)  # nodes nearer an end than 2^-reach add nothing
 
         def new_sums(level: int) -> list[arb]:
             self._spend(int(2**level * math.log(reach)), 2 * self.precision)
             samples, square = self._gather([(rule, partial(tanh_sinh_nodes, *rule.panel[1:], level, reach, level > 0))])
-            return [*chebyshev_sums(samples, self.request.degree), square]
+            return [*self._sums(samples), square]
 
         sums = new_sums(0)
         gains: list[float] = []  # bits by which each change is below the sums
@@ -111,15 +131,18 @@ class _Integration:
             change = self._size([x - y for x, y in zip(refined, sums, strict=True)])
             sums, gains = refined, [*gains, self._size(refined) - change]
             settled = level > 3 and gains[-1] >= 1.6 * gains[-2] >= 24
-            if level > 2 and change - (gains[-1] / 2 if settled else 0) <= self.plan.tolerance:
+            if level > 2 and change - (gains[-1] / 2 if settled else 0) <= self._tolerance(sums):
                 break
         return sums
+
+    def _tolerance(self, sums: list[arb]) -> float:
+        return self.plan.tolerance
 
     def _size(self, sums: list[arb]) -> float:
         """In the units of the plan's tolerance, by the lowest, the middle and the highest degrees."""
         last = self.request.degree
         degrees = sorted({max(0, k - j) for k in (min(1, last), last // 2, last) for j in (0, 1)})
-        values = gegenbauer_sums(sums[:-1], degrees, self.request.sphere)
+        values = self._converted(sums[:-1], degrees)
         sizes = [magnitude(x.mid()) + self.half_logs[k] for k, x in zip(degrees, values, strict=True)]
         return max(*sizes, magnitude(sums[-1].mid()) - self.plan.peak, self.rounding)
 
@@ -144,7 +167,7 @@ class _Integration:
         raise Exhausted
 
     def _samples(self, rule: Rule, nodes: Nodes) -> tuple[Samples, arb]:
-        right, left = (as_function(side, REAL, self.profile.values) for side in rule.panel.stretch.sides)
+        right, left = (as_function(side, REAL, self.values) for side in rule.panel.stretch.sides)
         power, samples, square = arb(self.request.sphere.exact - 2), Samples([], [], []), arb(0)
         is_even = rule.panel.stretch.is_even
         for angle, weight in nodes:
@@ -156,5 +179,46 @@ class _Integration:
             samples.points.append(t)
             samples.even.append(x + y)
             samples.odd.append(x - y)
-            square += x * a + y * b
+            square += self._squares(a, b) * weight
         return samples, square
+
+    def _squares(self, a: arb, b: arb) -> arb:
+        return a * a + b * b
+
+
+class _BlurredIntegration(_Integration):
+    """Its samples are wide balls, whose radii would not cancel among the T_j. So they are summed against P_k itself."""
+
+    def __init__(self, profile: Profile, request: Request) -> None:
+        super().__init__(profile, request)
+        self.is_narrow, self.precision = False, self.precision + 2 * request.degree
+
+    def run(self) -> Projection:
+        """Nor would they cancel in Parseval's identity. So the rest is that at the centre, widened by the radii."""
+        with ctx.workprec(self.precision):
+            values, distance = self._means()
+            self.values = {x: (y.ball().mid(),) * 2 if isinstance(y, Interval) else y for x, y in self.values.items()}
+            centre = by_parseval(*self._means(), self.request)
+            rest = (centre.rest.abs_upper().sqrt() + distance.abs_upper().sqrt()) ** 2
+        if not rest.is_finite():
+            raise Exhausted
+        return Projection([values.get(k, x) for k, x in enumerate(centre.values)], arb(0, rest))
+
+    def _squares(self, a: arb, b: arb) -> arb:
+        return 4 * super()._squares(a.rad(), b.rad()) if self.values is self.profile.values else super()._squares(a, b)
+
+    def _sums(self, samples: Samples) -> list[arb]:
+        sums, d = [arb(0)] * (self.request.degree + 1), self.request.sphere.d
+        for t, *parts in zip(*samples, strict=True):
+            sums = [x + y * parts[k % 2] for k, (x, y) in enumerate(zip(sums, polynomials(t, d), strict=False))]
+        return sums
+
+    def _converted(self, sums: list[arb], degrees: list[int]) -> list[arb]:
+        return [sums[k] for k in degrees]
+
+    def _tolerance(self, sums: list[arb]) -> float:
+        return max(self.plan.tolerance, self._size([*[x.rad() for x in sums[:-1]], arb(0)]) - 8)
+
+    def _precise_samples(self, rule: Rule, nodes: Callable[[], Nodes]) -> tuple[Samples, arb]:
+        with ctx.workprec(self.precision * (1 + (rule.order == TANH_SINH))):
+            return self._samples(rule, nodes())

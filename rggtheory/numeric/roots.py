@@ -29,21 +29,6 @@ def exp2(u: mpf, bits: int) -> sp.Rational:
         return as_fraction(arb(2) ** arb(u))
 
 
-def largest_root(function: Function, start: float, stride: float, end: int, bits: int) -> arb | None:
-    """2^u, for the first root u on the way down from a start where the function is negative."""
-    upper = signed_point(function, mp.mpf(start), bits)
-    while upper[0] > end:
-        if (lower := signed_point(function, max(mp.mpf(end), upper[0] - stride), bits))[1] > 0:
-            return root_in_octaves(function, lower, upper, bits)
-        upper = lower
-    return None
-
-
-def signed_point(function: Function, x: mpf, bits: int) -> Point:
-    found = function(x, ROUGH)
-    return x, middle(found if accuracy(found) > 1 else function(x, bits))
-
-
 def root_in_octaves(function: Function, first: Point, second: Point, bits: int) -> arb:
     """2^u for the root u between two points, to `bits` bits."""
     u = refine_root(function, first, second, bits + 3)

@@ -101,7 +101,7 @@ class FormulaRoute(Route):
 
         With B = E|K - c|, |lambda_k| <= 2B/sqrt(p(1 - p)), which is under 4 sqrt(B) if c is 0 or 1.
         """
-        if not self._is_flat:
+        if not self.is_flat:
             return 0
         octaves = range(sphere.bits // 2 + 1)
         # On each octave of |t|, by P(|T| > r) <= 2 exp(-d r^2/2); and on what lies within the last.
@@ -114,7 +114,7 @@ class FormulaRoute(Route):
         return 0
 
     @cached_property
-    def _is_flat(self) -> bool:
+    def is_flat(self) -> bool:
         return self.profile.spread_within(10) < -100
 
     def read(self, request: Request) -> Reading:
@@ -145,10 +145,6 @@ class HardRoute(Route):
 
     def breaks(self) -> int:
         return 1
-
-    def ceiling(self, sphere: Sphere) -> float:
-        """|lambda_k| is at most the smaller cap's mass over sqrt(p(1 - p))."""
-        return min(magnitude(tight(x, self.values)) for x in (self.p, 1 - self.p)) / 2 + 0.5
 
     def read(self, request: Request) -> Reading:
         p, q = (tight(x, self.values) for x in (self.p, 1 - self.p))

@@ -57,8 +57,12 @@ class NumericSpectrum:
 
     def request(self, bits: int, degree: int = 0, depth: int = 0) -> Request:
         """A first request for `bits` right bits. Its budget grows with what the user asked for."""
-        budget = self.patience * 3e6 * (1 + (bits / 700) ** 2 + depth / 50)
-        return Request(self.sphere, bits + _GUARD, degree, depth, budget)
+        request = Request(self.sphere, bits + _GUARD, degree, depth, 0)
+        return request._replace(budget=self.patience * 3e6 * request.allowance)
+
+    def reading(self, bits: int, degree: int) -> Reading:
+        """Of at least these degrees."""
+        return self._read(self.request(bits, degree, min(degree, 1)))
 
     def density(self, bits: int) -> arb:
         return self._pursue(lambda reading: [reading.p], self.request(bits), bits)[0]

@@ -42,6 +42,11 @@ def _log_radius(rung: int) -> float:
     return rung // 2 + math.log2(1.5) * (rung % 2)
 
 
+def _falls(sizes: list[float]) -> bool:
+    first = next((j for j, x in enumerate(sizes) if j and x > EXACT), 0)
+    return max(sizes[first + 2 :], default=EXACT) < sizes[first]
+
+
 class _Plan(NamedTuple):
     length: int
     rung: int
@@ -80,9 +85,13 @@ class Taylor:
         with ctx.workprec(precision):
             series = self._expand(length, request)
             sizes = list(map(add, series.sizes[:length], norms))  # the root mean square of each term
+            if self.profile.is_blurred and self.polynomial_degree is None and not _falls(sizes):
+                raise Exhausted  # terms that cancel would add up their widths
             length, truncation = self._trimmed(plan, sizes, request)
             values = self._sums(series, length, truncation, request)
         rest = max([*sizes[degree + 1 : length], truncation]) + math.log2(max(length - degree, 1))
+        if self.profile.is_blurred and rest > EXACT:
+            rest += math.log2(sum(2.0 ** (x - rest) for x in [*sizes[degree + 1 : length], truncation]))
         # Off centre, the ball tells the caller that it is the truncation's, and will not shrink with the degree.
         half = power_of_two(2 * rest - 1)
         return Projection(values, arb(0, 2 * half) if length > degree + 1 else arb(half, half))

@@ -60,7 +60,7 @@ class Analysis:
             return
         check_kernel(self.kernel)
         if self.kernel.symbols and self.outcome(TEST).is_void:
-            raise NotAKernel(self.outcome(TEST).reason)
+            raise NotAKernel(str(self.outcome(TEST).reason))
         if self.kernel.density is not None and self.outcome(TEST).law is None:
             Values(self.kernel, DEFAULT_N, 1).family.require_somewhere()
 

@@ -9,7 +9,7 @@ import sympy as sp
 from ..kernels.kernel import Kernel
 from ..numeric.enclosures import ends
 from ..spectra import Operator
-from .search import Root
+from .values import Root
 
 
 class AtRoot(NamedTuple):

@@ -19,7 +19,7 @@ from ..kernels.kernel import Kernel
 from ..kernels.symbols import D
 from ..numeric.digits import bits_for
 from ..numeric.enclosures import UNKNOWN, tighter, widened
-from ..numeric.normal import quantile, tail
+from ..numeric.normal import tail
 from ..spectra import Operator
 from .divergence import Overflow, divergence_bound
 from .triangles import Triangles, Weights, margin
@@ -31,11 +31,6 @@ _BEND = 20  # bits; the most that a second derivative in log d is taken to be, r
 def bracket_bits(digits: int) -> int:
     """To which a search must find d, for the chord to give these digits."""
     return (bits_for(digits) + _GUARD + _BEND) // 2 - 2
-
-
-def surplus(level: sp.Expr, target: sp.Expr, weights: Weights, n: int) -> arb:
-    """Positive where the power passes its target."""
-    return _margin(weights, n, level) - quantile(ball(1 - target, {}))
 
 
 def _margin(weights: Weights, n: int, level: sp.Expr) -> arb:
@@ -51,12 +46,12 @@ class OperatingPoint:
         self.weights = [x.balls(self.bits) for x in self.triangles]
         self._place = self._bend = UNKNOWN  # how far along the chord d lies, and the chord's relative error
 
-    def settle(self, function: Callable[[Weights, int], arb]) -> Answer:
-        """Put d at the root of a function that is measured in standard deviations, and return it."""
+    def settle(self, function: Callable[[Weights], arb], scale: float) -> Answer:
+        """Put d at the root of a function of order 1, which is smooth on this scale of log d, and return it."""
         with ctx.workprec(self.bits + 64):
             ends = [ball(x.operator.d, {}) for x in self.triangles]
-            self._bend = (ends[1] / ends[0] - 1) ** 2 * 2**_BEND
-            low, high = (widened(function(x, self.n), self._bend) for x in self.weights)
+            self._bend = ((ends[1] / ends[0] - 1) / min(scale, 1)) ** 2 * 2**_BEND
+            low, high = (widened(function(x), self._bend) for x in self.weights)
             self._place = low / (low - high) if low * high < 0 else UNKNOWN
             return self._shown(ends)
 

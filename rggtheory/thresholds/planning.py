@@ -1,97 +1,144 @@
-"""Solve for the n or the d at which the signed triangle count does something."""
+"""Solve for the n or the d at which the test by signed triangles has a given power."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
+from dataclasses import replace
 
 import sympy as sp
-from flint import arb, ctx
+from flint import arb
 
 from .. import limits
-from ..errors import Exhausted, NotAKernel
-from ..isolation import mp
+from ..errors import NotAKernel
+from ..exact.spectrum import two_point_values
+from ..kernels.balls import ball, magnitude, sign
 from ..kernels.kernel import Kernel
-from ..kernels.symbols import N
-from ..numeric.enclosures import accuracy, error, log_size
-from ..numeric.roots import ROUGH, exp2, largest_root, mpf, signed_point
+from ..kernels.symbols import D, N
+from ..numeric.enclosures import UNKNOWN, error
+from ..numeric.normal import quantile
+from ..search.cells import Curve, Root, Search, Undecided
+from ..search.curves import SpectralCurve, largest
+from ..search.enclosed import EnclosedSpectrum, Jet, jet, root_of
+from ..search.family import Family
 from ..spectra import Operator
-from .criteria import TEST
 from .triangles import Triangles, Weights
-from .values import Values
 
-_STRIDE = 0.5  # octaves
-
-
-def least_vertices(kernel: Kernel, d: sp.Expr, surplus: Callable[[Weights, int], arb]) -> tuple[int | None, int | None]:
-    """The n from which the surplus may be positive, and that from which it surely is. As a rule they are the same."""
-
-    @cache
-    def triangles(at_n: Kernel) -> Triangles:
-        return Triangles(Operator(at_n, d, False, 15, 1))
-
-    @cache
-    def at(n: int) -> arb:
-        with suppress(NotAKernel):
-            for bits in (ROUGH, 40, 80, 160):
-                with ctx.workprec(bits + 64):
-                    found = surplus(weights := triangles(kernel.at(N, sp.Integer(n))).balls(bits), n)
-                if found > 0 or found < 0 or accuracy(weights.square) < bits:  # more bits would not be reached
-                    break
-            return found
-        return arb(-1)
-
-    if N not in kernel.symbols:
-        triangles(kernel)  # refuses what is no kernel
-    return _first(lambda n: not at(n) <= 0), _first(lambda n: at(n) > 0)
+_FEW_BITS = 32
+_SHARE = 64  # above the d that is searched, the mean cannot move by this part of what is needed
 
 
-def _first(holds: Callable[[int], bool]) -> int | None:
-    """By doubling and then halving."""
-    low, high = 2, 3
-    while not holds(high):
-        if high == 10**limits.N_EXPONENT:
-            return None
-        low, high = high, min(2 * high, 10**limits.N_EXPONENT)
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if holds(middle) else (middle, high)
-    return high
+def highest_dimension(n: int, deviations: float) -> sp.Integer:
+    """As |tr kappa^3| <= 1/sqrt(d). Nor can the variance move there, unless G(n, p) has as good as no triangle."""
+    return sp.Integer(min(math.ceil(math.comb(n, 3) * (_SHARE / deviations) ** 2) + 2, 10**limits.D_EXPONENT))
 
 
-class Dimensions:
-    """A kernel at one n, over u = log2 d."""
+class TriangleCurve(SpectralCurve):
+    """A ratio that depends on the mean and the variance of the signed triangle count."""
 
-    def __init__(self, kernel: Kernel, n: int, signal: float) -> None:
-        """Searches start where the mean is `signal` null deviations: at the d_test of a graph of another size."""
-        self.kernel, self.n = kernel, n
-        self._triangles: dict[mpf, Triangles] = {}
-        equivalent = min(math.ceil((math.comb(n, 3) / signal**2) ** (1 / 3)) + 2, 10 ** (limits.N_EXPONENT + 2))
-        values = Values(kernel, equivalent, 1)
-        root, self.hint = values.value(TEST).root, values.family.hint
-        self.start = 1.0137 + (0 if root is None else _STRIDE * math.ceil((log_size(root.d) - 1) / _STRIDE))
+    def __init__(self, families: list[Family]) -> None:
+        super().__init__(families)
+        self._triangles: dict[tuple[Family, sp.Rational | None], Triangles] = {}
 
-    def weights(self, u: mpf, bits: int) -> Weights:
-        if u not in self._triangles:
-            d = exp2(u, max(bits, u.bc) + 32)
-            self._triangles[u] = Triangles(Operator(self.kernel, d, False, 1, 1, 0.3, self.hint))
-        return self._triangles[u].balls(bits)
+    def ratios(self, weights: list[Weights], low: sp.Rational, high: sp.Rational) -> list[Jet]:
+        raise NotImplementedError
 
-    def largest_root(self, surplus: Callable[[Weights, int], arb], bits: int) -> arb | None:
-        """Of a surplus that is negative for huge d."""
+    def branches(self, spectra: list[EnclosedSpectrum], low: sp.Rational, high: sp.Rational) -> list[Jet]:
+        return self.ratios(
+            [Weights(x.p, x.skew, x.trace(3), x.trace(4), x.diamond(), x.unit) for x in spectra], low, high
+        )
 
-        def at(u: mpf, bits: int) -> arb:
-            with ctx.workprec(bits + 64):
-                found = surplus(self.weights(u, bits + 4), self.n)
-            if error(found) > 0 >= accuracy(found) and bits > ROUGH:
-                raise Exhausted
-            return found
+    def precisely(self, x: sp.Rational, bits: int) -> arb:
+        """A few degrees often settle it, at a fraction of the cost."""
+        for last in (7, 15) if bits <= _FEW_BITS else ():
+            if error(found := self._point(x, last)[0]) < max(0, magnitude(found)) - bits:
+                return found
+        return self.of_weights(self.weights_at(x, bits + 4), x)
 
-        start = self.start
-        while signed_point(at, mp.mpf(start), bits)[1] > 0:
-            if start > 3.3 * limits.D_EXPONENT:
-                raise Exhausted
-            start += 2
-        return largest_root(at, start, _STRIDE, 1, bits)
+    def weights_at(self, x: sp.Rational, bits: int) -> list[Weights]:
+        found = [self._at(family, x).balls(bits) for family in self.families]
+        return [Weights(*map(jet, y.unstandardised() if self.raw else y)) for y in found]
+
+    def of_weights(self, weights: list[Weights], x: sp.Rational) -> arb:
+        return largest(self.ratios(weights, x, x))
+
+    def _at(self, family: Family, x: sp.Rational) -> Triangles:
+        key = family, x if family.varies or family.d is None else None
+        if key not in self._triangles:
+            kernel = replace(family.kernel, values=(*family.kernel.values, *[(family.variable, x)] * family.varies))
+            operator = Operator(kernel, family.d or x, False, 1, 1, 0.3 if family.d is None else 1, family.hint)
+            self._triangles[key] = Triangles(operator)
+        return self._triangles[key]
+
+
+class PowerCurve(TriangleCurve):
+    """It tends to 0 with the geometry. The variable is n unless n is given."""
+
+    def __init__(self, family: Family, level: sp.Expr, target: sp.Expr, n: int | None = None) -> None:
+        super().__init__([family])
+        self.level, self.target, self.n = level, target, n
+        self._is_ambitious = sign(2 * target - 1, {}) != -1  # so that more variance can only harm
+
+    def deviations(self) -> arb:
+        """By which the mean must move if the variance does not."""
+        return quantile(ball(self.level, {})) + quantile(ball(1 - self.target, {}))
+
+    def ratios(self, weights: list[Weights], low: sp.Rational, high: sp.Rational) -> list[Jet]:
+        n, root = (jet(self.n), jet(arb(math.comb(self.n, 3)).sqrt())) if self.n else _vertices(low, high)
+        spread = root_of(weights[0].variance_per_triple(n))
+        if self._is_ambitious and not spread[0].is_finite():
+            spread = jet(0, UNKNOWN)
+        mean, allowance = weights[0].triangle * root, (1 - spread) * quantile(ball(1 - self.target, {}))
+        return [(allowance + mean * side) / self.deviations() for side in (1, -1)]
+
+    def largest_dimension(self, bits: int) -> Root | None:
+        assert self.n is not None
+        top = highest_dimension(self.n, float(self.deviations()))
+        root = self.largest_root(top, bits, "d")[0]
+        if root is not None and root.point == top:
+            raise Undecided("the graph is so sparse that the normal approximation gives this power at any d")
+        return root
+
+
+def _vertices(low: sp.Rational, high: sp.Rational) -> tuple[Jet, Jet]:
+    """n, and the root of C(n, 3)."""
+    ends = [ball(x, {}) for x in (low, high)]
+    n, root = (arb.union(*map(f, ends)) for f in (lambda x: x, lambda x: (x * (x - 1) * (x - 2) / 6).sqrt()))
+    rate = arb.union(*[(1 + x / (x - 1) + x / (x - 2)) / 2 for x in ends])
+    return jet(n, n), jet(root, root * rate)
+
+
+class _OnTwoPoints(Curve):
+    """The power against n at d = 1, where only K(1) and K(-1) count."""
+
+    name = "n"
+
+    def __init__(self, curve: PowerCurve) -> None:
+        self.curve, self.family = curve, curve.family
+        top, bottom = two_point_values(self.family.kernel)
+        self.formulas = ((top + bottom) / 2, 1 - (top + bottom) / 2, (top - bottom) / 2)
+        self.breaks, self.is_void = self.family.breaks, curve.is_void  # type: ignore[method-assign]
+
+    def at(self, x: sp.Rational, bits: int) -> arb:
+        return largest(self.over(x, x))
+
+    def over(self, low: sp.Rational, high: sp.Rational) -> list[Jet]:
+        p, q, half = (self.family.box(low, high).jet(x, N) for x in self.formulas)
+        slope = half * (factor := (p * q).rsqrt())
+        cube = slope * slope * slope
+        return self.curve.ratios([Weights(p, (q - p) * factor, cube, cube * slope, jet(0))], low, high)
+
+    def refusal(self, x: sp.Rational) -> NotAKernel | None:
+        try:
+            Operator(self.family.kernel.at(N, x), sp.S.One, False, 1, 1).density()
+        except NotAKernel as refusal:
+            return refusal
+        return None
+
+
+def least_vertices(kernel: Kernel, d: sp.Expr, level: sp.Expr, target: sp.Expr) -> Root | None:
+    kernel = kernel.at(D, d)
+    if N not in kernel.symbols or d == 1 and (kernel.hard_density or kernel.density):
+        Operator(kernel.at(N, sp.Integer(10**6)), d, False, 1, 1).density()  # refuses what is no kernel
+    curve = PowerCurve(Family(kernel, N, max(d, sp.Integer(2))), level, target)
+    search = Search(_OnTwoPoints(curve) if d == 1 else curve, 112, is_whole=True)
+    return search.first_root(sp.Integer(3), sp.Integer(10**limits.N_EXPONENT))

@@ -36,14 +36,23 @@ class Weights(NamedTuple):
     triangle: Number
     square: Number
     diamond: Number
+    unit: Number = 1  # the variance of an edge
+
+    def unstandardised(self) -> Weights:
+        """Of A - p."""
+        deviation = (self.p * (1 - self.p)).sqrt()
+        return Weights(self.p, *[x * deviation**m for x, m in zip(self[1:], (1, 3, 4, 5, 2), strict=True)])
 
     def mean(self, n: int) -> Number:
         return comb(n, 3) * self.triangle
 
     def variance(self, n: int) -> Number:
-        alone = 1 + self.skew * self.skew * self.skew * self.triangle - self.triangle * self.triangle
-        shared = self.square + self.skew * self.diamond - self.triangle * self.triangle
-        return comb(n, 3) * alone + 12 * comb(n, 4) * shared
+        return comb(n, 3) * self.variance_per_triple(n)
+
+    def variance_per_triple(self, n: Number) -> Number:
+        _, skew, triangle, square, diamond, unit = self
+        alone = unit * unit * unit + skew * skew * skew * triangle - triangle * triangle
+        return alone + (square * unit + skew * diamond - triangle * triangle) * (3 * (n - 3))
 
     def wedge_variance(self, n: int) -> Number:
         """Two wedges are correlated only if they lie in one triangle, or make up a 4-cycle."""
@@ -73,7 +82,7 @@ class Triangles:
         if bits not in self._balls:
             with ctx.workprec(bits + 64):
                 self._balls[bits] = (
-                    Weights(*[ball(x, {}) for x in self.exact])
+                    Weights(*[ball(sp.S(x), {}) for x in self.exact])
                     if self.operator.d == 1 and self.exact
                     else self._numeric(bits)
                 )

@@ -10,15 +10,25 @@ from flint import arb, ctx
 
 from ..answers import Answer, shown
 from ..asymptotics.regimes import Size
-from ..errors import Exhausted, NotAKernel
+from ..errors import NotAKernel
 from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel
 from ..kernels.symbols import N
 from ..numeric.digits import as_float, bits_for
 from ..numeric.enclosures import accuracy, widened
+from ..search.cells import Undecided
+from ..search.family import Family
 from .criteria import TEST, Criterion
-from .gauge import Family
-from .search import Root, Search
+from .in_dimension import CriterionInD
+
+SAMPLED = "where the density has no solution, that was only tried at each doubling of d"
+JUMP = "the kernel changes formula there, and the criterion jumps past its bound without meeting it"
+
+
+class Root(NamedTuple):
+    d: arb
+    degree: int
+    hint: tuple  # of the parameter that was solved for there, if any
 
 
 class Value(NamedTuple):
@@ -29,28 +39,33 @@ class Value(NamedTuple):
 
 class Values:
     def __init__(self, kernel: Kernel, n: int, digits: int, known: Family | None = None) -> None:
-        """Spectra that are `known` from another n serve, if they are of the same kernel and fine enough."""
+        """Spectra that are `known` from another n serve, if they are of the same kernel."""
         kernel = kernel.at(N, sp.Integer(n))
-        self.notes, self.n, self.digits, self.family = check_kernel(kernel), n, digits, Family(kernel, bits_for(digits))
-        if known is not None and known.kernel == kernel and known.precision >= self.family.precision:
-            self.family = known
+        self.notes, self.n, self.digits = check_kernel(kernel), n, digits
+        self.family = known if known is not None and known.kernel == kernel else Family(kernel)
 
     def value(self, criterion: Criterion) -> Value:
         """Only d_test is refused for lying where K is no kernel; the others then have no value."""
-        search = Search(self.family, criterion, self.n, bits_for(self.digits))
         try:
-            root = search.largest_root()
-        except Exhausted:
-            return Value(Answer(None, "the spectrum could not be computed near the root in reasonable time"))
+            return self._value(criterion)
+        except Undecided as reason:
+            return Value(Answer(None, str(reason)))
         except NotAKernel as refusal:
             if criterion == TEST:
                 raise
             return Value(Answer(None, str(refusal)))
+
+    def _value(self, criterion: Criterion) -> Value:
+        curve, top = CriterionInD(self.family, criterion, self.n), self.n**criterion.ceiling * 65 // 64 + 1
+        root, met_void = curve.largest_root(sp.Integer(top), bits_for(self.digits), criterion.name)
+        remarks = [SAMPLED] * self.family.is_sampled
         if root is None:
-            where = "wherever K is a kernel, which is not for every d" if search.met_void else "for every d >= 2"
+            where = "wherever K is a kernel, which is not for every d" if met_void else "for every d >= 2"
             remark = f"there is no root: {criterion.equation.removesuffix(' = 1')} stays below 1 {where}"
-            return Value(Answer(None, remark), has_no_root=True)
-        return Value(shown(root.d, self.digits), root)
+            return Value(Answer(None, "; ".join([remark, *remarks])), has_no_root=True)
+        value, remark = shown(root.x, self.digits)
+        answer = Answer(value, "; ".join(filter(None, [remark, *[JUMP] * root.is_edge, *remarks])))
+        return Value(answer, Root(root.x, curve.leading_degree(root.point), tuple(self.family.hint)))
 
 
 def _roots(

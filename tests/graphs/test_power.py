@@ -5,11 +5,8 @@ from math import comb, prod
 import mpmath
 import pytest
 import sympy as sp
-from flint import arb
 
 import rggtheory as rgg
-from rggtheory.kernels.kernel import read_kernel
-from rggtheory.thresholds.planning import least_vertices
 
 from ..compare import close
 
@@ -106,12 +103,6 @@ def test_what_cannot_be_had():
             rgg.power("logistic(t)", **options)
     with pytest.raises(rgg.InputError, match="holds b"):
         rgg.power("logistic(t + b)", 9, 3)
-
-
-def test_an_n_that_the_errors_leave_open_comes_as_a_range():
-    kernel = read_kernel("(1 + t)/2")
-    assert least_vertices(kernel, sp.Integer(5), lambda _, n: n - arb(100.5, 3)) == (98, 104)
-    assert least_vertices(kernel, sp.Integer(5), lambda _, n: n - arb(100.5)) == (101, 101)
 
 
 def test_the_bound_of_a_kernel_whose_variance_cancels():
