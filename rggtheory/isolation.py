@@ -11,7 +11,8 @@ from typing import ParamSpec, TypeVar
 import flint
 import mpmath
 
-from .errors import InputError, NotAKernel, TooLarge
+from . import limits, work
+from .errors import Exhausted, InputError, NotAKernel, TooLarge
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -34,14 +35,16 @@ def series_length(length: int) -> Iterator[None]:
 
 
 def isolated(function: Callable[P, R]) -> Callable[P, R]:
-    """Run an entry point under the one lock, starting from a fixed precision. Callers see one kind of refusal."""
+    """Run an entry point under the one lock and budget, from a fixed precision. Callers see one kind of refusal."""
 
     @functools.wraps(function)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
-        with _LOCK, flint.ctx.workprec(64), mp.workprec(64), series_length(2):
+        with _LOCK, flint.ctx.workprec(64), mp.workprec(64), series_length(2), work.request(limits.REQUEST_WORK):
             try:
                 return function(*args, **kwargs)
             except (NotAKernel, TooLarge) as refusal:
                 raise InputError(str(refusal)) from None
+            except Exhausted:
+                raise InputError("this is past the limit on work: simplify the formula, or ask for less") from None
 
     return wrapper

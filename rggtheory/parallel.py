@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
+from itertools import islice
 from typing import Any, TypeVar
 
 from .errors import InputError
@@ -12,6 +13,7 @@ from .kernels.quantities import Quantity, read_integer
 
 R = TypeVar("R")
 _MOST_JOBS = 1024
+_ROUND = 8  # tasks for each process
 
 
 def read_jobs(jobs: Quantity | None) -> int | None:
@@ -51,6 +53,17 @@ def _results(
 ) -> Generator[R, None, None]:
     if jobs is None and "joblib" not in sys.modules:  # then nobody has configured it, and it is slow to load
         return (task(*each) for each in arguments)
-    from joblib import Parallel, delayed
+    from joblib import Parallel, delayed, effective_n_jobs
 
-    return Parallel(n_jobs=jobs, return_as="generator")(delayed(task)(*each) for each in arguments)
+    calls = (delayed(task)(*each) for each in arguments)
+    try:
+        parallel = Parallel(n_jobs=jobs, return_as="generator")
+    except ValueError:  # some back ends, such as multiprocessing, return only whole lists
+        return _in_rounds(Parallel(n_jobs=jobs), calls, _ROUND * effective_n_jobs(jobs))
+    return parallel(calls)
+
+
+def _in_rounds(parallel: Any, calls: Iterator[Any], length: int) -> Generator[Any, None, None]:
+    with parallel:
+        while some := list(islice(calls, length)):
+            yield from parallel(some)

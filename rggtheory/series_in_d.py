@@ -10,11 +10,13 @@ import sympy as sp
 from gmpy2 import mpq
 from sympy.core.evalf import PrecisionExhausted
 
+from . import limits, work
 from .answers import Answer
 from .asymptotics.coefficients import Coefficients, plain_symbols
 from .asymptotics.drifting import as_formula
 from .asymptotics.expansion import Expander
 from .asymptotics.gaussian import MOST_DIGITS, NormalMean
+from .asymptotics.layered import Taylor
 from .asymptotics.limit import Limit
 from .asymptotics.regimes import Monomial, NoLaw, Regime
 from .asymptotics.series import Series, Space, TooShallow
@@ -78,9 +80,7 @@ class SeriesOperator:
         # Each Gaussian integral with no closed form is an atom of its own.
         is_scaled = formula.has(D) and self.closed.profile is not None and self.closed.polynomial_degree is None
         field = Coefficients(formula, spare=16 + is_scaled * (16 * self.count + 4 * self.closed.degree + 32))
-        limit = Limit(replace(self.kernel, formula=formula), raw=self.raw, field=field)
-        limit.field.budget *= 4 * self.count
-        return limit
+        return Limit(replace(self.kernel, formula=formula), raw=self.raw, field=field)
 
     @cached_property
     def _depths(self) -> list[int]:
@@ -90,14 +90,19 @@ class SeriesOperator:
         return depths[is_taylor and self.closed.polynomial_degree is None :]
 
     def _series(self, quantity: Callable[[ExpandedSpectrum], Series], closed: sp.Expr | None) -> Answer:
+        try:
+            with work.allowance(self.count * limits.LAW_WORK):
+                return self._deepened(quantity, closed)
+        except (NoLaw, TooLarge) as reason:
+            return Answer(None, f"no series was found: {reason}")
+
+    def _deepened(self, quantity: Callable[[ExpandedSpectrum], Series], closed: sp.Expr | None) -> Answer:
         best = None
         for depth in self._depths:
             try:
                 series = self._at_depth(quantity, closed, depth).settled()
             except TooShallow:
                 continue
-            except (NoLaw, TooLarge) as reason:
-                return Answer(None, f"no series was found: {reason}")
             best = series
             if len(series.terms) >= self.count or series.error is None:
                 return self._written(series, None)
@@ -125,13 +130,13 @@ class SeriesOperator:
 
     def _written(self, series: Series, rest: Monomial | None) -> Answer:
         """It ends before a coefficient whose integrals cancel, for that may be zero. `rest` is what is missing."""
-        terms, has_integrals = [], any(x.has(NormalMean) for x in self._output.atoms)
+        terms, has_integrals = [], any(x.has(NormalMean, Taylor) for x in self._output.atoms)
         for monomial, ratio in series.terms[: self.count]:
             scale, factors = self._output.factors(ratio)
-            if has_integrals and any(factor.has(NormalMean) for factor, _ in factors):
+            if has_integrals and any(factor.has(NormalMean, Taylor) for factor, _ in factors):
                 try:
                     scale, factors = product(scale, factors).evalf(min(self.digits, MOST_DIGITS), strict=True), []
-                except PrecisionExhausted:
+                except (PrecisionExhausted, NoLaw):
                     rest = monomial
                     break
             terms.append(product(scale, [*factors, (D, as_formula(monomial.d))]))

@@ -211,4 +211,6 @@ def read_operator(
     dimension, digits = D if d is None else read_dimension(d), read_digits(digits)
     degree = read_integer(degree, "the degree", 0, limits.SYMBOLIC_DEGREE if d is None else limits.DEGREE)
     read = read_kernel(kernel, params, density)
+    if n is not None and N not in read.symbols:
+        raise InputError("n is only for a kernel that holds n, and this one does not: leave it out")
     return Operator(read if n is None else read.at(N, read_vertices(n)), dimension, raw, digits, degree)

@@ -25,3 +25,13 @@ def allowance(microseconds: float) -> Iterator[None]:
         yield
     finally:
         _left[0] += kept
+
+
+@contextmanager
+def request(microseconds: float) -> Iterator[None]:
+    """A budget of its own, so that each point of a sweep has what it would have alone."""
+    outer, _left[0] = _left[0], microseconds
+    try:
+        yield
+    finally:
+        _left[0] = outer

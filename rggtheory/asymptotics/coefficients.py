@@ -19,7 +19,8 @@ from ..kernels.symbols import Sigmoid, elementary
 from .regimes import NoLaw
 
 Z = sp.Dummy("z", positive=True)
-MOST_WORK = 500_000  # terms in products of coefficients: a few seconds
+EVERY_C = sp.Dummy("C", positive=True)
+"""A pin that stands for all its values at once: a sign that depends on it must be proved the same for each."""
 
 
 class Coefficients(Field):
@@ -29,13 +30,7 @@ class Coefficients(Field):
         self.stand_ins: dict[sp.Symbol, sp.Expr] = {}  # symbols that keep long numbers out of the algebra
         self.barred = barred  # no sign may depend on it
         self.expansions: dict[tuple, list[Ratio]] = {}  # Taylor coefficients, which are the same in every regime
-        self.budget: float = MOST_WORK
         self.assumed: set[sp.Expr] = set()
-
-    def spend(self, terms: int) -> None:
-        self.budget -= terms
-        if self.budget < 0:
-            raise NoLaw("the expansion takes too long")
 
     def varies(self, ratio: Ratio) -> bool:
         return any(_holds_z(x) for part in (ratio.numerator, ratio.denominator) for x in self.atoms_of(part))
@@ -45,25 +40,33 @@ class Coefficients(Field):
         others = [x for x in self.atoms_of(ratio.numerator) if x != Z] + self.atoms_of(ratio.denominator)
         return float("inf") if any(map(_holds_z, others)) else int(ratio.numerator.degrees()[0])
 
-    def sign(self, formula: sp.Expr) -> int:
-        """0 only if it is proved to be zero."""
+    def sign(self, formula: sp.Expr, is_used: bool = True) -> int:
+        """0 only if it is proved to be zero. A sign that is not used, but to tell it from 0, is no assumption."""
         if formula.free_symbols and formula.is_positive or isinstance(formula, sp.exp):
             return 1
         if formula.is_Pow and formula.exp.is_Rational and formula.exp.q > 1:
-            return abs(self.sign(formula.base))
+            return abs(self.sign(formula.base, is_used))
         if isinstance(formula, Sigmoid) or formula.is_Add and isinstance(1 - formula, Sigmoid):
             return 1
         formula = elementary(formula.xreplace(self.stand_ins))
         if self.barred in formula.free_symbols:
             raise NoLaw(f"{self.barred} is both an exponent and a coefficient: set it")
+        if is_used and formula.has(EVERY_C) and not _keeps_its_sign(formula):
+            raise NoLaw("a sign may change with the constant in d")
         side = _typical_sign(formula)
         if not side and (formula.count_ops() > 200 or sp.simplify(formula) != 0):
             raise NoLaw(f"it cannot be decided whether {plain_symbols(formula)} is zero")
-        if side and formula.free_symbols and not formula.atoms(sp.Dummy) and not (side * formula).is_positive:
+        if (
+            is_used
+            and side
+            and formula.free_symbols
+            and not formula.atoms(sp.Dummy)
+            and not (side * formula).is_positive
+        ):
             self.assumed.add(side * formula)
         return side
 
-    def sign_of(self, ratio: Ratio) -> int:
+    def sign_of(self, ratio: Ratio, is_used: bool = True) -> int:
         """Of a coefficient that is free of z."""
         if ratio.numerator.is_constant() and ratio.denominator.is_constant():
             value = ratio.numerator.leading_coefficient() if ratio else 0
@@ -71,7 +74,7 @@ class Coefficients(Field):
         scale, factors = self.factors(ratio)
         side = (scale.p > 0) - (scale.p < 0)
         for factor, power in factors:
-            side *= self.sign(factor) ** abs(power)
+            side *= self.sign(factor, is_used) ** abs(power)
         return side
 
     def magnitude_power(self, ratio: Ratio, exponent: sp.Expr) -> sp.Expr:
@@ -84,6 +87,16 @@ class Coefficients(Field):
 @lru_cache(maxsize=256)
 def _holds_z(atom: sp.Expr) -> bool:
     return atom.has(Z)
+
+
+def _keeps_its_sign(formula: sp.Expr) -> bool:
+    """For every positive C."""
+    order = sp.ilcm(1, 1, *[x.exp.q for x in formula.atoms(sp.Pow) if x.base == EVERY_C and x.exp.is_Rational])
+    formula = formula.xreplace({EVERY_C: EVERY_C**order})
+    if formula.is_positive or formula.is_negative:
+        return True
+    polynomial = formula.as_poly(EVERY_C)
+    return polynomial is not None and polynomial.domain.is_Numerical and not polynomial.terms_gcd()[1].count_roots(0)
 
 
 def _typical_sign(formula: sp.Expr) -> int:

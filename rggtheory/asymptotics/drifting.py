@@ -13,7 +13,9 @@ import sympy as sp
 from flint import fmpq, fmpq_poly
 from gmpy2 import mpq
 
-from .regimes import Exponent, NoLaw
+from .regimes import Exponent, NoLaw, spend
+
+_COMPARISON_COST = 15  # microseconds
 
 
 class Drift:
@@ -74,6 +76,7 @@ class Drifting:
         return self._new(self.bottom, self.top) * other
 
     def _versus(self, other: Exponent) -> int:
+        spend(_COMPARISON_COST)
         difference = self - other
         if not isinstance(difference, Drifting):
             return (difference > 0) - (difference < 0)

@@ -16,10 +16,12 @@ from gmpy2 import mpq
 
 from ..exact.ratio import Ratio
 from ..kernels.identities import BY_IDENTITY, SLOPES
+from ..kernels.layers import unfolded
 from ..kernels.polynomials import degree
-from ..kernels.symbols import D, N, Switch, T, logistic
+from ..kernels.symbols import D, Layer, N, Switch, T, logistic
 from .coefficients import Z
 from .drifting import Drift, as_exponent, as_formula
+from .layered import is_deep, taylor_coefficients
 from .regimes import UNIT, Exponent, Monomial, NoLaw, Regime
 from .series import Series, Space, TooShallow
 
@@ -90,6 +92,8 @@ class Expander:
             return self.space.d() if node == D else self.space.term(1, Monomial(n=mpq(1)))
         if isinstance(node, Switch):
             return self._switch(*node.args)
+        if isinstance(node, Layer) or is_deep(node):
+            return self._layered(node)
         if node.is_Pow:
             return self._power(node.base, node.exp)
         result, *others = map(self.expand, node.args)
@@ -126,6 +130,11 @@ class Expander:
         if key not in self.field.expansions:
             self.field.expansions[key] = self._taylor(name, start, key[2])
         return small.composed(self.field.expansions[key])
+
+    def _layered(self, node: sp.Expr) -> Series:
+        if is_deep(node):
+            return self.expand(T).composed([self.field(x) for x in taylor_coefficients(node, self.space.depth)])
+        return self.expand(unfolded(node))
 
     def _taylor(self, name: str, start: Ratio, count: int) -> list[Ratio]:
         centre = self.field.plain(start)

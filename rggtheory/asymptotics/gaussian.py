@@ -9,6 +9,7 @@ from functools import lru_cache
 import sympy as sp
 from flint import fmpq
 from sympy.core.evalf import PrecisionExhausted
+from sympy.simplify.fu import TR8
 
 from ..errors import InputError
 from ..exact.combinatorics import pairings
@@ -144,6 +145,8 @@ class Gaussian:
             return earlier + self._moment(sp.exp(-(weight.args[0] ** 2)), j - 1, where) * field(
                 2 * slope / sp.sqrt(sp.pi)
             )
+        if where == LINE and (moment := _wave_moment(weight, j)) is not None:
+            return field(moment)
         if where == LINE and j % 2 == 0 and (level := _symmetric_mean(weight.xreplace({Z: T}))) is not None:
             return field(level) * pairings(j)
         return field(_unevaluated((weight * Z**j).xreplace({Z: T}), where))
@@ -156,6 +159,19 @@ def _exponent(weight: sp.Expr) -> tuple[sp.Expr, sp.Expr, sp.Expr] | None:
         return None
     a, *lower = sp.Poly(sum(factor.args[0] for factor in factors) - Z**2 / 2, Z).all_coeffs()
     return (lower[1], lower[0], -a) if len(lower) == 2 and (-a).is_positive else None
+
+
+def _wave_moment(weight: sp.Expr, j: int) -> sp.Expr | None:
+    """For a product of sines and cosines of a z + b, by E Z^j exp(i a Z) = i^j He_j(a) exp(-a^2/2)."""
+    moments = []
+    for term in sp.Add.make_args(sp.expand_mul(TR8(weight))):
+        scale, wave = term.as_independent(Z, as_Add=False)
+        wave = sp.cos(0, evaluate=False) if wave == 1 else wave
+        if not isinstance(wave, (sp.sin, sp.cos)) or (a := wave.args[0].diff(Z)).has(Z):
+            return None
+        phase = wave.args[0].xreplace({Z: sp.S.Zero}) + j * sp.pi / 2
+        moments.append(scale * sp.hermite_prob(j, a) * sp.exp(-(a**2) / 2) * wave.func(phase))
+    return sp.Add(*moments)
 
 
 def _symmetric_mean(function: sp.Expr) -> sp.Expr | None:

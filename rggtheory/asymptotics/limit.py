@@ -4,23 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from itertools import product
 from typing import TypeVar
 
 import sympy as sp
 
 from ..errors import TooLarge
 from ..kernels.kernel import Kernel
-from ..kernels.symbols import hard
-from .coefficients import Coefficients, positive_symbols
+from ..kernels.symbols import D, N, Switch, T, hard, nodes, with_cases
+from .coefficients import EVERY_C, Coefficients, positive_symbols
 from .drifting import Drift
 from .expansion import Expander
 from .gaussian import Gaussian
-from .regimes import NoLaw, Regime
+from .regimes import NoLaw, Regime, Size
 from .series import Series, Space, TooShallow
 from .sparse import SparseSpectrum
 from .spectrum import ExpandedSpectrum, LimitSpectrum, NotAProbability
 
 R = TypeVar("R")
+_MOST_TIES = 4
 _DEPTHS = (2, 3, 5, 8, 13, 21)
 
 
@@ -71,7 +75,7 @@ class Limit:
         """A formula in n and d, with `count` terms unless it has fewer. With `may_vanish`, it may be under n^-8."""
         series = None
         for depth in _DEPTHS:
-            with suppress(TooShallow):
+            with suppress(TooShallow, TooLarge):
                 space = Space(self.field, regime, depth + count - 1)
                 series = Expander(space, self.drift).expand(self.with_signs(formula)).settled()
                 if len(series.terms) >= count or series.error is None:
@@ -79,6 +83,30 @@ class Limit:
         if may_vanish and series is not None and series.error is not None and series.error.n <= -8:
             return series
         raise NoLaw(f"no leading term of {formula} was found")
+
+    @cached_property
+    def _differences(self) -> list[sp.Expr]:
+        """The sums in n and d, and free of t, that may change sign or vanish."""
+        sizes = {N: 1 + sp.Dummy(positive=True), D: sp.Dummy(positive=True)}
+        sums = [x for x in nodes(self.formula, sp.Add) if x.has(N) and x.has(D) and not x.has(T)]
+        return [x for x in sums if not ((y := x.xreplace(sizes)).is_positive or y.is_negative)]
+
+    def ties(self, size: Size) -> list[sp.Expr]:
+        """Those whose terms tie where d has just this size. K may do anything there, unseen from either side."""
+        series = ((x, self.leading(x, Regime(size))) for x in self._differences)
+        return [x for x, found in series if found.terms and not found.leads_at(size)]
+
+    def on_boundary(self, size: Size, question: Callable[[LimitSpectrum], R]) -> list[R]:
+        """Its answer for d = C times this size and every C; once for each choice of the cases that change there."""
+        switches = [x for x in nodes(self.kernel.formula, Switch) if self.with_signs(x.args[0]) in self.ties(size)]
+        conditions = list(dict.fromkeys(x.args[0] for x in switches))
+        if len(conditions) > _MOST_TIES:
+            raise NoLaw("the kernel has too many cases at one scale of d")
+        limits = [self] * (not conditions)
+        for places in product((1, 3), repeat=len(conditions)) if conditions else ():
+            formula = with_cases(self.kernel.formula, dict(zip(conditions, places, strict=True)))
+            limits.append(Limit(replace(self.kernel, formula=formula), self.drift, self.raw, self.field))
+        return [limit.decide(Regime(size), question, EVERY_C) for limit in limits]
 
     def _new(self, space: Space) -> LimitSpectrum:
         if isinstance(self.formula, hard):

@@ -12,14 +12,26 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
+from .. import work
+from ..errors import Exhausted
+
 Exponent = Any  # an mpq, or a `Drifting` one
 Size = tuple[Exponent, Exponent]
 BOUNDED: Size = (mpq(0), mpq(0))
+HUGE: Size = (mpq(10**6), mpq(0))
+"""Its regime lies above every tie, however high."""
 _MOST_REGIMES = 200
 
 
 class NoLaw(Exception):
     """Its text says why none can be derived."""
+
+
+def spend(microseconds: float) -> None:
+    try:
+        work.spend(microseconds)
+    except Exhausted:
+        raise NoLaw("the expansion takes too long") from None
 
 
 class Monomial(NamedTuple):
@@ -57,7 +69,7 @@ class Regime:
         if rest == BOUNDED:
             return side
         tie = (-rest[0] / d, -rest[1] / d)
-        if not tie < self.size:
+        if self.size is not HUGE and not tie < self.size:
             return -side
         self.floor = max(self.floor, tie)
         return side

@@ -15,7 +15,9 @@ from ..exact.combinatorics import repeated
 from ..exact.ratio import Ratio
 from .coefficients import Coefficients
 from .drifting import as_formula
-from .regimes import UNIT, Exponent, Monomial, Regime, Size
+from .regimes import UNIT, Exponent, Monomial, Regime, Size, spend
+
+_TERM_COST = 8  # microseconds
 
 
 class TooShallow(Exception):
@@ -36,8 +38,11 @@ class Space:
 
     def series(self, terms: Iterable[tuple[Monomial, Ratio]], error: Monomial | None = None) -> Series:
         sums: dict[Monomial, Ratio] = {}
+        cost = 3 * _TERM_COST
         for monomial, coefficient in terms:
             sums[monomial] = sums[monomial] + coefficient if monomial in sums else coefficient
+            cost += _TERM_COST + len(coefficient.numerator) * len(coefficient.denominator) // 2
+        spend(cost)
         kept = [Term(*x) for x in sums.items() if x[1] and (error is None or self.regime.compare(x[0], error) > 0)]
         kept.sort(key=lambda term: self._rank(term.monomial), reverse=True)
         return Series(self, kept[: self.depth], kept[self.depth].monomial if len(kept) > self.depth else error)
@@ -81,7 +86,7 @@ class Series:
     def settled(self) -> Series:
         """With a first coefficient that is certainly not zero. It must be free of z."""
         terms = self.terms
-        while terms and not self.space.field.sign_of(terms[0].coefficient):
+        while terms and not self.space.field.sign_of(terms[0].coefficient, is_used=False):
             terms = terms[1:]
         return Series(self.space, terms, self.error)
 
@@ -121,7 +126,6 @@ class Series:
                 if error is not None and regime.compare(monomial, error) <= 0:
                     break
                 products.append((monomial, x * y))
-        self.space.field.spend(sum(len(x.numerator) for _, x in products))
         return self.space.series(products, error)
 
     def __truediv__(self, other: Series | int) -> Series:

@@ -18,6 +18,7 @@ from gmpy2 import mpq
 
 from ..exact.gegenbauer import multiplicities, polynomials
 from ..kernels.symbols import T, erfinv, hard
+from ..kernels.symmetry import part_degrees
 from .coefficients import Z
 from .drifting import Drift
 from .expansion import LINE, Expander, Range, expand_in_ranges, shift_to_break
@@ -109,13 +110,19 @@ class ExpandedSpectrum(LimitSpectrum):
         self._level = space.series(term for term in ranges[0][1].terms if not space.field.varies(term.coefficient))
         self._ranges = [(where, series - self._level) for where, series in ranges]
         self._fixed_density = self.expander.expand(formula.args[0]) if isinstance(formula, hard) else None
+        self._part_degrees = (None, None) if isinstance(formula, hard) else part_degrees(((formula, formula),))
+
+    def _vanishes(self, k: int) -> bool:
+        """By symmetry, and so exactly: the series would only bound it, by a term that may hide later degrees."""
+        highest = self._part_degrees[k % 2]
+        return highest is not None and k > highest
 
     @cached_property
     def density(self) -> Series:
         return self._fixed_density or self._level + self._project(0)
 
     def projection(self, k: int) -> Series:
-        return self._project(k)
+        return self.space.order(None) if self._vanishes(k) else self._project(k)
 
     def variance(self) -> Series:
         """tr kappa^2."""
@@ -124,8 +131,9 @@ class ExpandedSpectrum(LimitSpectrum):
 
     def rest(self, degree: int, m: int, spread: int) -> Series:
         """By Parseval: each N_k projection_k^2 is at most the mean square of what is left of K."""
-        rest = self.space.regime.largest(*[self._beyond(series, degree + 1).size for _, series in self._ranges])
-        return self.space.order(rest) ** m * self.space.d(mpq(-(degree + 1) * spread, 2))
+        first = degree + 1 + self._vanishes(degree + 1)
+        rest = self.space.regime.largest(*[self._beyond(series, first).size for _, series in self._ranges])
+        return self.space.order(rest) ** m * self.space.d(mpq(-first * spread, 2))
 
     @cached_property
     def standardiser(self) -> Series:

@@ -12,8 +12,18 @@ from .commands import COMMANDS, EVERY_COMMAND, SWEEP, Command, Options
 
 
 class _Parser(argparse.ArgumentParser):
+    _given: tuple[argparse.Action, ...] = ()
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see {self.prog} --help)")
+
+    def _get_values(self, action: argparse.Action, strings: list[str]) -> object:
+        """argparse would keep the last of an option that is repeated, and drop the others."""
+        is_single = action.option_strings and not isinstance(action, argparse._AppendAction)
+        if is_single and action in self._given:
+            self.error(f"{action.option_strings[0]} is given twice: keep one")
+        self._given = (*self._given, action)
+        return super()._get_values(action, strings)
 
     def _parse_optional(self, argument: str) -> object:  # type: ignore[override]
         """A formula may start with a minus sign: "-t/4+1/2" is a value, and no option."""

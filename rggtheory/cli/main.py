@@ -41,6 +41,8 @@ def _run(arguments: Sequence[str] | None) -> Any:
     if len(forms) > 1:
         raise InputError(f"choose one of --{' and --'.join(forms)}")
     form, figure, overwrite = forms[0] if forms else "text", options.pop("plot", None), options.pop("overwrite", False)
+    if overwrite and figure is None and "output" not in options:
+        raise InputError("--overwrite needs a file to write: name one, or leave it out")
     if "set" in options:
         options["params"] = read_settings(options.pop("set"))
     if figure is not None:

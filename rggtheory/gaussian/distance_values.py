@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import sympy as sp
 from gmpy2 import mpq
 
-from .. import limits
+from .. import limits, work
 from ..answers import Answer, shown
 from ..asymptotics.coefficients import plain_symbols
 from ..asymptotics.drifting import as_formula
@@ -70,8 +70,8 @@ class Writer:
             return Answer(formula)
         try:
             limit = Limit(Kernel("", formula))
-            limit.field.budget *= 4
-            series = limit.leading(formula, Regime((mpq(1), mpq(0))), count=self.terms)
+            with work.allowance(4 * limits.LAW_WORK):
+                series = limit.leading(formula, Regime((mpq(1), mpq(0))), count=self.terms)
         except (NoLaw, TooLarge):
             return Answer(None, "the series is too large a job: ask for fewer terms, or take a smaller graph")
         terms = [(plain_symbols(limit.field.expression(c)).xreplace(self.values), m.d) for m, c in series.terms]

@@ -13,7 +13,7 @@ from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import sympy as sp
-from flint import arb, ctx
+from flint import acb, arb, ctx
 from gmpy2 import mpq
 
 from ..asymptotics.drifting import as_formula
@@ -21,18 +21,20 @@ from ..asymptotics.limit import Limit
 from ..asymptotics.regimes import BOUNDED, NoLaw, Regime, Size
 from ..asymptotics.series import Series
 from ..exact.combinatorics import arrangements
-from ..kernels.balls import ball
+from ..kernels.balls import COMPLEX, ball
+from ..kernels.evaluation import as_function
 from ..kernels.kernel import Kernel
 from ..kernels.symbols import D, N, Switch, T, elementary
 from ..numeric.digits import as_float, bits_for, right_digits
 from ..numeric.enclosures import accuracy, refine, widened
 from ..thresholds.laws import growth
 from .panels import Summed
-from .ranges import I, Range, ranges_of
+from .ranges import I, ranges_of
 
 # Large powers, so that the places where the cases change are whole numbers if they can be.
 _FAR, _FARTHER = 30**60, 30**120
 _MOST_SPIKES = 1000
+_MOST_NODES = 50_000
 _MOST_DIGITS = 30  # of a constant that has no closed form
 
 
@@ -103,7 +105,7 @@ class Growth:
         if (ratio := _geometric_ratio(g)) is not None:
             return _leading(g.xreplace({T: low}) * (1 - ratio ** (high - low + 1)) / (1 - ratio), D)
         if g.has(D):
-            return [self._riemann(g, low, high)]
+            return self._riemann(g, low, high)
         tail = _leading(g, T)
         converges = not tail or tail[0].size < (-1, -1)
         if low.has(D) or not converges:
@@ -111,23 +113,22 @@ class Growth:
                 _leading(_integral(tail[0], high) - (_integral(tail[0], low) if low.has(D) else 0), D) if tail else []
             )
         if not high.has(D):
-            return [Order(self._number([_numeric_sum(g, low, high, {}, self.digits)] * 2), BOUNDED)]
+            return [Order(self._number([_numeric_sum(g, low, high, self.digits)] * 2), BOUNDED)]
         return [Order(_zeta_sum(g, low) or self._convergent(g, low, tail), BOUNDED)]
 
     def _convergent(self, g: sp.Expr, low: sp.Expr, tail: list[Order]) -> sp.Expr:
         """Two partial sums, each with the integral of what it leaves out."""
         ends = [sp.Integer(10) ** (2 * self.digits + extra) * low for extra in (0, 10)]
-        return self._number([_numeric_sum(g, low, end, {}, self.digits, tail) for end in ends])
+        return self._number([_numeric_sum(g, low, end, self.digits, tail) for end in ends])
 
-    def _riemann(self, g: sp.Expr, low: sp.Expr, high: sp.Expr) -> Order:
-        """A function of i/d: its mean is read off at two huge d."""
-        if g.xreplace({T: T * D}).has(D):
+    def _riemann(self, g: sp.Expr, low: sp.Expr, high: sp.Expr) -> list[Order]:
+        """A function of i/d. Its integral is read off at two huge d, which shows whether it converges at the ends."""
+        if (h := g.xreplace({T: T * D})).has(D):
             raise NoLaw("alpha mixes i and d in a way that is not covered: give d")
-        means = []
-        for d in (sp.Integer(10**40), sp.Integer(10**60)):
-            first, last = (sp.floor(x.xreplace({D: d})) for x in (low, high))
-            means.append(_numeric_sum(g / D, first, last, {D: d}, self.digits))
-        return Order(self._number(means), (mpq(1), mpq(0)))
+        bits = bits_for(self.digits) + 32
+        means = [_mean(h, (low + 1) / D, (high - 1) / D, sp.Integer(10**power), bits) for power in (40, 60)]
+        # A wave that cancels adds less than the square of the term that it rides on.
+        return [] if abs(means[1]) < arb(2) ** (16 - bits) else [Order(self._number(means), (mpq(1), mpq(0)))]
 
     def _number(self, pair: list[arb]) -> sp.Expr:
         """The second, to the digits on which the two agree."""
@@ -140,14 +141,24 @@ class Growth:
         return as_float(found, self.digits + 5)
 
 
-def _numeric_sum(g: sp.Expr, low: sp.Expr, high: sp.Expr, values: dict, digits: int, tail: Sequence[Order] = ()) -> arb:
-    """With the integral of the `tail` from there on. g is the square of the variances that are summed."""
-    terms = Summed([Range(int(low), int(high), sp.Pow(g, sp.S.Half, evaluate=False))], values)
+def _mean(h: sp.Expr, low: sp.Expr, high: sp.Expr, d: sp.Integer, bits: int) -> arb:
+    """Its integral. The precision keeps the ends apart from 0 and 1."""
+    with ctx.workprec(bits + 256):
+        function, tolerance = as_function(h, COMPLEX, {}), arb(2) ** -bits
+        a, b = (ball(x, {D: d}).mid() for x in (low, high))
+        return acb.integral(lambda x, _: function(x), a, b, tolerance, tolerance, eval_limit=_MOST_NODES).real
+
+
+def _numeric_sum(g: sp.Expr, low: sp.Expr, high: sp.Expr, digits: int, tail: Sequence[Order] = ()) -> arb:
+    """With the integral of the `tail` from there on. The terms of each sign are summed as the squares of variances."""
+    signs = ranges_of(Switch(g, sp.S.NegativeOne, sp.S.Zero, sp.S.One), int(high), {}, int(low))
+    roots = {side: sp.Pow(side * g, sp.S.Half, evaluate=False) for side in (1, -1)}
+    parts = {side: [x._replace(formula=root) for x in signs if x.formula == side] for side, root in roots.items()}
+    terms = {side: Summed(ranges, {}) for side, ranges in parts.items() if ranges}
 
     def enclose() -> arb:
-        return sum(group.sums(2, 1)[0] for group in terms.groups()) + sum(
-            _beyond(order, arb(int(high))) for order in tail
-        )
+        found = [side * group.sums(2, 1)[0] for side, part in terms.items() for group in part.groups()]
+        return sum([*found, *[_beyond(order, arb(int(high))) for order in tail]], arb(0))
 
     if accuracy(found := refine(enclose, bits_for(digits))) < 1:
         raise NoLaw("a sum could not be computed: give d")

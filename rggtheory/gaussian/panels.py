@@ -20,7 +20,7 @@ from flint import acb, arb, arb_poly, arb_series, ctx
 from .. import limits
 from ..errors import Exhausted, InputError
 from ..kernels.balls import COMPLEX, REAL, magnitude, sign
-from ..kernels.evaluation import Values, as_function
+from ..kernels.evaluation import Function, Values, as_function
 from ..kernels.intervals import INTERVALS, Interval
 from ..kernels.symbols import T
 from ..numeric.enclosures import EXACT, widened
@@ -32,12 +32,25 @@ _WIDTH = 3  # of the disc, over that of the panel
 _LEVEL = 1.8  # how far the formula may grow on it
 
 
+def _box(centre: arb, radius: arb) -> acb:
+    return acb(widened(centre, radius), arb(0, radius))
+
+
 class _Formula:
     def __init__(self, formula: sp.Expr, values: Values) -> None:
         self.formula, self.values = formula, values
         self.at_point, self.on_axis, self.off_axis, self.as_series = (
             as_function(formula, algebra, values) for algebra in (REAL, INTERVALS, COMPLEX, SERIES)
         )
+
+    @cached_property
+    def _derivatives(self) -> list[Function]:
+        return [as_function(self.formula.diff(T, order), COMPLEX, self.values) for order in (1, 2)]
+
+    def change(self, centre: arb, radius: arb) -> arb:
+        """A bound on the disc, by Taylor's formula. It sees the cancellation in 1 + cos x near pi."""
+        slope, bend = self._derivatives
+        return abs(slope(acb(centre))) * radius + abs(bend(_box(centre, radius))) * radius**2 / 2
 
     def at(self, i: int) -> arb:
         value = self.at_point(arb(i))
@@ -145,9 +158,13 @@ class _Covering:
         self.top = max(self.top, *[magnitude(value.abs_lower()) for value, _ in atoms])
 
     def _level_bound(self, part: Range, formula: _Formula) -> arb | None:
-        centre, radius = arb(part.low + part.high) / 2, arb(0, 1) * part.size * _WIDTH / 2
-        bound, middle = abs(formula.off_axis(acb(centre + radius, radius))).upper(), formula.at_point(centre)
+        centre, radius = arb(part.low + part.high) / 2, arb(part.size) * _WIDTH / 2
+        bound, middle = abs(formula.off_axis(_box(centre, radius))).upper(), formula.at_point(centre)
+        if not bound.is_finite():
+            return None
         if not (bound < _LEVEL * middle and formula.on_axis(Interval(arb(part.low), arb(part.high))).low >= 0):
+            bound = (middle + formula.change(centre, radius)).upper()
+        if not bound < _LEVEL * middle:
             return None
         self.top = max(self.top, magnitude(middle.lower()))
         return bound

@@ -36,9 +36,9 @@ class Range(NamedTuple):
         return [self._replace(high=middle), self._replace(low=middle + 1)]
 
 
-def ranges_of(formula: sp.Expr, d: int, values: Values) -> list[Range]:
+def ranges_of(formula: sp.Expr, d: int, values: Values, first: int = 1) -> list[Range]:
     found: list[Range] = []
-    pending = [Range(1, d, formula.xreplace({I: T}))]
+    pending = [Range(first, d, formula.xreplace({I: T}))]
     with ctx.workprec(2 * d.bit_length() + 128):
         for _ in range(_MOST_SPLITS):
             if not pending or len(found) > limits.PIECES:

@@ -8,7 +8,7 @@ from functools import cached_property
 import sympy as sp
 from flint import arb, ctx
 
-from .. import limits
+from .. import limits, work
 from ..answers import Answer, shown
 from ..asymptotics.regimes import NoLaw
 from ..errors import InputError, TooLarge
@@ -72,7 +72,8 @@ class LimitRatios:
     def __init__(self, formula: sp.Expr, digits: int) -> None:
         self.digits, self.growth, self.reason = digits, None, ""
         try:
-            self.growth = Growth(formula, digits)
+            with work.allowance(limits.LAW_WORK):
+                self.growth = Growth(formula, digits)
         except (NoLaw, TooLarge) as reason:
             self.reason = f"no leading term was found: {reason}"
 

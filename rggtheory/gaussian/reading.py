@@ -34,6 +34,7 @@ class Source(NamedTuple):
     text: str
     variances: Variances | None
     formula: sp.Expr | None = None
+    holds_n: bool = False
 
 
 def read_source(
@@ -109,16 +110,19 @@ def _from_floats(alpha: Any, covariance: Any, data: Any) -> Source:
 
 def _from_formula(given: Any, d: int | None, n: sp.Expr | None, params: Parameters) -> Source:
     formula = read_constant(given, "alpha")
-    fixed = {**fixed_values(params, formula.xreplace({I: T}), "formula"), **({} if n is None else {N: n})}
+    fixed = fixed_values(params, formula.xreplace({I: T}), "formula")
+    if n is not None and fixed.setdefault(N, n) != n:
+        raise InputError("n is given twice, and also as a parameter: keep one value")
     text = f"alpha_i = {' '.join(given.split()) if isinstance(given, str) else formula}"
     text += "".join(f", {x} = {value}" for x, value in fixed.items() if formula.has(x))
+    holds_n = formula.has(N)
     formula = substitute(formula, fixed).replace(_alternates, lambda x: (-x.base) ** x.exp * sp.cos(sp.pi * x.exp))
     if free := sorted(x.name for x in formula.free_symbols - {I, D, UNDEFINED}):
         raise InputError(f"alpha holds {', '.join(free)}: call the index i, and set any parameter, as in {free[0]}=2")
     if d is None:
         with suppress(Exhausted), ctx.workprec(8):
             variances_of(formula, _LARGE).groups()  # refuses what is negative or not real
-    return Source(text, None if d is None else variances_of(formula, d), formula)
+    return Source(text, None if d is None else variances_of(formula, d), formula, holds_n)
 
 
 def _alternates(node: sp.Expr) -> bool:

@@ -22,10 +22,22 @@ _TRIALS, _FEWEST_TRIALS = 4999, 199
 
 
 class Verdict(NamedTuple):
-    p_value: sp.Expr | None
+    """The chances of so many signed triangles or more, and of so few or fewer."""
+
+    excess: sp.Expr | None
+    deficit: sp.Expr | None
     method: str
     trials: int | None = None
     remark: str = ""
+
+    def p_value(self, alternative: str) -> sp.Expr | None:
+        if alternative != "either":
+            return getattr(self, alternative)
+        return None if self.excess is None or self.deficit is None else min(sp.S.One, 2 * self.excess, 2 * self.deficit)
+
+    def departure(self, level: sp.Expr) -> str | None:
+        chances = {side: x for side in ("excess", "deficit") if (x := self.p_value(side)) is not None and x <= level}
+        return min(chances, key=chances.__getitem__, default=None)
 
 
 def standardised(total: Fraction, copies: int, edges: int, p: Fraction) -> arb:
@@ -39,28 +51,32 @@ def triangle_z(graph: Graph) -> arb:
 
 
 def against_gnp(graph: Graph, trials: int | None, seed: int, digits: int) -> Verdict:
-    """The chance of so many signed triangles or more."""
     fault = why_not_normal(graph.n, float(graph.density))
     if trials is None and not fault:
-        chance = shown(refine(lambda: tail(triangle_z(graph)), bits_for(digits)), digits).value
+        excess, deficit = (_by_normal(graph, side, digits) for side in (1, -1))
         # Cramer's correction to the log of the tail is about this.
-        is_far = (null_skewness(graph.n, float(graph.density)) + 10 / graph.n) * max(
-            float(triangle_z(graph)), 0
-        ) ** 3 > 6
-        return Verdict(chance, "normal", None, "this far in the tail, the p-value says only that it is tiny" * is_far)
+        is_far = (null_skewness(graph.n, float(graph.density)) + 10 / graph.n) * abs(float(triangle_z(graph))) ** 3 > 6
+        return Verdict(
+            excess, deficit, "normal", None, "this far in the tail, a p-value says only that it is tiny" * is_far
+        )
     # The complement has the opposite count, and is quicker to draw if the graph is dense.
     side, edges = (1, graph.edges) if graph.density < 0.5 else (-1, math.comb(graph.n, 2) - graph.edges)
     count = trials or min(_TRIALS, int(_BUDGET / (150 + (graph.n > 200) * 500 + edges / 3 + graph.n / 8)))
     reason = f"the graph is {fault}, so the normal approximation is poor" if fault else ""
     if trials is None and count < _FEWEST_TRIALS:
-        return Verdict(_by_poisson(graph, side), "poisson", None, f"{reason}; it is too large to simulate by default")
+        return Verdict(*_by_poisson(graph, side), "poisson", None, f"{reason}; it is too large to simulate by default")
     observed, p, rng = (
         graph.signed_triangles(graph.density),
         Fraction(edges, math.comb(graph.n, 2)),
         np.random.default_rng(seed),
     )
-    beyond = sum(side * uniform_graph(graph.n, edges, rng).signed_triangles(p) >= observed for _ in range(count))
-    return Verdict(sp.Rational(beyond + 1, count + 1), "simulation", count, reason)
+    drawn = [side * uniform_graph(graph.n, edges, rng).signed_triangles(p) for _ in range(count)]
+    above, below = sum(x >= observed for x in drawn), sum(x <= observed for x in drawn)
+    return Verdict(sp.Rational(above + 1, count + 1), sp.Rational(below + 1, count + 1), "simulation", count, reason)
+
+
+def _by_normal(graph: Graph, side: int, digits: int) -> sp.Expr | None:
+    return shown(refine(lambda: tail(side * triangle_z(graph)), bits_for(digits)), digits).value
 
 
 def uniform_graph(n: int, edges: int, rng: np.random.Generator) -> Graph:
@@ -76,7 +92,7 @@ def pairs_at(places: Array) -> tuple[Array, Array]:
     return places - j * (j - 1) // 2, j
 
 
-def _by_poisson(graph: Graph, side: int) -> sp.Expr:
+def _by_poisson(graph: Graph, side: int) -> tuple[sp.Expr, sp.Expr]:
     """In a large sparse graph the signed count is the number of triangles, which is Poisson, less its mean."""
     rare = min(graph.density, 1 - graph.density)
     mean = math.comb(graph.n, 3) * rare**3
@@ -85,12 +101,12 @@ def _by_poisson(graph: Graph, side: int) -> sp.Expr:
         arb(mean.numerator) / mean.denominator,
     )
 
-    def enclose() -> arb:
-        if side < 0:
-            return rate.gamma_upper(count + 1, regularized=1)
-        return rate.gamma_lower(count, regularized=1) if count else arb(1)
-
-    return shown(refine(enclose, 16), 3).value
+    tails = (
+        lambda: rate.gamma_lower(count, regularized=1) if count else arb(1),
+        lambda: rate.gamma_upper(count + 1, regularized=1),
+    )
+    excess, deficit = (shown(refine(enclose, 16), 3).value for enclose in tails[::side])
+    return excess, deficit
 
 
 def degree_p_value(graph: Graph, wedges: float, triangles: float, squares: float) -> float:

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from .embedding import relative_error, spectral_points
+from .embedding import harmonics, relative_error, spectral_points
 from .models import Model
 from .simple import Dense
 
@@ -23,14 +23,16 @@ def stream(seed: int, trial: int) -> np.random.Generator:
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(trial,)))
 
 
-def run_trials(model: Model, n: int, seed: int, trials: range, recovers: bool) -> list[tuple[float, ...]]:
-    """For each: the density, the standardised counts of the `PATTERNS`, and the error of recovery."""
+def run_trials(model: Model, n: int, seed: int, trials: range, degree: int | None) -> list[tuple[float, ...]]:
+    """For each: the density, the standardised counts of the `PATTERNS`, and the error of recovering this degree."""
     p, deviation, rows = Fraction(model.p), math.sqrt(model.p * (1 - model.p)), []
     for trial in trials:
         adjacency, points = model.draw(n, stream(seed, trial))
         graph = Dense(adjacency)
         sums = (graph.signed_triangles(p), graph.signed_squares(p), graph.signed_wedges(p))
         counts = [float(total) / deviation**edges for total, edges in zip(sums, PATTERNS.values(), strict=True)]
-        error = relative_error(spectral_points(graph, points.shape[1], model.p), points) if recovers else math.nan
+        error = math.nan
+        if degree is not None:
+            error = relative_error(spectral_points(graph, harmonics(points.shape[1], degree), model.p), points, degree)
         rows.append((float(graph.density), *counts, error))
     return rows

@@ -9,7 +9,8 @@ from typing import Any
 import sympy as sp
 from flint import arb, ctx
 
-from ..answers import Answer, gather
+from ..answers import Answer, gather, shown
+from ..errors import InputError
 from ..gaussian.edges import Edges, read_density
 from ..gaussian.ratios import LimitRatios, Ratios
 from ..gaussian.reading import read_source
@@ -18,6 +19,7 @@ from ..kernels.balls import ball, decide_sign, sign
 from ..kernels.kernel import Parameters
 from ..kernels.quantities import Quantity, read_digits, read_vertices
 from ..kernels.symbols import D
+from ..numeric.digits import bits_for
 from ..numeric.normal import quantile, tail
 from ..results import FrozenMap, Report, Result, Settled, deferred
 
@@ -36,7 +38,10 @@ class Crossing(Result):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Anisotropic(Settled, Report):
-    """`theorem2` is `a` if dim3 < n^3, `b` if dim4 > n^3, and else `gap`. It is evidence about a limit."""
+    """`theorem2` is `a` if dim3 < n^3, `b` if dim4 > n^3, and else `gap`. It is evidence about a limit at fixed p.
+
+    With p, `a` also needs a `triangle_signal`, n^3 signed_triangle^2, above 1; and `b` needs one below 1.
+    """
 
     source: str
     d: sp.Expr
@@ -47,8 +52,8 @@ class Anisotropic(Settled, Report):
     dim4: sp.Expr | None
     detectable: Crossing
     undetectable: Crossing
-    theorem2: str | None
     cutoff: sp.Expr | None
+    _by_ratios: str | None = field(repr=False)
     _edges: Edges | None = field(repr=False)
     _notes: tuple[str, ...] = field(repr=False)
     _remarks: list[tuple[str, Answer]] = field(repr=False)
@@ -69,6 +74,22 @@ class Anisotropic(Settled, Report):
     def signed_triangle(self) -> sp.Expr | None:
         """E prod (A - p)/sqrt(p(1 - p)) over a triangle."""
         return self._edges and self._kept("signed_triangle", self._edges.probabilities[2])
+
+    @deferred
+    def triangle_signal(self) -> sp.Expr | None:
+        """n^3 signed_triangle^2, which passes 1 where signed triangles start to detect the geometry."""
+        if self.n is None or self.signed_triangle is None:
+            return None
+        with ctx.workprec(bits_for(self.digits) + 32):
+            weight = self._edges.standardised[1]  # type: ignore[union-attr]
+            return shown(weight * weight * self.n.p**3, self.digits).value
+
+    @deferred
+    def theorem2(self) -> str | None:
+        if self._edges is None or self._by_ratios is None:
+            return self._by_ratios
+        is_seen = self.triangle_signal is not None and self.triangle_signal > 1
+        return self._by_ratios if is_seen == (self._by_ratios == "a") else "gap"
 
     @deferred
     def predicted(self) -> FrozenMap | None:
@@ -114,13 +135,13 @@ def anisotropic(
     """
     digits, vertices = read_digits(digits), None if n is None else read_vertices(n)
     density = None if p is None else read_density(p)
-    text, variances, formula = read_source(alpha, covariance, data, d, vertices, params)
+    text, variances, formula, holds_n = read_source(alpha, covariance, data, d, vertices, params)
+    if variances is None and (p is not None or n is not None and not holds_n):
+        raise InputError(f"{'n' if p is None else 'p'} needs d: without d there are only leading terms, and laws in n")
     ratios = LimitRatios(formula, digits) if variances is None else Ratios(variances, digits)
     edges = Edges(ratios, density) if density is not None and isinstance(ratios, Ratios) else None
     remarks = [(name, ratios.value(index)) for index, name in enumerate(_NAMES)]
-    remarks += [("cutoff", edges.cutoff() if edges else Answer(None, "" if p is None else "it needs d"))]
-    if variances is None and n is not None:
-        remarks.append(("n", Answer(None, "the ratios are set against n^3 only at a given d")))
+    remarks += [("cutoff", edges.cutoff() if edges else Answer(None))]
     return Anisotropic(
         source=text,
         d=D if variances is None else sp.Integer(variances.d),
@@ -131,7 +152,7 @@ def anisotropic(
         dim4=remarks[1][1].value,
         detectable=_crossing(ratios, 0, vertices),
         undetectable=_crossing(ratios, 1, vertices),
-        theorem2=_statement(ratios, vertices) if vertices is not None and isinstance(ratios, Ratios) else None,
+        _by_ratios=_statement(ratios, vertices) if vertices is not None and isinstance(ratios, Ratios) else None,
         cutoff=remarks[2][1].value,
         _edges=edges,
         _notes=() if variances is None else variances.notes,
@@ -140,7 +161,7 @@ def anisotropic(
 
 
 def _ratio(index: int, alpha: Any, d: Quantity | None, digits: Quantity, sources: dict[str, Any]) -> sp.Expr | None:
-    _, variances, formula = read_source(alpha, sources["covariance"], sources["data"], d, None, sources["params"])
+    _, variances, formula, _ = read_source(alpha, sources["covariance"], sources["data"], d, None, sources["params"])
     digits = read_digits(digits)
     return (LimitRatios(formula, digits) if variances is None else Ratios(variances, digits)).value(index).value
 

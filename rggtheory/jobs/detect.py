@@ -1,4 +1,4 @@
-"""`detect`: whether a given graph has more signed triangles than G(n, p), and what dimension that would imply."""
+"""`detect`: whether a given graph's signed triangles set it apart from G(n, p), and what dimension that would imply."""
 
 from __future__ import annotations
 
@@ -28,6 +28,7 @@ from ..thresholds.confidence import Inversion, Observation
 
 RULED_OUT = 0.01
 _DIMENSION_DIGITS = 6
+_ALTERNATIVES = {(): "excess", (1,): "excess", (-1,): "deficit", (-1, 1): "either"}  # by the signs of the mean count
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,7 +53,11 @@ class Dimension(Result):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Detection(Settled, Report):
-    """`method` says how the one-sided `p_value` was found: `normal`, `simulation` or `poisson`."""
+    """`p_value` is of the `alternative`: an `excess`; a `deficit`, if the kernel's mean count is negative; or `either`.
+
+    `departure` names the side whose own p-value is within the level, if any is. `method` says how they were found:
+    `normal`, `simulation` or `poisson`.
+    """
 
     n: int
     edges: int
@@ -65,6 +70,10 @@ class Detection(Settled, Report):
     signed_triangles: sp.Expr
     z: sp.Expr | None
     p_value: sp.Expr | None
+    alternative: str
+    excess_p_value: sp.Expr | None
+    deficit_p_value: sp.Expr | None
+    departure: str | None
     method: str
     trials: int | None
     dimension: Dimension | None
@@ -106,7 +115,7 @@ def detect(
     n: Quantity | None = None,
     level: Quantity = "1/20",
     trials: Quantity | None = None,
-    seed: Quantity = 0,
+    seed: Quantity | None = None,
     digits: Quantity = 15,
     params: Parameters = None,
     density: Quantity | None = None,
@@ -114,15 +123,16 @@ def detect(
     """Test a graph against G(n, p) by its signed triangles, with p its observed density.
 
     The graph is a file's name, a networkx graph, a sparse matrix, an array or a list of pairs. `n` adds isolated
-    vertices. `trials` forces a simulated p-value. A kernel adds the dimension that the count implies, with an interval
-    of confidence 1 - `level`; its one free parameter, if it has one, is set to give the observed density.
+    vertices. `trials` forces a simulated p-value. The test looks for an excess, unless a kernel's mean count is
+    negative. A kernel also adds the dimension that the count implies, with an interval of confidence 1 - `level`;
+    its one free parameter, if it has one, is set to give the observed density.
 
     >>> import networkx as nx
     >>> found = detect(nx.les_miserables_graph(), digits=6)
     >>> found.z, found.degrees_rule_out
     (52.8357, True)
     """
-    digits, size, seed = read_digits(digits), read_probability(level, "the level"), read_seed(seed)
+    digits, size = read_digits(digits), read_probability(level, "the level")
     count = None if trials is None else read_integer(trials, "the number of trials", 1, limits.TRIALS)
     if kernel is None and (params or density is not None):
         raise InputError("parameters and a density belong to a kernel: give one, or leave them out")
@@ -132,7 +142,11 @@ def detect(
         raise InputError(f"the graph has {'every' if simple.edges else 'no'} edge, so there is nothing to test")
     if is_fitted := read is not None and bool(read.parameters) and density is None:
         read = read_kernel(kernel, params, simple.density)
-    test = against_gnp(simple, count, seed, digits)
+    test = against_gnp(simple, count, read_seed(0 if seed is None else seed), digits)
+    inversion = None if read is None else _inversion(read, simple, is_fitted, size, digits)
+    alternative = _ALTERNATIVES[tuple(sorted(inversion.signs())) if inversion else ()]
+    is_unseeded = seed is not None and test.trials is None
+    remarks = [test.remark, "no graph was drawn, so the seed had no part: give trials to simulate" * is_unseeded]
     return Detection(
         n=simple.n,
         edges=simple.edges,
@@ -144,11 +158,15 @@ def detect(
         triangles=simple.triangles,
         signed_triangles=sp.Rational(simple.signed_triangles(simple.density)),
         z=_shown(lambda: triangle_z(simple), digits),
-        p_value=test.p_value,
+        p_value=test.p_value(alternative),
+        alternative=alternative,
+        excess_p_value=test.excess,
+        deficit_p_value=test.deficit,
+        departure=test.departure(size),
         method=test.method,
         trials=test.trials,
-        dimension=None if read is None else _implied_dimension(read, simple, is_fitted, size, digits),
-        notes=(*notes, *[test.remark] * bool(test.remark)),
+        dimension=None if inversion is None else _dimension(inversion, size),
+        notes=(*notes, *filter(None, remarks)),
         _graph=simple,
     )
 
@@ -157,10 +175,12 @@ def _shown(enclose: Callable[[], arb], digits: int) -> sp.Expr | None:
     return shown(refine(enclose, bits_for(digits)), digits).value
 
 
-def _implied_dimension(kernel: Kernel, graph: Graph, is_fitted: bool, level: sp.Expr, digits: int) -> Dimension:
+def _inversion(kernel: Kernel, graph: Graph, is_fitted: bool, level: sp.Expr, digits: int) -> Inversion:
     require_numbers(kernel)
     seen = Observation(graph.n, sp.Rational(graph.density), sp.Rational(graph.signed_triangles(graph.density)))
-    found = Inversion(
-        kernel.at(N, sp.Integer(graph.n)), seen, is_fitted, level, min(digits, _DIMENSION_DIGITS)
-    ).limits()
-    return Dimension(kernel.text, found.value, found.low, found.high, 1 - level, found.remark)
+    return Inversion(kernel.at(N, sp.Integer(graph.n)), seen, is_fitted, level, min(digits, _DIMENSION_DIGITS))
+
+
+def _dimension(inversion: Inversion, level: sp.Expr) -> Dimension:
+    found = inversion.limits()
+    return Dimension(inversion.kernel.text, found.value, found.low, found.high, 1 - level, found.remark)

@@ -4,26 +4,65 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..graphs.embedding import spectral_points
+import sympy as sp
+
+from .. import limits
+from ..errors import InputError
+from ..graphs.embedding import harmonics, spectral_points
 from ..graphs.reading import read_graph
+from ..graphs.simple import Graph
 from ..isolation import isolated
+from ..kernels.kernel import KernelSource, Parameters, read_kernel
 from ..kernels.quantities import Quantity, read_integer, read_probability
+from ..kernels.symbols import N
+from ..spectra import Operator
+from .models import leading_eigenvalue
 
 
-def embed(graph: Any, d: Quantity, *, p: Quantity | None = None) -> Any:
+def embed(
+    graph: Any,
+    d: Quantity,
+    *,
+    p: Quantity | None = None,
+    kernel: KernelSource | None = None,
+    degree: Quantity | None = None,
+    params: Parameters = None,
+) -> Any:
     """An n by d array of points, whose inner products estimate the latent ones: MWX section 7.2.
 
     The graph is anything that `detect` takes, and p defaults to its density. Rows follow the order of a matrix or of a
     networkx graph's nodes. For a list of edges, they follow the vertices' numbers, or else their first appearance.
+
+    That needs a kernel whose largest eigenvalue is of degree 1. Give any other `kernel`, or its leading `degree` k: the
+    array then has N_k columns, and its inner products estimate P_k(<x, y>). A free parameter is set to give density p.
 
     >>> import rggtheory as rgg
     >>> drawn = rgg.sample("hard(1/2)", n=500, d=3, seed=0)
     >>> points = embed(drawn, 3)
     >>> bool(abs(points @ points.T - drawn.points @ drawn.points.T).mean() < 0.1)
     True
+    >>> embed(rgg.sample("t^2", n=500, d=3, seed=0), 3, kernel="t^2").shape
+    (500, 5)
     """
     simple = read_graph(graph).graph
-    dimension = isolated(read_integer)(d, "d", 1, simple.n - 1)
-    return spectral_points(
-        simple, dimension, float(simple.density if p is None else isolated(read_probability)(p, "p"))
-    )
+    return spectral_points(simple, *_read(simple, d, p, kernel, degree, params))
+
+
+@isolated
+def _read(
+    graph: Graph, d: Quantity, p: Quantity | None, kernel: Any, degree: Quantity | None, params: Parameters
+) -> tuple[int, float]:
+    """The number of coordinates, and the density."""
+    if kernel is not None and degree is not None:
+        raise InputError("give a kernel or a degree, and not both: the kernel settles the degree")
+    if kernel is None and params:
+        raise InputError("parameters belong to a kernel: give one, or leave them out")
+    dimension = read_integer(d, "d", 1, graph.n - 1)
+    density = graph.density if p is None else read_probability(p, "p")
+    k = 1 if degree is None else read_integer(degree, "the degree", 1, limits.DEGREE)
+    if kernel is not None:
+        read = read_kernel(kernel, params, density if read_kernel(kernel, params).parameters else None)
+        k = leading_eigenvalue(Operator(read.at(N, sp.Integer(graph.n)), sp.Integer(dimension), False, 3, 1)).degree
+    if not 0 < (count := harmonics(dimension, k)) < graph.n:
+        raise InputError(f"degree {k} takes {count} coordinates at this d, which {graph.n} vertices cannot give")
+    return count, float(density)

@@ -20,12 +20,14 @@ from ..gaussian.reading import read_source
 from ..gaussian.variances import norm
 from ..graphs import models
 from ..graphs.trials import PATTERNS, copies
-from ..kernels.kernel import KernelSource, Parameters, require_numbers
+from ..kernels.balls import ball
+from ..kernels.kernel import KernelSource, Parameters, read_kernel, require_numbers
 from ..kernels.quantities import Quantity, read_dimension, read_probability
-from ..kernels.symbols import D
+from ..kernels.symbols import D, N
+from ..numeric.spectrum import Peak
 from ..proof.patterns import read_pattern
 from ..results import decimal_of
-from ..spectra import read_operator
+from ..spectra import Operator
 from ..thresholds.triangles import Triangles
 
 _DIGITS, _BITS = 12, 44
@@ -38,6 +40,7 @@ class Theory:
     means: dict[str, arb] = field(default_factory=dict)
     variances: dict[str, arb] = field(default_factory=dict)
     recovery_signal: arb | None = None
+    recovery_degree: int = 1
 
 
 @dataclass(frozen=True)
@@ -51,27 +54,29 @@ class Setting:
 
 def read_setting(n: int, kernel: KernelSource | None, d: Quantity | None, **given: Any) -> Setting:
     """The arguments that were given tell which model is meant."""
-    named = {name for name, value in given.items() if value is not None and not (name == "params" and not value)}
-    kinds = [
-        (
-            kernel is not None,
-            {"params", "density"},
-            lambda: _spherical(n, kernel, d, given["params"], given["density"]),
-        ),
-        (
-            named & {"alpha", "covariance", "data"},
-            {"alpha", "covariance", "data", "p", "params"},
-            lambda: _anisotropic(n, d, given),
-        ),
-        (named & {"gamma", "beta"}, {"gamma", "beta"}, lambda: _distance(n, d, given["gamma"], given["beta"])),
-        (named & {"p"} and d is None, {"p"}, lambda: _independent(n, given["p"])),
+    arguments = {"kernel": kernel, "d": d, **given, "params": given["params"] or None}
+    named = {name for name, value in arguments.items() if value is not None}
+    sources = {"alpha", "covariance", "data"}
+    kinds = [  # what shows each model, what else it takes, and its reader
+        ({"kernel"}, {"d", "params", "density"}, lambda: _spherical(n, kernel, d, given["params"], given["density"])),
+        (sources, {"d", "p", "params"}, lambda: _anisotropic(n, d, given)),
+        ({"gamma", "beta"}, {"d"}, lambda: _distance(n, d, given["gamma"], given["beta"])),
+        ({"p"}, set(), lambda: _independent(n, given["p"])),
     ]
-    for is_meant, allowed, read in kinds:
-        if is_meant and named <= allowed:
+    cure = "a kernel and d; alpha, a covariance or data, and p; gamma, beta and d; or p alone, for G(n, p)"
+    for marks, others, read in kinds:
+        if named & marks and (unused := named - marks - others):
+            raise InputError(f"{min(unused)} does not go with {min(named & marks)}. Give one model: {cure}")
+        if named & marks:
             return read()
-    raise InputError(
-        "give one model: a kernel and d; alpha, a covariance or data, and p; gamma, beta and d; or p alone, for G(n, p)"
-    )
+    raise InputError(f"give one model: {cure}")
+
+
+def leading_eigenvalue(operator: Operator) -> Peak:
+    """The largest in size."""
+    if operator.d == 1:
+        return Peak(abs(ball(operator.eigenvalues()[1].value, {})), 1)
+    return operator.numeric.peak(_BITS)
 
 
 def _require_dimension(d: Quantity | None, n: int) -> sp.Expr:
@@ -82,8 +87,10 @@ def _require_dimension(d: Quantity | None, n: int) -> sp.Expr:
     return dimension
 
 
-def _usable(p: float) -> float:
-    if not 1e-15 < p < 1 - 1e-15:
+def _usable(density: sp.Expr | None) -> float:
+    if density is None:
+        raise InputError("the edge density of this model could not be computed")
+    if not 1e-15 < (p := float(density)) < 1 - 1e-15:
         raise InputError("the edge density is within 1e-15 of 0 or 1, so every graph would be the same")
     return p
 
@@ -91,36 +98,35 @@ def _usable(p: float) -> float:
 def _independent(n: int, given: Quantity) -> Setting:
     p = read_probability(given, "p")
     theory = Theory(dict.fromkeys(PATTERNS, arb(0)), {pattern: arb(copies(pattern, n)) for pattern in PATTERNS})
-    return Setting(f"G(n, p) with p = {p}", models.Model(_usable(float(p)), None), None, lambda: theory)
+    return Setting(f"G(n, p) with p = {p}", models.Model(_usable(p), None), None, lambda: theory)
 
 
 def _spherical(
     n: int, kernel: KernelSource, d: Quantity | None, params: Parameters, density: Quantity | None
 ) -> Setting:
-    operator = read_operator(kernel, _require_dimension(d, n), n, params, density, False, 17, 1)
+    dimension, read = _require_dimension(d, n), read_kernel(kernel, params, density)
+    operator = Operator(read.at(N, sp.Integer(n)), dimension, False, 17, 1)
     require_numbers(operator.kernel)
 
     def theory() -> Theory:
         x = Triangles(operator).balls(_BITS)
         means = {"triangles": x.mean(n), "four_cycles": copies("four_cycles", n) * x.square, "wedges": arb(0)}
-        slope = arb(float(operator.eigenvalues()[1].value or 0))
-        return Theory(means, {"triangles": x.variance(n), "wedges": x.wedge_variance(n)}, n * slope * slope)
+        variances, (size, k) = {"triangles": x.variance(n), "wedges": x.wedge_variance(n)}, leading_eigenvalue(operator)
+        return Theory(means, variances, n * size * size, k)
 
     text = f"the kernel {operator.kernel.text} on the sphere"
-    model = models.Spherical(
-        _usable(float(operator.density().value or 0)), float(operator.d), models.kernel_of(operator)
-    )
+    model = models.Spherical(_usable(operator.density().value), float(operator.d), models.kernel_of(operator))
     return Setting(text, model, operator.d, theory, tuple(operator.notes))
 
 
 def _anisotropic(n: int, d: Quantity | None, given: dict[str, Any]) -> Setting:
-    text, variances, _ = read_source(
+    text, variances, *_ = read_source(
         given["alpha"], given["covariance"], given["data"], d, sp.Integer(n), given["params"]
     )
     if variances is None or given["p"] is None:
         raise InputError("the anisotropic model needs p, and for a formula also d")
     edges = Edges(Ratios(variances, _DIGITS), read_density(given["p"]))
-    p = _usable(float(edges.p))
+    p = _usable(edges.p)
     too_many = InputError(
         f"there are too many distinct variances to draw: n times their number is limited to {limits.DRAWN}"
     )
@@ -163,5 +169,5 @@ def _distance(n: int, d: Quantity | None, gamma: Quantity | None, beta: Quantity
             variance = sum(count * (weight(graph) - means["triangles"] ** 2) for graph, count in pairs.items())
         return Theory({key: copies(key, n) * x for key, x in means.items()}, {"triangles": variance})
 
-    model = models.Distance(_usable(float(write.write(DENSITY).value or 0)), float(dimension), *map(float, values))
+    model = models.Distance(_usable(write.write(DENSITY).value), float(dimension), *map(float, values))
     return Setting(f"the distance kernel with gamma = {values[0]} and beta = {values[1]}", model, dimension, theory)

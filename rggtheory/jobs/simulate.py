@@ -14,6 +14,7 @@ from flint import arb
 from .. import limits
 from ..answers import shown
 from ..errors import InputError
+from ..graphs.embedding import harmonics
 from ..graphs.trials import PATTERNS, copies, run_trials, stream
 from ..isolation import isolated
 from ..kernels.balls import ball
@@ -47,8 +48,12 @@ class Statistic(Result):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Recovery(Result):
-    """The spectral estimator's relative mean squared error: near 2 with no signal. `signal` is n lambda_1^2."""
+    """The spectral estimator's relative mean squared error for P_k(<x, y>): near 2 with no signal.
 
+    k is the `degree` of the largest eigenvalue, and `signal` is n lambda_k^2.
+    """
+
+    degree: int
     relative_mse: Measured
     signal: sp.Expr | None
 
@@ -163,13 +168,11 @@ def simulate(
     given = {"p": p, "alpha": alpha, "covariance": covariance, "data": data, "gamma": gamma, "beta": beta}
     count, workers, size, digits = _options(trials, jobs, level, digits)
     vertices, seed, setting = _read(n, seed, kernel, d, {**given, "params": params, "density": density})
-    theory, can_recover = isolated(setting.theory)(), setting.model.d is not None and setting.model.d < vertices
-    if recovery and not can_recover:
-        raise InputError("recovery needs isotropic points, and d below n")
-    recovers = can_recover and (vertices <= _RECOVERED if recovery is None else bool(recovery))
+    theory = isolated(setting.theory)()
+    degree = _recovered_degree(setting, theory, vertices, recovery)
     length = max(1, min(count // 16, 10**6 // (vertices**2 + 10**4)))  # some tens of milliseconds a task
     batches = [range(start, min(count, start + length)) for start in range(0, count, length)]
-    tasks, rows = [(setting.model, vertices, seed, batch, recovers) for batch in batches], []
+    tasks, rows = [(setting.model, vertices, seed, batch, degree) for batch in batches], []
     try:
         for found in in_order(run_trials, tasks, workers, "graph", [len(batch) for batch in batches]):
             rows += found
@@ -179,18 +182,30 @@ def simulate(
     return _summary(setting, theory, vertices, seed, np.array(rows), len(rows) < count, size, digits)
 
 
+def _recovered_degree(setting: Setting, theory: Theory, n: int, recovery: bool | None) -> int | None:
+    d, k = setting.model.d, theory.recovery_degree
+    is_possible = d is not None and d < n and harmonics(int(d), k) < n
+    if recovery and not is_possible:
+        cause = "isotropic points, and d below n" if k == 1 else f"N_{k} below n, as degree {k} leads for this kernel"
+        raise InputError(f"recovery needs {cause}")
+    return k if is_possible and (n <= _RECOVERED if recovery is None else recovery) else None
+
+
 @isolated
 def _options(
     trials: Quantity, jobs: Quantity | None, level: Quantity, digits: Quantity
 ) -> tuple[int, int | None, sp.Expr, int]:
     count = read_integer(trials, "the number of trials", 1, limits.TRIALS)
-    return count, read_jobs(jobs), read_probability(level, "the level"), min(read_digits(digits), _DIGITS)
+    return count, read_jobs(jobs), read_probability(level, "the level"), read_digits(digits)
 
 
 @isolated
 def _summary(
     setting: Setting, theory: Theory, n: int, seed: int, rows: Any, interrupted: bool, level: sp.Expr, digits: int
 ) -> Simulation:
+    limit = [f"a simulation shows {_DIGITS} digits at most, as it works in doubles"] * (digits > 15)
+    digits = min(digits, _DIGITS)
+
     def predicted(x: arb | None) -> sp.Expr | None:
         return None if x is None else shown(x, digits).value
 
@@ -211,7 +226,9 @@ def _summary(
 
     density, *counts, errors = rows.T
     fault = why_not_normal(n, setting.model.p)
-    recovery = Recovery(measured(*_mean(errors.round(9)), None), predicted(theory.recovery_signal))
+    recovery = Recovery(
+        theory.recovery_degree, measured(*_mean(errors.round(9)), None), predicted(theory.recovery_signal)
+    )
     return Simulation(
         model=setting.text,
         n=n,
@@ -223,7 +240,7 @@ def _summary(
         density=measured(*_mean(density), arb(setting.model.p)),
         **{pattern: statistic(pattern, values) for pattern, values in zip(PATTERNS, counts, strict=True)},
         recovery=None if math.isnan(errors[0]) else recovery,
-        notes=(*setting.notes, *[f"the graph is {fault}, so the normal approximation is poor"] * bool(fault)),
+        notes=(*setting.notes, *[f"the graph is {fault}, so the normal approximation is poor"] * bool(fault), *limit),
     )
 
 

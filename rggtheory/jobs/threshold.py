@@ -102,6 +102,17 @@ class Thresholds(Report):
         return self._analysis.four_cycles_reach_further_at_n()
 
     @deferred
+    def recovers(self) -> str | None:
+        """What a spectral method starts to recover at d_est: the leading degree's polynomial of the inner products."""
+        k = self.d_est.degree
+        return None if k is None else "<x, y>" if k == 1 else f"P_{k}(<x, y>)"
+
+    @deferred
+    def is_even(self) -> bool:
+        """Whether K(-t) = K(t). The inner products can then be recovered at no d, as their signs are lost."""
+        return self._analysis.kernel.is_even
+
+    @deferred
     def p(self) -> sp.Expr | None:
         """The edge density at n and d_test."""
         return self._analysis.at_the_root.p

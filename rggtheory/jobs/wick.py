@@ -15,7 +15,7 @@ from ..errors import InputError, TooLarge
 from ..exact.field import absolute
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters, read_kernel
-from ..kernels.quantities import Quantity, read_integer, read_vertices
+from ..kernels.quantities import Quantity, read_constant, read_integer, read_vertices
 from ..kernels.symbols import D, N
 from ..proof.coefficients import PolynomialCoefficients, WickCoefficients
 from ..proof.condition import Condition, Hypothesis, Lemma, lemma8, lemma9, verdict
@@ -123,10 +123,13 @@ def wick(
     """
     index = read_multi_index(graph, k)
     read = read_kernel(kernel, params, density)
-    operator = read_cut_operator(read, d, n, None, None, bool(raw), digits, degree)
+    is_for_bounds = N not in read.symbols and any(read_constant(x, "r or B").has(N) for x in (r, B) if x is not None)
+    operator = read_cut_operator(read, d, None if is_for_bounds else n, None, None, bool(raw), digits, degree)
     known = {D: operator.d, N: N if n is None else read_vertices(n)}
     scale, given = read_positive(r, "r", known), None if B is None else read_positive(B, "B", known)
     kappa = None if operator.polynomial_degree is None else PolynomialKernel(operator, bool(raw))
+    if kappa is None and (given is not None or scale != 1):
+        raise InputError("r and B belong to (17), which is about polynomials: give a degree to cut the kernel to")
     coefficients = TaylorLimit(operator, bool(raw)) if kappa is None else PolynomialCoefficients(kappa, index.order)
     edges = _edges_to_list(expansion, index.order, kappa)
     a = coefficients.value(index)

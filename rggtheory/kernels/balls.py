@@ -10,6 +10,7 @@ import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
 from .evaluation import PRIMITIVES, Function, Values, constant
+from .symbols import Layer, U
 
 SIGN_PRECISIONS = (64, 256, 1024, 4096, 16384)
 
@@ -37,6 +38,23 @@ class RealBalls:
         if name == "probit":
             return (-x / arb(2).sqrt()).erfc() / 2
         return getattr(x, name)()
+
+    def layer(self, over: Callable[[Any], Function], slope: Function) -> Function:
+        """By the mean value theorem, where that is tighter. Next to a branch point, rounding costs half the bits."""
+        with ctx.extraprec(ctx.prec):
+            function = over(self)
+
+        def enclose(x: Any) -> Any:
+            if not isinstance(x, (arb, acb)):
+                return function(x)
+            with ctx.extraprec(ctx.prec):
+                centred = function(x.mid())
+            if x.is_exact():
+                return centred
+            plain, centred = function(x), centred + slope(x) * (x - x.mid())
+            return centred if plain.is_finite() and centred.is_finite() and centred.rad() < plain.rad() else plain
+
+        return enclose
 
 
 class ComplexBalls(RealBalls):
@@ -82,8 +100,8 @@ REAL, COMPLEX = RealBalls(), ComplexBalls()
 def is_plain_number(node: sp.Basic) -> bool:
     """Whether `ball` can evaluate it with no values."""
     if not node.args:
-        return node.is_Rational or node is sp.pi or node is sp.E
-    known = node.is_Add or node.is_Mul or node.is_Pow or type(node).__name__ in PRIMITIVES
+        return node.is_Rational or node is sp.pi or node is sp.E or node is U
+    known = node.is_Add or node.is_Mul or node.is_Pow or type(node).__name__ in PRIMITIVES or isinstance(node, Layer)
     return known and all(map(is_plain_number, node.args))
 
 

@@ -23,7 +23,7 @@ from .guarded import substitute
 from .intervals import EVERYTHING, INTERVALS, ONE, POSITIVE, UNIT, ZERO, Interval, hull
 from .pieces import Piece, find_pieces
 from .profile import Profile
-from .symbols import UNDEFINED, D, Switch, T, nodes
+from .symbols import UNDEFINED, D, Switch, T, nodes, with_cases
 from .symmetry import part_degrees
 
 _MOST_SPLITS = 4000
@@ -130,8 +130,7 @@ class Box:
     def flux(self, sweep: Sweep, symbol: sp.Symbol, factor: sp.Expr) -> arb:
         """The jump at the moving cut, times its speed as the symbol grows at the rate `factor`."""
         condition, zone = sweep
-        switches = [node for node in nodes(self.formula, Switch) if node.args[0] == condition]
-        below, above = (_with_cases(self.formula, switches, place) for place in (1, 3))
+        below, above = (with_cases(self.formula, {condition: place}) for place in (1, 3))
         rise, slope = (self.enclose(derivative(condition, *x), zone).ball() for x in ((symbol, factor), (T,)))
         found = self.enclose(above - below, zone).ball() * rise / abs(slope)
         first, last = (self.enclose(condition, Interval(end, end)) for end in zone)
@@ -203,9 +202,3 @@ def _weight(node: sp.Expr, d: sp.Symbol) -> sp.Expr | None:
     elif not node.is_Add:
         weights.append(sp.S.Zero)
     return weights[0] if len(set(weights)) == 1 else None
-
-
-def _with_cases(formula: sp.Expr, switches: list[Switch], place: int) -> sp.Expr:
-    while (simpler := formula.xreplace({x: x.args[place] for x in switches})) != formula:
-        formula = simpler
-    return formula

@@ -12,9 +12,10 @@ from operator import add, mul
 from typing import Any, Protocol
 
 import sympy as sp
+from flint import ctx
 
 from ..errors import NotAKernel
-from .symbols import Switch, T
+from .symbols import Layer, Switch, T, U, slope_of
 
 Values = Mapping[sp.Symbol, Any]  # each a fraction; or, for algebras that have `between`, a pair of ends
 Function = Callable[[Any], Any]
@@ -26,7 +27,10 @@ PRIMITIVES = frozenset(
 
 
 class Algebra(Protocol):
-    """Numbers with + and *, and these further operations. One that has `switch` also takes formulas with cases."""
+    """Numbers with + and *, and these further operations.
+
+    One that has `switch` also takes formulas with cases. One that has `layer` encloses a `Layer` by its slope.
+    """
 
     def rational(self, p: int, q: int) -> Any: ...
 
@@ -39,13 +43,13 @@ class Algebra(Protocol):
 
 def as_function(formula: sp.Expr, algebra: Algebra, values: Values) -> Function:
     """t -> formula. What does not depend on t is computed once, now."""
-    varies, built = _build(formula, algebra, values)
+    varies, built = _build(formula, algebra, values, {})
     return built if varies else lambda t: built
 
 
 def constant(formula: sp.Expr, algebra: Algebra, values: Values) -> Any:
     """The value of a formula that is free of t."""
-    return _build(formula, algebra, values)[1]
+    return _build(formula, algebra, values, {})[1]
 
 
 def longest_number(formula: sp.Expr, values: Values) -> int:
@@ -54,15 +58,15 @@ def longest_number(formula: sp.Expr, values: Values) -> int:
     return min(max(((abs(x.p) * x.q).bit_length() for x in numbers), default=0), 1000)
 
 
-def _build(node: sp.Expr, algebra: Any, values: Values) -> tuple[bool, Any]:
-    """(True, a function of t) or (False, a value)."""
+def _build(node: sp.Expr, algebra: Any, values: Values, layers: dict[Layer, tuple[bool, Any]]) -> tuple[bool, Any]:
+    """(True, a function of t) or (False, a value). Each layer is built, and later evaluated, once."""
     if node.is_Rational:
         return False, algebra.rational(node.p, node.q)
     if node.is_Symbol:
         if node == T:
             return True, _variable
         value = values[node]
-        return (False, algebra.between(*value)) if isinstance(value, tuple) else _build(value, algebra, values)
+        return (False, algebra.between(*value)) if isinstance(value, tuple) else _build(value, algebra, values, layers)
     if node is sp.pi:
         return False, algebra.pi()
     if node is sp.E:
@@ -71,8 +75,14 @@ def _build(node: sp.Expr, algebra: Any, values: Values) -> tuple[bool, Any]:
         raise NotAKernel("the kernel is not a finite real number on part of [-1, 1]: look for a division by zero")
     if node.is_Pow and node.exp.is_Rational:
         p, q = node.exp.p, node.exp.q
-        return _compose(lambda x: algebra.power(x, p, q), _build(node.base, algebra, values))
-    parts = [_build(argument, algebra, values) for argument in node.args]
+        return _compose(lambda x: algebra.power(x, p, q), _build(node.base, algebra, values, layers))
+    if isinstance(node, Layer):
+        if node not in layers:
+            outer, inner = _body(node.args[0], algebra, values), _build(node.args[1], algebra, values, layers)
+            varies, built = _compose(outer, inner)
+            layers[node] = varies, _remembering(built) if varies else built
+        return layers[node]
+    parts = [_build(argument, algebra, values, layers) for argument in node.args]
     if node.is_Add or node.is_Mul:
         return _combine(add if node.is_Add else mul, parts)
     if node.is_Pow:
@@ -82,6 +92,24 @@ def _build(node: sp.Expr, algebra: Any, values: Values) -> tuple[bool, Any]:
         return _joined(algebra.switch, parts)
     name = type(node).__name__
     return _compose(partial(algebra.apply, name), parts[0])
+
+
+def _body(body: sp.Expr, algebra: Any, values: Values) -> Function:
+    def over(kind: Algebra, formula: sp.Expr = body) -> Function:
+        return as_function(formula.xreplace({U: T}), kind, values)
+
+    return algebra.layer(over, over(algebra, slope_of(body))) if hasattr(algebra, "layer") else over(algebra)
+
+
+def _remembering(function: Function) -> Function:
+    last: list[Any] = [None, None, None]
+
+    def remembered(t: Any) -> Any:
+        if t is not last[0] or ctx.prec != last[1]:
+            last[:] = t, ctx.prec, function(t)
+        return last[2]
+
+    return remembered
 
 
 def _variable(t: Any) -> Any:

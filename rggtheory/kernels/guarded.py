@@ -70,7 +70,8 @@ def _check_arguments(function: Callable[..., sp.Expr], arguments: tuple[sp.Expr,
     if function is sp.Pow or function is sp.exp:
         _check_power(*(sp.E, *arguments)[-2:])
     for argument in arguments:
-        if not argument.is_Atom and is_plain_number(argument) and _BITS < magnitude(ball(argument, {})) < math.inf:
+        is_number = not argument.is_Atom and is_plain_number(argument) and argument.is_number
+        if is_number and _BITS < magnitude(ball(argument, {})) < math.inf:
             raise too_large()
 
 

@@ -7,11 +7,14 @@ is defined on a piece is settled when the pieces are found.
 
 from __future__ import annotations
 
-from typing import NamedTuple, TypeVar
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 from flint import arb
 
 from .balls import REAL, magnitude
+from .evaluation import Function
 
 R = TypeVar("R")
 ZERO, ONE, INFINITY = arb(0), arb(1), arb.pos_inf()
@@ -80,6 +83,20 @@ class Intervals:
 
     def switch(self, x: Interval, *cases: Interval) -> Interval:
         return hull(*[end for case in x.cases(*cases) for end in case])
+
+    def layer(self, over: Callable[[Any], Function], slope: Function) -> Function:
+        """By the mean value theorem, from each end and the middle, where those are in the body's domain."""
+        function, at_point = over(self), over(REAL)
+
+        def enclose(x: Interval) -> Interval:
+            found = function(x)
+            if found.magnitude() < math.inf and (slopes := slope(x)).magnitude() < math.inf:
+                for anchor in (x.low, x.high, ((x.low + x.high) / 2).mid()):
+                    if (value := at_point(anchor)).is_finite():
+                        found = found.clipped(hull(value) + slopes * hull(x.low - anchor, x.high - anchor))
+            return found
+
+        return enclose
 
     def power(self, x: Interval, p: int, q: int) -> Interval:
         x = x.clipped(POSITIVE) if q > 1 else x if p % 2 else _absolute(x)

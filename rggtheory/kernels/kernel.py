@@ -17,12 +17,14 @@ from .balls import sign
 from .evaluation import Values
 from .grammar import read_formula
 from .guarded import substitute
+from .layers import described, folded
 from .normal_form import normal_form
 from .pieces import find_pieces
 from .polynomials import degree
 from .profile import Profile
 from .quantities import Quantity, read_constant
-from .symbols import UNDEFINED, D, N, Switch, T, hard, nodes
+from .symbols import UNDEFINED, D, Layer, N, Switch, T, hard, nodes
+from .symmetry import part_degrees
 from .tokens import tokenize
 from .vocabulary import KERNEL_FUNCTIONS, suggestion
 
@@ -61,6 +63,11 @@ class Kernel:
         """The p of hard(p)."""
         return self.formula.args[0] if isinstance(self.formula, hard) else None
 
+    @property
+    def is_even(self) -> bool:
+        """In t, whatever its other symbols are."""
+        return self.hard_density is None and part_degrees(((self.formula, self.formula),))[1] == -1
+
     def at(self, symbol: sp.Symbol, value: sp.Rational) -> Kernel:
         if symbol not in self.symbols:
             return self
@@ -96,8 +103,8 @@ def read_kernel(source: KernelSource, params: Parameters = None, density: Quanti
     if isinstance(source, Kernel):
         return source
     written = _written(source)
-    formula = normal_form(written)
-    text = " ".join(source.split()) if isinstance(source, str) else str(written)
+    formula = folded(normal_form(written))
+    text = " ".join(source.split()) if isinstance(source, str) else _text(written, formula)
     _require_variable(formula)
     if params:
         fixed = fixed_values(params, formula)
@@ -135,11 +142,15 @@ def _written(source: KernelSource) -> sp.Basic:
         raise InputError(f"the callable fails on a sympy symbol, as code on floats does ({error}): {cure}") from error
     if not isinstance(result, sp.Basic):
         raise InputError(f"the callable returns {type(result).__name__}, not a formula that depends on t: {cure}")
-    for number in result.atoms(sp.Float):
+    for number in nodes(result, sp.Float):
         # Nobody types 15 digits, but math.sqrt(2) and 1/3 leave them.
         if number._prec == 53 and float(f"{float(number):.14g}") != float(number):
             raise InputError(f"the callable computes {number} in floats, which loses digits: {cure}")
     return result
+
+
+def _text(written: sp.Basic, formula: sp.Expr) -> str:
+    return described(formula) if nodes(formula, Layer) else str(written)
 
 
 def _further_arguments(function: Callable[..., object]) -> list[sp.Symbol]:

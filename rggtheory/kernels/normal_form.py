@@ -5,7 +5,7 @@ Those are rationals, pi, E, plain symbols, sums, products, powers, the `PRIMITIV
 
 from __future__ import annotations
 
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import sympy as sp
@@ -16,7 +16,7 @@ from ..errors import InputError
 from .evaluation import PRIMITIVES
 from .grammar import is_condition
 from .guarded import build
-from .symbols import UNDEFINED, Switch, T, hard, logistic
+from .symbols import UNDEFINED, Layer, Switch, T, U, hard, logistic
 from .tokens import decimal
 
 _ZERO, _ONE = sp.S.Zero, sp.S.One
@@ -38,6 +38,7 @@ _REWRITES: dict[str, Any] = {
 _RELATIONS = {"<": (1, 0, 0), "<=": (1, 1, 0), ">": (0, 0, 1), ">=": (0, 1, 1), "==": (0, 1, 0), "!=": (1, 0, 1)}
 
 
+@lru_cache(maxsize=4096, typed=True)  # a composition repeats its parts
 def normal_form(node: sp.Basic) -> sp.Expr:
     if is_condition(node):
         return _choose(node, _ONE, _ZERO)
@@ -56,7 +57,7 @@ def normal_form(node: sp.Basic) -> sp.Expr:
         return sp.expand_trig(node.func(*arguments), deep=False)
     if node.is_Pow and (simpler := _power(*arguments)) is not None:
         return simpler
-    if not (node.is_Add or node.is_Mul or node.is_Pow or name in PRIMITIVES or isinstance(node, (hard, Switch))):
+    if not (node.is_Add or node.is_Mul or node.is_Pow or name in PRIMITIVES or isinstance(node, (hard, Switch, Layer))):
         raise InputError(f"a kernel cannot hold {name}: write it with elementary functions and erf")
     return node if tuple(arguments) == node.args else build(node.func, *arguments)
 
@@ -72,7 +73,7 @@ def _atom(node: sp.Basic) -> sp.Expr:
         return node if node is T or node is UNDEFINED else sp.Symbol(node.name)
     if node.is_Float:
         return exact_float(node)
-    if node.is_Rational or node is sp.pi or node is sp.E:
+    if node.is_Rational or node is sp.pi or node is sp.E or node is U:
         return node
     raise InputError("the formula is not a finite real number: look for a division by zero or a negative root")
 

@@ -16,7 +16,7 @@ from .cuts import CENTRE, LEFT, RIGHT, Cut, compare, in_order, inner_point, zero
 from .evaluation import Values, as_function
 from .guarded import substitute
 from .polynomials import degree
-from .symbols import UNDEFINED, Switch, T, nodes
+from .symbols import UNDEFINED, Layer, Switch, T, U, nodes
 
 _NOT_REAL = tuple(map(type, (sp.I, sp.zoo, sp.nan)))
 
@@ -118,6 +118,9 @@ def is_smooth_as_written(formula: sp.Expr) -> bool:
 def _critical(node: sp.Expr) -> list[sp.Expr]:
     """Formulas whose zeros are the places where this node is not analytic."""
     name = type(node).__name__
+    if isinstance(node, Layer):
+        body, x = node.args
+        return [Layer(part, x) for inner in nodes(body, sp.Expr) for part in _critical(inner) if part.has(U)]
     if name in ("Switch", "log") or node.is_Pow and not (node.exp.is_Integer and node.exp.p > 0):
         return [node.args[0]]
     if name in ("asin", "acos", "atanh", "acosh"):

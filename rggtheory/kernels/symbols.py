@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 import sympy as sp
+from sympy.core.singleton import Singleton
 
 from ..isolation import isolated, mp
 
@@ -94,6 +96,52 @@ class Switch(sp.Function):
         return Switch(self.args[0], *[case.diff(symbol) for case in self.args[1:]])
 
 
+class _Argument(sp.AtomicExpr, metaclass=Singleton):
+    is_commutative = True
+
+
+U = _Argument()
+"""What the body of a `Layer` is written in. It is bound there, and so is no symbol."""
+
+
+class Layer(sp.Function):
+    """Layer(body, x) is the body at u = x."""
+
+    nargs = 2
+
+    @classmethod
+    def eval(cls, body: sp.Expr, x: sp.Expr) -> sp.Expr | None:
+        is_simple = all(part.is_Atom for part in sp.Mul.make_args(x)) and x.is_number
+        return body.xreplace({U: x}) if is_simple or body.count(U) < 2 else None
+
+    @property
+    def is_number(self) -> bool:
+        return not self.free_symbols
+
+    def _eval_is_extended_real(self) -> bool | None:
+        return self.is_number or None
+
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
+        body, x = self.args
+        return Layer(slope_of(body), x) * x.diff(symbol) + Layer(body.diff(symbol), x)
+
+    def _eval_evalf(self, prec: int) -> sp.Expr | None:
+        body, x = self.args
+        return body.xreplace({U: x.evalf(prec // 3 + 20)})._eval_evalf(prec) if self.is_number else None
+
+
+@lru_cache(maxsize=256)
+def slope_of(body: sp.Expr) -> sp.Expr:
+    """Multiplied out, so that the poles cancel in the slope of u acos u - sqrt(1 - u^2)."""
+    u = sp.Dummy()
+    return sp.expand_mul(body.xreplace({U: u}).diff(u)).xreplace({u: U})
+
+
+def with_cases(formula: sp.Expr, places: Mapping[sp.Expr, int]) -> sp.Expr:
+    """With the argument at this place, 1 for below and 3 for above, in place of each switch on these conditions."""
+    return formula.replace(lambda x: isinstance(x, Switch) and x.args[0] in places, lambda x: x.args[places[x.args[0]]])
+
+
 def nodes(formula: sp.Basic, kind: type | tuple[type, ...]) -> list[sp.Expr]:
     """Its distinct parts of this kind. One walk serves all kinds."""
     return [node for node in _parts(formula) if isinstance(node, kind)]
@@ -101,10 +149,13 @@ def nodes(formula: sp.Basic, kind: type | tuple[type, ...]) -> list[sp.Expr]:
 
 @lru_cache(maxsize=64)
 def _parts(formula: sp.Basic) -> dict[sp.Expr, None]:
-    found = [formula]
+    found, seen = [formula], {formula: None}
     for node in found:
-        found += node.args
-    return dict.fromkeys(found)
+        for part in node.args:
+            if part not in seen:
+                seen[part] = None
+                found.append(part)
+    return seen
 
 
 def as_sigmoid(node: sp.Expr) -> tuple[int, int, Sigmoid]:

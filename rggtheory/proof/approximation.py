@@ -12,9 +12,9 @@ from ..answers import Answer, gather, shown
 from ..errors import InputError, NotAKernel
 from ..isolation import isolated
 from ..kernels.checks import check_kernel
-from ..kernels.kernel import KernelSource, Parameters
+from ..kernels.kernel import KernelSource, Parameters, read_kernel
 from ..kernels.quantities import Quantity, read_integer, read_vertices
-from ..kernels.symbols import elementary
+from ..kernels.symbols import N, elementary
 from ..numeric.digits import bits_for
 from ..numeric.enclosures import ZERO, tight
 from ..results import Result
@@ -48,11 +48,13 @@ def taylor_approximation(
     n: Quantity | None = None,
     *,
     degree: Quantity | None = None,
-    tolerance: Quantity = "1/100",
+    tolerance: Quantity | None = None,
     digits: Quantity = 15,
     params: Parameters = None,
 ) -> Approximation:
     """The Taylor polynomial K~ of K. Without a degree, the first that is a kernel and has `tv_shift` <= `tolerance`.
+
+    That is 1/100 by default.
 
     >>> found = taylor_approximation("logistic(t)", d=1000, n=10_000, digits=6)
     >>> found.degree, found.error, found.tv_shift
@@ -60,12 +62,17 @@ def taylor_approximation(
     """
     if d is None or degree is None and n is None:
         raise InputError("give d, and either the degree or n, from which it is chosen")
-    operator = read_operator(kernel, d, n, params, None, False, digits, 0)
+    if degree is not None and tolerance is not None:
+        raise InputError("a tolerance chooses the degree: give one or the other")
+    read = read_kernel(kernel, params)
+    operator = read_operator(read, d, n if N in read.symbols else None, None, None, False, digits, 0)
     if operator.is_symbolic:
         raise InputError(f"give a value for {', '.join(sorted(map(str, operator.kernel.symbols)))}")
     pairs = None if n is None else read_vertices(n) * (read_vertices(n) - 1)
     if degree is None:
-        degree = _least_degree(operator, read_positive(tolerance, "the tolerance", {}) / pairs)
+        degree = _least_degree(
+            operator, read_positive("1/100" if tolerance is None else tolerance, "the tolerance", {}) / pairs
+        )
     degree = read_integer(degree, "the degree", 1, limits.POLYNOMIAL_DEGREE)
     polynomial = cut(operator, degree)
     is_kernel, error = _is_kernel(polynomial), _error(operator, polynomial, operator.bits + 8)

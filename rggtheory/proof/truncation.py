@@ -7,7 +7,7 @@ from dataclasses import replace
 import sympy as sp
 from gmpy2 import mpq
 
-from .. import limits
+from .. import limits, work
 from ..asymptotics.coefficients import Coefficients
 from ..asymptotics.expansion import Expander
 from ..asymptotics.regimes import NoLaw, Regime
@@ -15,6 +15,7 @@ from ..asymptotics.series import Space, TooShallow
 from ..errors import InputError
 from ..exact.field import Field
 from ..kernels.kernel import Kernel
+from ..kernels.layers import unfolded
 from ..kernels.polynomials import degree as degree_of
 from ..kernels.symbols import D, N, T
 
@@ -42,7 +43,8 @@ def taylor_coefficients(kernel: Kernel, degree: int) -> list[sp.Expr]:
     if degree > limits.TAYLOR_DEGREE:
         raise InputError(f"a kernel that is no polynomial is cut at degree {limits.TAYLOR_DEGREE} at most")
     try:
-        return _expanded(formula, degree)
+        with work.allowance(limits.LAW_WORK):
+            return _expanded(unfolded(formula), degree)
     except NoLaw as reason:
         raise InputError(
             f"the kernel has no Taylor polynomial of degree {degree} that can be found: {reason}"

@@ -60,20 +60,35 @@ def _edges(result: Anisotropic) -> list[Block]:
     ]
 
 
+def _overruled(result: Anisotropic) -> str:
+    """What the ratios alone would say, if the triangle at this p says otherwise."""
+    three, four = result.detectable.over_n_cubed, result.undetectable.over_n_cubed
+    if result.theorem2 != "gap" or result.p is None or three is None or four is None:
+        return ""
+    return "dim3 is below n^3" if three < 1 else "dim4 is above n^3" if four > 1 else ""
+
+
+def _at_n(result: Anisotropic) -> str:
+    if result.theorem2 is None:
+        return ""
+    signal = f"n^3 signed_triangle^2 is {rough(result.triangle_signal, 3)} at this p"
+    if side := _overruled(result):
+        text = f"{side}, but {signal}, and triangles start to detect where that passes 1. So the theorem is no guide"
+    else:
+        text = _AT_N[result.theorem2] + (f"; {signal}" if result.triangle_signal is not None else "")
+    return f"At n = {formula(result.n)}, {text}. One n proves nothing about a limit."
+
+
 def anisotropic_report(result: Anisotropic) -> list[Block]:
-    here = (
-        f"At n = {formula(result.n)}, {_AT_N[result.theorem2]}. One n proves nothing about a limit."
-        if result.theorem2
-        else ""
-    )
+    is_open = result.theorem2 == "gap" and not _overruled(result) or result.detectable.law != result.undetectable.law
     return [
         wrapped(f"Gaussian points with {result.source}{'' if result.d == D else f', d = {formula(result.d)}'}"),
         _ratios(result),
         *_edges(result),
         [
-            *wrapped(here),
+            *wrapped(_at_n(result)),
             *wrapped(_THEOREM),
-            *(wrapped(_GAP) if result.theorem2 == "gap" or result.detectable.law != result.undetectable.law else []),
+            *(wrapped(_GAP) if is_open else []),
         ],
         notes(result.notes),
     ]

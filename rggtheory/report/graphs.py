@@ -71,8 +71,10 @@ def simulation_report(result: Simulation) -> list[Block]:
     if result.recovery is not None:
         rows.append(_row("recovery: relative MSE", result.recovery.relative_mse))
         about += " The MSE is near 2 when nothing is recovered."
+        if (k := result.recovery.degree) > 1:
+            about += f" It is of P_{k}(<x, y>), and not of <x, y>, as degree {k} has the largest eigenvalue."
         if result.recovery.signal is not None:
-            about += f" Recovery sets in as n lambda_1^2 passes 1; here that is {rough(result.recovery.signal, 3)}."
+            about += f" Recovery sets in as n lambda_{k}^2 passes 1; here that is {rough(result.recovery.signal, 3)}."
     stopped = ", and then it was interrupted" if result.interrupted else ""
     where = "" if result.d is None else place(result.d)
     heading = (
@@ -81,17 +83,37 @@ def simulation_report(result: Simulation) -> list[Block]:
     return [wrapped(heading), table(rows), wrapped(about), notes(result.notes)]
 
 
+_SIDES = {
+    "excess": "excess of signed triangles over",
+    "deficit": "deficit of signed triangles against",
+    "either": "difference in signed triangles from",
+}
+_COMMUNITIES = " Communities would give triangles too."
+_WHY = {
+    "deficit": "The test looks for a deficit, as the kernel's mean count is negative.",
+    "either": "The test is two-sided, as the sign of the kernel's mean count depends on d.",
+}
+
+
 def _verdict(result: Detection, p_value: str) -> Block:
-    is_excess = result.p_value is not None and result.p_value <= result.level
-    found = "more signed triangles than" if is_excess else "no significant excess of signed triangles over"
-    lines = wrapped(f"The graph has {found} G(n, p): z = {rough(result.z)}, p-value {p_value}.")
+    is_significant = result.p_value is not None and bool(result.p_value <= result.level)
+    is_excess = is_significant and result.departure == "excess"
+    found = f"{'more' if is_excess else 'fewer'} signed triangles than"
+    found = found if is_significant else f"no significant {_SIDES[result.alternative]}"
+    lines = wrapped(
+        f"The graph has {found} G(n, p): z = {rough(result.z)}, p-value {p_value}. {_WHY.get(result.alternative, '')}"
+    )
+    if result.departure is not None and not is_significant and result.alternative != "either":
+        other = rough(getattr(result, f"{result.departure}_p_value"), 3)
+        cause = "a decreasing kernel or a bipartite graph" if result.departure == "deficit" else "an increasing kernel"
+        lines += wrapped(f"But it has a significant {result.departure} (p-value {other}), such as {cause} gives.")
     if result.degrees_rule_out:
         lines += wrapped(
             "But its degrees are so unequal that they alone rule out both G(n, p) and the spherical model "
             f"(p-value at most {formula(result.degree_p_value)}). So its triangles prove no geometry."
         )
-    elif is_excess:
-        lines += wrapped("Its degrees do not rule out the spherical model. Communities would give triangles too.")
+    elif result.departure is not None:
+        lines += wrapped("Its degrees do not rule out the spherical model." + is_excess * _COMMUNITIES)
     return lines
 
 
@@ -109,7 +131,11 @@ def detection_report(result: Detection) -> list[Block]:
         if result.trials
         else f"by the {result.method.replace('p', 'P')} approximation"
     )
-    is_floor = result.trials is not None and result.p_value == sp.Rational(1, result.trials + 1)
+    is_floor = (
+        result.trials is not None
+        and result.p_value is not None
+        and result.p_value * (result.trials + 1) == (2 if result.alternative == "either" else 1)
+    )
     counts = [("triangles", result.signed_triangles, result.z)]
     counts += [(name, x.signed, x.z) for name, x in (("4-cycles", result.four_cycles), ("wedges", result.wedges))]
     changes = [f"{result.loops_dropped} loop{'s' * (result.loops_dropped > 1)} dropped"] * bool(result.loops_dropped)

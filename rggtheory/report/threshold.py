@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ..thresholds.analysis import DEFAULT_N
 from ..thresholds.evidence import PROVED, TheoremCheck
 from ..thresholds.phases import Phase
-from ..thresholds.theorems import SIDES
+from ..thresholds.theorems import NOT_CONSISTENT, SIDES
 from .text import Block, brief, formula, notes, number, solved, table, wrapped
 
 if TYPE_CHECKING:
@@ -19,10 +19,17 @@ _MEANINGS = {"d_test": "detection", "d_est": "recovery", "four_cycle": "signed 4
 def thresholds_report(result: Thresholds) -> list[Block]:
     parts = {name: getattr(result, name) for name in _MEANINGS}
     if result.exponent_symbol is None:
-        answer = [_summary(result, parts), _exactly(parts), _further(result), _missing(result, parts)]
+        answer = [
+            _summary(result, parts),
+            _exactly(parts),
+            _further(result),
+            _recovered(result),
+            _missing(result, parts),
+        ]
         detail = [_proofs(parts), _scaled_eigenvalues(result)]
     else:
         answer, detail = [_phase_table(name, part, str(result.exponent_symbol)) for name, part in parts.items()], []
+        detail.append(_recovered(result))
         detail.append(["A status is that of the order of growth as n -> oo, not of the constant."])
     assumed = wrapped(f"Assumed: {', '.join(result.assumptions)}.") if result.assumptions else []
     return [_model(result), *answer, *detail, assumed + notes(result.notes)]
@@ -64,6 +71,16 @@ def _further(result: Thresholds) -> Block:
     return []
 
 
+def _recovered(result: Thresholds) -> Block:
+    """Where that is not the inner products themselves."""
+    degrees = {phase.degree for phase in result.d_est.phases} or {result.d_est.degree, result.d_est.degree_at_n}
+    if not (higher := sorted(k for k in degrees if k is not None and k > 1)):
+        return []
+    polynomials = " or ".join(f"P_{k}(<x, y>)" for k in higher)
+    text = f"Where degree {' or '.join(map(str, higher))} leads, what d_est recovers is {polynomials}, and not <x, y>."
+    return wrapped(text + " K is even, so the sign of <x, y> is lost at every d." * result.is_even)
+
+
 def _missing(result: Thresholds, parts: dict[str, Threshold]) -> Block:
     lines = []
     for name, part in parts.items():
@@ -82,7 +99,8 @@ def _proofs(parts: dict[str, Threshold]) -> Block:
         part = parts[name]
         lines += wrapped(f"{name}: {_claims(part, sides)}.", "  ", "    ")
         for check in _misses(part) if part.status != PROVED else []:
-            lines += wrapped(f"{check.reason}, so {check.source} does not apply.", "    - ", "      ")
+            outcome = f"shows only that it is {check.sides[0]}" if check.applies else "does not apply"
+            lines += wrapped(f"{check.reason}, so {check.source} {outcome}.", "    - ", "      ")
     return [*lines, "  MWX is Mao, Wu and Xu, arXiv:2602.14998."]
 
 
@@ -94,12 +112,16 @@ def _claims(part: Threshold, sides: tuple[str, str]) -> str:
             by_source.setdefault(source, []).append(
                 f"{side} for d {sign} {formula(order).replace('polylog', 'polylog(n)')}"
             )
+    for check in part.theorems:
+        if check.applies and check.sides == (NOT_CONSISTENT,):
+            claim = f"{NOT_CONSISTENT} for d >~ {formula(check.order)}, which does not rule out beating chance"
+            by_source[check.source] = [claim]
     return "; ".join(f"{', '.join(claims)} [{source}]" for source, claims in by_source.items()) or "no theorem applies"
 
 
 def _misses(part: Threshold) -> list[TheoremCheck]:
     """Theorems about this kind of kernel whose later hypotheses fail; or else the main theorem."""
-    failed = [check for check in part.theorems if not check.applies]
+    failed = [check for check in part.theorems if check.failed]
     return [check for check in failed if check.failed != check.hypotheses[0]] or failed[:1]
 
 

@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 import sympy as sp
-from flint import arb
+from flint import arb, ctx
 
 from ..errors import Exhausted, NotAKernel, TooLarge
 from ..kernels.balls import ball, magnitude
 from ..kernels.boxes import Box
-from ..kernels.intervals import EVERYTHING
+from ..kernels.intervals import EVERYTHING, Interval
 from ..kernels.polynomials import degree
 from ..kernels.symbols import D
 from ..numeric.enclosures import UNKNOWN, ZERO, power_of_two
@@ -27,7 +27,8 @@ from .motion import Carried, Motion, coordinates, of_fixed, of_hard, of_polynomi
 _HIGHEST_FOLLOWED = 15  # degree of a polynomial whose coefficients are followed to a high order
 _WIDEST_FOLLOWED = 0.7  # in the logarithm of the variable
 _BUDGET = 1e5  # microseconds for one reading; a range that needs more is better split
-_ANY_DENSITY = jet(arb(0.5, 0.5), UNKNOWN)
+_CHANCES = Interval(ZERO, arb(1))
+_FINE = 512  # bits, at which 1 - K is seen down to where no n could show it
 
 
 class Span:
@@ -46,7 +47,13 @@ class Span:
                 route = FormulaRoute(self.box.profile(self.box.formula)) if family.varies else family.at(self.low).route
                 if not self.box.sweeps(arb(1)):
                     ceiling = power_of_two(route.ceiling(family.sphere_at(self.low)))
-        return self._by_density(*self.densities or (_ANY_DENSITY, _ANY_DENSITY), ceiling)
+        return self._by_density(*self.densities or self._values(), ceiling)
+
+    def _values(self) -> tuple[Jet, Jet]:
+        """Of K and of 1 - K, among which p and 1 - p lie."""
+        with ctx.workprec(_FINE):
+            found = self.box.enclose(self.box.formula).clipped(_CHANCES) if self.family.varies else _CHANCES
+            return jet(found.ball(), UNKNOWN), jet((1 - found.low).union(1 - found.high), UNKNOWN)
 
     def by_flow(self, last: int) -> EnclosedSpectrum:
         """From the degrees up to the last, as they are at the lower end."""

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 import sympy as sp
 
+from .. import limits, work
 from ..answers import Answer
-from ..asymptotics.regimes import NoLaw
 from ..errors import InputError, NotAKernel
 from ..exact.density import settle_density
 from ..kernels.checks import check_kernel
@@ -23,6 +23,7 @@ from .evidence import CONJECTURED, PROVED, Evidence
 from .laws import growth
 from .phases import NO_KERNEL, Diagram, Phase, exponent_symbol
 from .scaling import Outcome, Scaling
+from .theorems import LMSY
 from .values import Value, Values, far_constant, local_exponent
 
 R = TypeVar("R")
@@ -82,9 +83,8 @@ class Analysis:
 
     @_once
     def phases(self, criterion: Criterion) -> tuple[Phase, ...]:
-        with suppress(NoLaw):
+        with work.allowance(limits.LAW_WORK):
             return () if self._diagram is None else self._diagram.phases(criterion)
-        return ()
 
     @_once
     def outcome(self, criterion: Criterion) -> Outcome:
@@ -181,9 +181,13 @@ class Analysis:
             notes += self._remarks(criterion)
         if any((law := self.outcome(criterion).law) is not None and law.has(sp.Float) for criterion in CRITERIA):
             notes.append("a decimal constant in a law has no closed form here, and shows the digits that are known")
-        if (p := self.kernel.hard_density) is not None and p.has(N) and self.evidence(TEST).status != PROVED:
+        if any(x.applies and x.source == LMSY for x in self.evidence(TEST).checks) or self._has_sparse_phase:
             notes.append("a preprint, arXiv:2610.08517, claims the sharp law for hard(p) with p >= n^(-1 + delta)")
         return notes
+
+    @property
+    def _has_sparse_phase(self) -> bool:
+        return self.kernel.hard_density is not None and self.symbol is not None
 
     def _remarks(self, criterion: Criterion) -> list[str]:
         (value, remark), law = self.value(criterion).answer, self.outcome(criterion).law

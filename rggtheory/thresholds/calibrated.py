@@ -9,7 +9,7 @@ from sympy.solvers.solveset import invert_real
 
 from ..asymptotics.coefficients import plain_symbols
 from ..asymptotics.limit import Limit
-from ..asymptotics.regimes import UNIT, NoLaw, Regime
+from ..asymptotics.regimes import HUGE, UNIT, NoLaw, Regime
 from ..kernels.balls import as_fraction
 from ..kernels.kernel import Kernel
 from ..kernels.symbols import D, N, elementary, erfinv
@@ -17,7 +17,6 @@ from ..numeric.calibration import CalibratedRoute
 from ..numeric.digits import bits_for
 from ..numeric.projection import Request
 from ..numeric.sphere import Sphere
-from .hypotheses import HUGE
 
 _MOST_DIGITS = 30
 

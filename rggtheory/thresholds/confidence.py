@@ -9,6 +9,7 @@ of Zou and Donner (doi:10.1002/sim.3095).
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -113,6 +114,16 @@ class Inversion:
             return self._limits()
         except (NotAKernel, Undecided, Exhausted) as reason:
             return Limits(remark=str(reason) or "the spectrum could not be computed near the root in reasonable time")
+
+    def signs(self) -> set[int]:
+        """Of the mean count, at a spread of dimensions in which it would show. They do not depend on the count."""
+        means = []
+        for d in (sp.Integer(2 ** math.ceil(j * j / 3)) for j in range(1, 20)):
+            if d <= self.top and not self.family.refusal(d):
+                with suppress(Exhausted, NotAKernel):
+                    means.append(self.family.at(d).trace(3, 2, -2 * self.seen.n.bit_length()))
+        visible = [x for x in means if abs(x) * math.sqrt(math.comb(self.seen.n, 3)) > 0.5]
+        return {1 if x > 0 else -1 for x in visible or means if x > 0 or x < 0}
 
     def _limits(self) -> Limits:
         """As d grows the model tends to G(n, p). So from above, the mean first meets the count on the count's side."""

@@ -110,19 +110,17 @@ class _Eta:
     def weight(self, u: arb) -> arb:
         return (-(self.d - 1) * (u.sinh() ** 2).log1p() / 2).exp()
 
+    def envelope(self, x: arb, n: int) -> arb:
+        """F(x) <= C(n, 3) x^2 (1 + max(x, 0))^n."""
+        size, growth = x.abs_upper().min(self.top), x.upper().min(self.top).max(arb(0))
+        return math.comb(n, 3) * size**2 * (n * growth.log1p()).exp()
+
     def heaviest(self, low: arb, high: arb, n: int) -> arb:
-        """A bound on the integral over a panel on one side of 0: F(x) <= C(n, 3) x^2 (1 + max(x, 0))^n."""
+        """A bound on the integral over a panel on one side of 0."""
         ends = low.tanh().union(high.tanh())
         by_slope = widened(self.polynomial(((low + high) / 2).tanh()), self.slope * (high - low) / 2)
         x = widened(min(by_slope, self.polynomial(ends), key=arb.rad), self.error(ends))
-        size, growth = x.abs_upper().min(self.top), x.upper().min(self.top).max(arb(0))
-        return (
-            math.comb(n, 3)
-            * size**2
-            * (n * growth.log1p()).exp()
-            * self.weight(min(abs(low), abs(high)))
-            * (high - low)
-        )
+        return self.envelope(x, n) * self.weight(min(abs(low), abs(high))) * (high - low)
 
     def gauss(self, low: arb, high: arb, n: int, order: int) -> tuple[arb, arb]:
         """The integral, and what the error in eta may add to it."""
@@ -155,7 +153,9 @@ def _integral(eta: _Eta, n: int, bits: int, panels: int) -> arb:
         sample = summed(x := eta.polynomial(t), n) * eta.weight(middle)
         if x > 2 * eta.error(t) and magnitude(sample) > 2 * LARGEST:
             raise Overflow
-        if -lightness <= max(magnitude(sample * (high - low)), magnitude(total) - bits // 2) + 24:
+        # Halving brings the bound down to its value at a point, which may lie far above the integrand.
+        floor = eta.envelope(widened(x, eta.error(t)), n) * eta.weight(middle) * (high - low)
+        if -lightness <= max(magnitude(floor), magnitude(total) - bits // 2) + 24:
             (rough, _), (value, doubt) = (eta.gauss(low, high, n, k) for k in (order, order + 1))
             if abs(value - rough) <= (total + abs(value)) * arb(2) ** (-bits - 8) + doubt / 16:
                 pending, total, blur = [], total + value, blur + doubt + abs(value - rough)

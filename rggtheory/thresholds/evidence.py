@@ -7,9 +7,6 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from ..asymptotics.regimes import NoLaw
-from ..asymptotics.series import TooShallow
-from ..errors import InputError
 from ..results import Result
 from .hypotheses import Facts
 from .laws import growth
@@ -21,7 +18,10 @@ POLYLOG = sp.Symbol("polylog")
 
 @dataclass(frozen=True)
 class TheoremCheck(Result):
-    """`failed` is the first hypothesis that is not met, and `reason` says why. `order` is what the claim comes to."""
+    """`order` is what the claim comes to. If it `applies` on one side of that only, `sides` names just that side.
+
+    `failed` is the first hypothesis that is not met, on either side, and `reason` says why.
+    """
 
     source: str
     claim: str
@@ -47,14 +47,20 @@ def status(facts: Facts, name: str) -> str:
     if name not in SIDES or facts.size is None:
         return CONJECTURED
     target = Reach(facts.size)
-    sides = (any(_check(x, facts)[1] == target for x in THEOREMS if side in x.sides) for side in SIDES[name][::-1])
-    return PROVED if all(sides) else CONJECTURED
+
+    def reaches(theorem: Theorem, side: str) -> bool:
+        return side in theorem.sides and not _failure(theorem, side, facts) and theorem.reach(facts) == target
+
+    is_proved = all(any(reaches(theorem, side) for theorem in THEOREMS) for side in SIDES[name][::-1])
+    return PROVED if is_proved else CONJECTURED
 
 
 def weigh(facts: Facts, name: str) -> Evidence:
     if name not in SIDES:
         return Evidence()
-    results = [_check(theorem, facts) for theorem in THEOREMS if theorem.sides[0] in SIDES[name]]
+    results = [
+        _check(theorem, facts) for theorem in THEOREMS if (theorem.sides[0] in SIDES["d_test"]) == (name == "d_test")
+    ]
     below, above = ([reach for check, reach in results if reach and side in check.sides] for side in SIDES[name])
     lower = max(below, default=None)
     upper = min(above, default=None, key=lambda reach: (reach.size, not reach.sharp))
@@ -70,14 +76,21 @@ def _order(reach: Reach, sides: tuple[str, ...]) -> sp.Expr:
     return growth(reach.size) * (POLYLOG if sides == (UNDETECTABLE,) and not reach.sharp else 1)
 
 
-def _check(theorem: Theorem, facts: Facts) -> tuple[TheoremCheck, Reach | None]:
-    about = (theorem.source, theorem.claim, theorem.sides, tuple(x.statement for x in theorem.hypotheses))
+def _failure(theorem: Theorem, side: str, facts: Facts) -> tuple[str, str] | None:
+    """The first hypothesis of this side's claim that is not met, and why."""
     for hypothesis in theorem.hypotheses:
-        try:
-            reason = hypothesis.failure(facts)
-        except (NoLaw, TooShallow, InputError):
-            reason = f"it could not be decided whether {hypothesis.statement}"
-        if reason:
-            return TheoremCheck(*about, False, hypothesis.statement, reason, None), None
-    reach = theorem.reach(facts)
-    return TheoremCheck(*about, True, None, None, _order(reach, theorem.sides)), reach
+        if hypothesis.side in (None, side) and (reason := facts.failure(hypothesis.statement, hypothesis.failure)):
+            return hypothesis.statement, reason
+    return None
+
+
+def _check(theorem: Theorem, facts: Facts) -> tuple[TheoremCheck, Reach | None]:
+    failures = {side: _failure(theorem, side, facts) for side in theorem.sides}
+    sides, reach = tuple(side for side, failure in failures.items() if failure is None), None
+    failed, reason = next(filter(None, reversed(failures.values())), (None, None))
+    order = _order(reach := theorem.reach(facts), theorem.sides) if sides else None
+    statements = tuple(dict.fromkeys(x.statement for x in theorem.hypotheses))
+    check = TheoremCheck(
+        theorem.source, theorem.claim, sides or theorem.sides, statements, bool(sides), failed, reason, order
+    )
+    return check, reach

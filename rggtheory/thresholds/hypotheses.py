@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 import sympy as sp
@@ -10,8 +12,9 @@ from gmpy2 import mpq
 
 from ..asymptotics.coefficients import plain_symbols, positive_symbols
 from ..asymptotics.limit import Limit
-from ..asymptotics.regimes import BOUNDED, UNIT, Exponent, Monomial, NoLaw, Regime, Size, descending
-from ..asymptotics.spectrum import LimitSpectrum
+from ..asymptotics.regimes import BOUNDED, HUGE, UNIT, Monomial, NoLaw, Regime, Size, descending
+from ..asymptotics.series import Series, TooShallow
+from ..asymptotics.spectrum import LimitSpectrum, NotAProbability
 from ..errors import InputError
 from ..exact.field import Field
 from ..kernels.bounds import Verdict
@@ -19,10 +22,11 @@ from ..kernels.guarded import substitute
 from ..kernels.kernel import Kernel
 from ..kernels.pieces import is_smooth_as_written
 from ..kernels.polynomials import degree
-from ..kernels.symbols import D, N, Sigmoid, T, as_sigmoid, elementary, probit
+from ..kernels.symbols import D, N, Sigmoid, Switch, T, as_sigmoid, elementary, probit
+from .laws import growth
 
-HUGE: Size = (mpq(10**6), mpq(0))
 CUBE: Size = (mpq(3), mpq(0))
+_PAST_CUBE: Size = (mpq(25, 8), mpq(0))
 _HALF = mpq(1, 2)
 
 
@@ -56,10 +60,20 @@ def bounded_away(kernel: Kernel) -> str:
 
 
 class Facts:
-    """`size` is that of the threshold, if it is known. Tests may raise `NoLaw`, and are then not met."""
+    """`size` is that of the threshold, if it is known."""
 
     def __init__(self, limit: Limit, size: Size | None, is_calibrated: bool) -> None:
         self.limit, self.kernel, self.size, self.is_calibrated = limit, limit.kernel, size, is_calibrated
+        self._failures: dict[Callable[[Facts], str], str] = {}
+
+    def failure(self, statement: str, test: Callable[[Facts], str]) -> str:
+        """Why a hypothesis fails, or "". One that cannot be decided is not met."""
+        if test not in self._failures:
+            try:
+                self._failures[test] = test(self)
+            except (NoLaw, TooShallow, InputError):
+                self._failures[test] = f"it could not be decided whether {statement}"
+        return self._failures[test]
 
     def fixed(self) -> str:
         if self.is_calibrated:
@@ -82,13 +96,16 @@ class Facts:
     @cached_property
     def scaled(self) -> Scaled | None:
         """Try as r each factor in n and d that multiplies a power of t."""
+        if self.is_calibrated or not self.kernel.symbols & {N, D}:
+            return None
         formula = positive_symbols(self.kernel.formula, [N, D])
         sizes = [sp.Symbol(name, positive=True) for name in "nd"]
-        for node in sorted(formula.atoms(sp.Mul), key=sp.default_sort_key) if not self.is_calibrated else []:
+        for node in sorted(formula.atoms(sp.Mul), key=sp.default_sort_key):
             fixed, varying = node.as_independent(T)
             r = fixed.as_independent(*sizes, as_Add=False)[1] ** sp.Rational(1, degree(varying) or 1)
-            base = sp.powsimp(sp.expand_mul(formula.xreplace({T: T / r})))
-            if varying != 1 and r != 1 and not base.has(*sizes):
+            if varying == 1 or r == 1:
+                continue
+            if not (base := sp.powsimp(sp.expand_mul(formula.xreplace({T: T / r})))).has(*sizes):
                 return Scaled(Kernel("", base), plain_symbols(r))
         return None
 
@@ -103,10 +120,19 @@ class Facts:
         assert self.scaled is not None
         return self.order(self.scaled.r)
 
-    def scale_in_d(self) -> Exponent:
-        """The power of d in r. A condition on r that holds at the threshold must go on holding above it."""
+    @cached_property
+    def scaled_law(self) -> Size:
+        """The order of n^(3/4) r^(3/2) at the threshold."""
+        return mpq(3, 4) + self.scale[0] * mpq(3, 2), self.scale[1] * mpq(3, 2)
+
+    def scale_fails(self, is_above: bool, test: Callable[[Size, Size], str]) -> str:
+        """The first failure of a test of the orders of d and of r, on one side of the law and up to n^3."""
         assert self.scaled is not None
-        return self.limit.leading(self.scaled.r, Regime(HUGE)).lead.monomial.d
+        top, bottom = (_PAST_CUBE, self.scaled_law) if is_above else (self.scaled_law, BOUNDED)
+        for size, r in course(self.limit, self.scaled.r, top, bottom, Monomial(n=-_HALF)):
+            if reason := test(size, r):
+                return f"{reason} where d is of order {growth(size)}" if self.scaled.r.has(D) else reason
+        return ""
 
     def gaussian_mixture(self) -> str:
         """A finite mixture of normal distribution functions meets both conditions; nothing else is decided."""
@@ -148,13 +174,19 @@ class Facts:
         p, r = self.line
         return self.order(N * r**2 / p)
 
-    def density_is_fixed(self) -> str:
-        for regime in descending(HUGE):
-            if not regime.size > CUBE:
-                break
+    @cached_property
+    def _unfixed_density(self) -> bool:
+        for regime in between(HUGE, CUBE):
             if self.limit.decide(regime, _variance) != UNIT:
-                return "p tends to 0 or 1"
-        return ""
+                return True
+            is_tied = regime.size is not HUGE and self.limit.ties(regime.size)
+            if is_tied and set(self.limit.on_boundary(regime.size, _variance)) != {UNIT}:
+                return True
+        return False
+
+    def density_is_fixed(self) -> str:
+        """For every d above n^3."""
+        return "p tends to 0 or 1" if self._unfixed_density else ""
 
     def hard_fixed(self) -> str:
         if self.kernel.hard_density is None and not self._is_hemisphere():
@@ -174,19 +206,37 @@ class Facts:
         return BOUNDED if p is None or p.has(D) or not p.has(N) else self.order(p)
 
     @cached_property
-    def triangle_reach(self) -> tuple[Size, bool] | None:
-        """The largest size below which mean^2 >> variance for signed triangles; and whether that holds all the way."""
-        reach, side = None, 0
+    def triangle_reach(self) -> Size | None:
+        """The size below which, all the way down, mean^2 >> variance for signed triangles."""
+        reach, above = self.size, None
         for regime in descending(self.size) if self.size is not None else []:
             try:
-                found = self.limit.decide(regime, _triangle_sign)
+                found = self.limit.decide(regime, _triangles)
             except NoLaw:
-                found = 0
-            if reach is None and found:
-                reach, side = regime.size, found
-            elif reach is not None and found != side:
-                return reach, False
-        return None if reach is None else (reach, True)
+                found = None
+            if found is None:
+                reach = regime.floor
+            elif above is not None and not self._triangles_cross(above, found, regime.size):
+                reach = regime.size
+            above = found
+        return reach if above is not None else None
+
+    def _triangles_cross(self, above: _Triangles, below: _Triangles, size: Size) -> bool:
+        """Whether they detect on the boundary between two regimes too, where terms of tr kappa^3 may cancel."""
+        if above.side != below.side or not all(x.at(size) > BOUNDED for x in above.ratios):
+            return False
+        is_firm = above.third.leads_at(size) or above.rare == below.rare == UNIT and self._is_monotone
+        try:
+            return is_firm and not self.limit.ties(size) or None not in self.limit.on_boundary(size, _triangles)
+        except NoLaw:
+            return False
+
+    @cached_property
+    def _is_monotone(self) -> bool:
+        """Then degree 1 holds a share of the energy that no other can cancel."""
+        formula = positive_symbols(self.limit.formula, [N, D]).xreplace({T: (t := sp.Dummy(real=True))})
+        slope = formula.diff(t)
+        return not formula.has(Switch) and bool(slope.is_positive or slope.is_negative)
 
     def polynomial(self) -> str:
         if self.is_calibrated or degree(self.kernel.formula) is None:
@@ -208,14 +258,15 @@ class Facts:
     def polynomial_reach(self) -> tuple[Size, bool]:
         """The size above which d >> n^(3/4) r^(3/2) for r = max |b_l|^(1/l); and whether r << d^(1/3) there."""
         for regime in descending(HUGE):
+            if regime.size is not HUGE and self.limit.ties(regime.size):
+                return regime.size, False
             deviation = self.limit.decide(regime, _variance).power(_HALF)
             orders = {power: self.limit.leading(x, regime).size for power, x in self._coefficients.items()}
             r = regime.largest(*[x.over(deviation).power(mpq(1, power)) for power, x in orders.items() if x]) or UNIT
+            is_moderate = regime.size is HUGE or r.at(regime.size)[0] < max(regime.size[0] / 3, mpq(1, 10**9))
             if regime.compare(r.power(mpq(3, 2)).times(Monomial(mpq(-1), mpq(3, 4)))) >= 0:
-                return regime.size, regime.size != HUGE and r.at(regime.size)[0] < max(
-                    regime.size[0] / 3, mpq(1, 10**9)
-                )
-            if regime.compare(r.over(Monomial(mpq(1, 3)))) >= 0:
+                return regime.size, regime.size is not HUGE and is_moderate
+            if not is_moderate or regime.compare(r.over(Monomial(mpq(1, 3)))) >= 0:
                 return regime.size, False
         return BOUNDED, True
 
@@ -225,18 +276,52 @@ class Facts:
         return "" if size[0] > 0 or not self.linear() and size[1] >= mpq(3, 2) else "the coefficients are too small"
 
 
+def between(top: Size, bottom: Size) -> Iterator[Regime]:
+    return takewhile(lambda regime: regime.size > bottom, descending(top))
+
+
+def course(limit: Limit, formula: sp.Expr, top: Size, bottom: Size, mark: Monomial) -> Iterator[tuple[Size, Size]]:
+    """The orders of d and of a formula in n and d, at both ends of each regime. The second is linear in between.
+
+    Regimes also end where the formula passes the mark. Raises `NoLaw` at the end if it may vanish or jump on the way.
+    """
+    is_steady = True
+    for regime in between(top, bottom):
+        monomial = limit.leading(formula, regime).size or Monomial(n=-HUGE[0])
+        regime.compare(monomial, mark)
+        is_steady = is_steady and not limit.ties(regime.size)
+        yield from ((size, monomial.at(size)) for size in (regime.size, max(regime.floor, bottom)))
+    if not is_steady:
+        raise NoLaw("the kernel's terms tie at some scale of d")
+
+
 def _variance(spectrum: LimitSpectrum) -> Monomial:
     """The order of p(1 - p), which is that of min(p, 1 - p)."""
-    return spectrum.density.settled().lead.monomial.times((-spectrum.density + 1).settled().lead.monomial)
+    p, q = (x.settled().lead for x in (spectrum.density, -spectrum.density + 1))
+    if min(spectrum.space.field.sign_of(x.coefficient) for x in (p, q)) < 0:
+        raise NotAProbability("the edge density is not between 0 and 1")
+    return p.monomial.times(q.monomial)
 
 
-def _triangle_sign(spectrum: LimitSpectrum) -> int:
-    """The sign of tr kappa^3 if the squared mean of the count outgrows each term of its variance, and else 0."""
-    (third, coefficient), fourth, rare = spectrum.trace(3).settled().lead, spectrum.trace(4).size, _variance(spectrum)
+class _Triangles(NamedTuple):
+    """tr kappa^3 and its sign; the order of min(p, 1 - p); and the squared mean over each term of the variance."""
+
+    third: Series
+    side: int
+    rare: Monomial
+    ratios: tuple[Monomial, ...]
+
+
+def _triangles(spectrum: LimitSpectrum) -> _Triangles | None:
+    """None unless the squared mean of the count outgrows each term of its variance."""
+    series, fourth, rare = spectrum.trace(3).settled(), spectrum.trace(4).size, _variance(spectrum)
+    if series.size is None:
+        return None
+    third, coefficient = series.lead
     ratios = (
         third.power(2).times(Monomial(n=mpq(3))),
         third.times(rare.power(mpq(3, 2))).times(Monomial(n=mpq(3))),
         third.power(2).times(rare).over(fourth or UNIT).times(Monomial(n=mpq(2))),
     )
     detects = [spectrum.space.regime.compare(ratio) > 0 for ratio in ratios]
-    return spectrum.space.field.sign_of(coefficient) if all(detects) else 0
+    return _Triangles(series, spectrum.space.field.sign_of(coefficient), rare, ratios) if all(detects) else None

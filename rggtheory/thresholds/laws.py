@@ -42,13 +42,13 @@ class Law(NamedTuple):
 
 
 class LargestRoot(sp.Function):
-    """The largest positive root of the polynomial with these coefficients, highest first."""
+    """The largest positive root of the polynomial with these coefficients, highest first; or 0 if it has none."""
 
     def _eval_evalf(self, prec: int) -> sp.Float:
         with mp.workprec(prec + 32):
             coefficients = [mp.mpf(x.evalf(mp.dps + 5)) for x in self.args]
             roots = mp.polyroots(coefficients, maxsteps=400 + prec, extraprec=2 * prec + 100)
-            return sp.Float(max(x for x in roots if not mp.im(x)).real, precision=prec)
+            return sp.Float(max([mp.zero, *[x.real for x in roots if not mp.im(x)]]), precision=prec)
 
 
 def growth(size: Size) -> sp.Expr:
@@ -84,20 +84,50 @@ def balance(limit: Limit, criterion: Criterion, rivals: Rivals) -> Law:
             raise TooShallow
         return found
 
-    passed = False  # whether the regime above was one where the criterion is small
+    above: list[Series] | None = None  # in the regime before, if the criterion was small there
     for regime in descending((criterion.ceiling + mpq(1, 8), mpq(0))):
         try:
             found = limit.decide(regime, measure)
         except NotAProbability:
-            passed = False
+            above = None
             continue
         if not any(map(_is_large, found)):
-            passed = True
-        elif passed:
-            return _by_one_term(limit, found, regime.size) or _by_pinning(limit, measure, regime.size)
-    if not passed:
+            if above is not None and _may_peak(limit, (above, found), measure, regime.size):
+                raise NoLaw(f"the criterion may peak above 1 where d is of order {growth(regime.size)}")
+            above = found
+        elif above is not None:
+            return _crossing(limit, found, measure, regime.size)
+    if above is None:
         raise NotAProbability(f"{criterion.name} would lie where K is no kernel")
     raise Bounded(f"{criterion.name} does not grow with n")
+
+
+def _crossing(limit: Limit, below: list[Series], measure: Rivals, size: Size) -> Law:
+    """The criterion tends to 0 above this size. Below it, it may level off without reaching 1."""
+    law = Law(None, size, None)
+    if not limit.ties(size):
+        law = _by_one_term(limit, below, size) or _by_pinning(limit, measure, size)
+    if not law.constant and not any(map(_passes_one, below)):
+        raise NoLaw(f"the criterion levels off at 1 or less where d falls below the order of {growth(size)}")
+    return law._replace(constant=law.constant or None)
+
+
+def _passes_one(series: Series) -> bool:
+    if not series.terms or (order := series.space.regime.compare(series.lead.monomial)) < 0:
+        return False
+    return order > 0 or series.space.field.sign_of(series.lead.coefficient**2 - 1) > 0
+
+
+def _may_peak(limit: Limit, sides: tuple[list[Series], list[Series]], measure: Rivals, size: Size) -> bool:
+    """On the boundary between two regimes in which the criterion is small."""
+    if all(any(x.size is not None and not x.size.at(size) < BOUNDED for x in side) for side in sides):
+        return True
+    if not limit.ties(size):
+        return False
+    try:
+        return any(_is_large(x) for found in limit.on_boundary(size, measure) for x in found)
+    except NoLaw:
+        return True
 
 
 def _is_large(series: Series) -> bool:
@@ -118,7 +148,7 @@ def _by_pinning(limit: Limit, measure: Rivals, size: Size) -> Law:
     found = limit.decide(Regime(size), measure, _PIN)
     large = {k: series for k, series in enumerate(found, 1) if _is_large(series)}
     if not large or any(series.size != Monomial() for series in large.values()):
-        raise NoLaw("the criterion jumps past 1 between two scales of d")
+        return Law(None, size, None)  # the criterion jumps past 1
     constants = {k: _largest_solution(limit, series) for k, series in large.items()}
     if None in constants.values():
         return Law(None, size, None)
@@ -134,7 +164,7 @@ def _largest(limit: Limit, constants: dict[int, sp.Expr], size: Size) -> Law:
 
 
 def _largest_solution(limit: Limit, pinned: Series) -> sp.Expr | None:
-    """Of coefficient(C)^2 = 1, if that is a polynomial equation in a root of C."""
+    """Of coefficient(C)^2 = 1, if that is a polynomial equation in a root of C. It is 0 if none is positive."""
     square = limit.field.expression(pinned.lead.coefficient**2)
     if square.has(NormalMean):
         return None
@@ -144,10 +174,12 @@ def _largest_solution(limit: Limit, pinned: Series) -> sp.Expr | None:
         return None
     equation = sp.Poly(top - bottom, _PIN).terms_gcd()[1]
     if equation.length() == 2:
-        return sp.factor(-equation.TC() / equation.LC()) ** sp.Rational(order, equation.degree())
+        power = sp.factor(-equation.TC() / equation.LC())
+        return power ** sp.Rational(order, equation.degree()) if limit.field.sign(power) > 0 else sp.S.Zero
     if equation.free_symbols != {_PIN} or not 0 < equation.degree() <= 60:
         return None
-    return LargestRoot(*equation.all_coeffs()) ** order
+    root = LargestRoot(*(equation.sqf_part() if equation.domain.is_Numerical else equation).all_coeffs())
+    return root**order if root.evalf(5) > 0 else sp.S.Zero
 
 
 def _eigenvalues(spectrum: LimitSpectrum) -> list[Series]:

@@ -8,6 +8,7 @@ from gmpy2 import mpq
 from ..asymptotics.coefficients import plain_symbols
 from ..asymptotics.limit import Limit
 from ..asymptotics.regimes import BOUNDED, Monomial, NoLaw, Regime
+from ..asymptotics.series import Series
 from ..kernels.symbols import D, N, T
 from .criteria import Criterion
 from .laws import Bounded, Law
@@ -21,29 +22,35 @@ def logarithmic_law(limit: Limit, criterion: Criterion) -> Law | None:
     for side, rare in ((1, p), (-1, 1 - p)) if not p.has(D) else ():
         series = limit.leading(rare, Regime(BOUNDED))
         if series.size == Monomial(n=mpq(-1)):
-            return _constant_degree(limit, limit.field.expression(series.lead.coefficient), side, criterion)
+            return _constant_degree(limit, series, side, criterion)
     return None
 
 
-def _constant_degree(limit: Limit, c: sp.Expr, side: int, criterion: Criterion) -> Law:
+def _constant_degree(limit: Limit, rare: Series, side: int, criterion: Criterion) -> Law:
     """hard(c/n), or hard(1 - c/n) if the side is -1.
 
     With z^2 = 2 log n, the degrees sum to tr kappa^m = p^(m/2) (exp(y) - 1), where y = z^m / d^(m/2 - 1); for the
     complement the signs of tr kappa^3 alternate. And n lambda_1^2 = c tau^2, at the cutoff with (1 - tau^2)^(d/2) = p.
     """
-    m = criterion.trace
+    m, c = criterion.trace, limit.field.expression(rare.lead.coefficient)
     if m is None or m == 3 and side < 0:
-        if c.free_symbols:
-            limit.field.assumed.add(c - 1)
-        elif limit.field.sign(c - 1) <= 0:
-            failure = Bounded if m is None else NoLaw
-            raise failure(f"{criterion.name} does not grow like a power of log n unless the mean degree passes 1")
+        _require_supercritical(limit, criterion, c, side, is_exact=rare.error is None and len(rare.terms) == 1)
     if m is None:
         return Law(2 / sp.log(c / (c - 1)), (mpq(0), mpq(1)), 1)
     turn = side**m
     y = turn * sp.log(1 + turn * c ** sp.Rational(-m, 2))
     degree = None if plain_symbols(y).free_symbols else max(1, int(sp.ceiling(y)) - 1)  # of the largest y^k/k!
     return Law(2 ** sp.Rational(m, m - 2) / y ** sp.Rational(2, m - 2), (mpq(0), mpq(m, m - 2)), degree)
+
+
+def _require_supercritical(limit: Limit, criterion: Criterion, c: sp.Expr, side: int, is_exact: bool) -> None:
+    name = "the mean degree" if side > 0 else "the mean number of missing edges at a vertex"
+    if c.free_symbols:
+        limit.field.assumed.add(c - 1)
+    elif (excess := limit.field.sign(c - 1)) < 0 or not excess and criterion.trace is None and is_exact:
+        raise Bounded(f"{criterion.name} does not grow with n, as {name} is at most 1")
+    elif not excess:
+        raise NoLaw(f"{name} tends to 1, so the criterion tends to 1 over a whole range of d, and later terms decide")
 
 
 def _far_cap(limit: Limit, criterion: Criterion) -> Law | None:

@@ -7,15 +7,14 @@ ranges are walked upwards, the points between them are derived on their own, and
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sympy as sp
 from gmpy2 import mpq
 
-from ..asymptotics.coefficients import MOST_WORK, Coefficients
+from ..asymptotics.coefficients import Coefficients
 from ..asymptotics.drifting import Drift, as_exponent, as_formula
-from ..asymptotics.regimes import NoLaw, Regime, Size
+from ..asymptotics.regimes import NoLaw, Regime, Size, spend
 from ..errors import NotAKernel
 from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel, typical_values
@@ -25,7 +24,7 @@ from .criteria import Criterion
 from .scaling import Outcome, Scaling, check_in_the_limit
 
 _EDGE = mpq(1000)  # stands for infinity
-_MOST_RANGES = 200
+_PHASE_COST = 20_000  # microseconds, for the algebra around the expansions
 NO_KERNEL = "K is no kernel"
 
 
@@ -59,6 +58,10 @@ def exponent_symbol(kernel: Kernel) -> sp.Symbol | None:
     return symbols.pop() if len(symbols) == 1 and kernel.density is None else None
 
 
+def _end(value: mpq) -> sp.Expr:
+    return as_formula(value) if abs(value) < _EDGE else as_formula(value) * sp.oo
+
+
 def _is_one(ratio: sp.Expr) -> bool:
     """To 40 digits at typical values: the same constant may come out in two forms."""
     return bool(abs(ratio.xreplace(typical_values(ratio.free_symbols)).evalf(50) - 1) < 1e-40)
@@ -67,13 +70,10 @@ def _is_one(ratio: sp.Expr) -> bool:
 class Diagram:
     def __init__(self, kernel: Kernel, symbol: sp.Symbol, digits: int) -> None:
         self.kernel, self.symbol, self.digits = kernel, symbol, digits
-        self.field = Coefficients(
-            kernel.formula, symbol, spare=64
-        )  # one for all phases, which share most of their work
+        self.field = Coefficients(kernel.formula, symbol, spare=64)  # one for all, as phases share most of their work
         self.assumptions: dict[str, None] = {}
 
     def phases(self, criterion: Criterion) -> tuple[Phase, ...]:
-        self.field.budget = MOST_WORK  # each criterion gets its own
         merged: list[Phase] = []
         for phase in self._walk(criterion):
             joined = self._joined(merged[-1], phase) if merged else None
@@ -82,23 +82,30 @@ class Diagram:
 
     def _walk(self, criterion: Criterion) -> Iterator[Phase]:
         start = -_EDGE
-        for _ in range(_MOST_RANGES):
+        while True:
             drift = Drift(self.symbol, start, _EDGE)
-            yield self._range(criterion, drift)
-            if (start := drift.limit) == _EDGE:
+            try:
+                phase = self._range(criterion, drift)
+                point = None if drift.limit == _EDGE else self._point(criterion, as_formula(drift.limit))
+                spend(_PHASE_COST)
+            except NoLaw as cause:
+                reason = f"not derived, as {cause}: set {self.symbol} to a number"
+                yield self._phase(_end(start), sp.oo, Outcome(reason=reason), "", None)
                 return
-            yield self._point(criterion, as_formula(start))
-        raise NoLaw(f"the law changes too often with {self.symbol}")
+            yield phase
+            if point is None:
+                return
+            yield point
+            start = drift.limit
 
     def _range(self, criterion: Criterion, drift: Drift) -> Phase:
         scaling = Scaling(self.kernel, self.digits, drift, self.field)
+        if scaling.is_unbounded(criterion):
+            return self._phase(_end(drift.start), _end(drift.limit), Outcome(is_void=True), "", None)
         outcome, status = scaling.outcome(criterion), scaling.status(criterion)
-        if self.kernel.hard_density is None:
-            # Whether K stays in [0, 1] can change only where the ranking of its terms at a fixed t does.
-            with suppress(NoLaw):
-                size = outcome.size or (mpq(1), mpq(0))
-                scaling.limit.leading(self.kernel.formula.xreplace({T: sp.Rational(3, 7)}), Regime(size))
-        low, high = (as_formula(x) if abs(x) < _EDGE else as_formula(x) * sp.oo for x in (drift.start, drift.limit))
+        # Whether K stays in [0, 1] can change only where the ranking of its terms at a fixed t does.
+        scaling.at_fixed_t(Regime(outcome.size or (mpq(1), mpq(0))))
+        low, high = _end(drift.start), _end(drift.limit)
         inside = high - 1 if low.is_infinite else low + 1 if high.is_infinite else (low + high) / 2
         if not outcome.is_void and not self._is_kernel(inside if inside.is_finite else sp.S.Zero, outcome.size):
             outcome = Outcome(is_void=True)

@@ -14,7 +14,7 @@ from ..exact.spectrum import two_point_values
 from ..kernels.balls import ball, magnitude, sign
 from ..kernels.kernel import Kernel
 from ..kernels.symbols import D, N
-from ..numeric.enclosures import UNKNOWN, error
+from ..numeric.enclosures import UNKNOWN, ZERO, error
 from ..numeric.normal import quantile
 from ..search.cells import Curve, Root, Search, Undecided
 from ..search.curves import SpectralCurve, largest
@@ -24,11 +24,11 @@ from ..spectra import Operator
 from .triangles import Triangles, Weights
 
 _FEW_BITS = 32
-_SHARE = 64  # above the d that is searched, the mean cannot move by this part of what is needed
+_SHARE = 64
 
 
 def highest_dimension(n: int, deviations: float) -> sp.Integer:
-    """As |tr kappa^3| <= 1/sqrt(d). Nor can the variance move there, unless G(n, p) has as good as no triangle."""
+    """Above it the mean cannot move by a 64th of these deviations, as |tr kappa^3| <= 1/sqrt(d)."""
     return sp.Integer(min(math.ceil(math.comb(n, 3) * (_SHARE / deviations) ** 2) + 2, 10**limits.D_EXPONENT))
 
 
@@ -71,7 +71,11 @@ class TriangleCurve(SpectralCurve):
 
 
 class PowerCurve(TriangleCurve):
-    """It tends to 0 with the geometry. The variable is n unless n is given."""
+    """It tends to 0 with the geometry. The variable is n unless n is given.
+
+    A count that is all but always 0 may have a variance by which the normal approximation gives any power under 1/2.
+    So the mean must move too, by a part of what it would need alone.
+    """
 
     def __init__(self, family: Family, level: sp.Expr, target: sp.Expr, n: int | None = None) -> None:
         super().__init__([family])
@@ -88,15 +92,26 @@ class PowerCurve(TriangleCurve):
         if self._is_ambitious and not spread[0].is_finite():
             spread = jet(0, UNKNOWN)
         mean, allowance = weights[0].triangle * root, (1 - spread) * quantile(ball(1 - self.target, {}))
-        return [(allowance + mean * side) / self.deviations() for side in (1, -1)]
+        found = [(allowance + mean * side) / self.deviations() for side in (1, -1)]
+        shift = mean * (_SHARE / self.deviations())
+        return (
+            found if self._is_ambitious else [_least(x, shift * side) for x, side in zip(found, (1, -1), strict=True)]
+        )
 
     def largest_dimension(self, bits: int) -> Root | None:
         assert self.n is not None
-        top = highest_dimension(self.n, float(self.deviations()))
-        root = self.largest_root(top, bits, "d")[0]
-        if root is not None and root.point == top:
-            raise Undecided("the graph is so sparse that the normal approximation gives this power at any d")
+        root = self.largest_root(highest_dimension(self.n, float(self.deviations())), bits, "d")[0]
+        if root is not None and not self._is_ambitious:
+            mean = self.weights_at(root.point, 8)[0].triangle[0] * arb(math.comb(self.n, 3)).sqrt()
+            if not abs(mean) * _SHARE > 1.1 * self.deviations():
+                raise Undecided("it would lie where the graph is too sparse or dense for the normal approximation")
         return root
+
+
+def _least(x: Jet, y: Jet) -> Jet:
+    if not x[0].is_finite():
+        return jet(y[0].union(ZERO), UNKNOWN) if y[0] < 1 else x
+    return x if x[0] < y[0] else y if y[0] < x[0] else jet(x[0].min(y[0]), x[1].union(y[1]))
 
 
 def _vertices(low: sp.Rational, high: sp.Rational) -> tuple[Jet, Jet]:

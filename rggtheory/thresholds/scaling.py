@@ -10,19 +10,22 @@ from typing import NamedTuple
 
 import sympy as sp
 from flint import arb
+from gmpy2 import mpq
 
+from .. import limits, work
 from ..asymptotics.coefficients import Coefficients, plain_symbols
 from ..asymptotics.drifting import Drift, as_formula
 from ..asymptotics.gaussian import MOST_DIGITS, NormalMean
+from ..asymptotics.layered import Taylor
 from ..asymptotics.limit import Limit
-from ..asymptotics.regimes import Monomial, NoLaw, Regime, Size
+from ..asymptotics.regimes import Monomial, NoLaw, Regime, Size, descending
 from ..asymptotics.series import Series, TooShallow
 from ..asymptotics.sparse import GROWTH
 from ..asymptotics.spectrum import LimitSpectrum, NotAProbability
 from ..errors import NotAKernel
 from ..kernels.balls import as_fraction
 from ..kernels.kernel import Kernel, probability
-from ..kernels.symbols import D, N, elementary
+from ..kernels.symbols import D, N, T, elementary
 from ..results import decimal_of
 from .calibrated import limiting_kernel
 from .criteria import ESTIMATION, TEST, Criterion
@@ -61,6 +64,7 @@ class Scaling:
     def limit(self) -> Limit:
         return Limit(self._limiting[0], self.drift, field=self.field)
 
+    @work.allowance(limits.LAW_WORK)
     def outcome(self, criterion: Criterion) -> Outcome:
         if criterion not in self._outcomes:
             try:
@@ -70,10 +74,25 @@ class Scaling:
                 self._outcomes[criterion] = Outcome(None, None, None, str(reason), isinstance(reason, Bounded), is_void)
         return self._outcomes[criterion]
 
+    def at_fixed_t(self, regime: Regime) -> Monomial | None:
+        """The order of K(3/7), if it is known."""
+        with suppress(NoLaw):
+            if self.kernel.hard_density is None:
+                series = self.limit.leading(self.limit.kernel.formula.xreplace({T: sp.Rational(3, 7)}), regime)
+                return series.size
+        return None
+
+    def is_unbounded(self, criterion: Criterion) -> bool:
+        """At every d that could be a root. No expansion of such a formula would end."""
+        regimes = descending((criterion.ceiling + mpq(1, 8), mpq(0)))
+        return all((size := self.at_fixed_t(regime)) is not None and regime.compare(size) > 0 for regime in regimes)
+
+    @work.allowance(limits.LAW_WORK)
     def evidence(self, criterion: Criterion) -> Evidence:
         facts = self._facts(criterion)
         return Evidence() if facts is None else weigh(facts, criterion.name)
 
+    @work.allowance(limits.LAW_WORK)
     def status(self, criterion: Criterion) -> str:
         """That of `evidence`, without the theorems that cannot change it."""
         facts = self._facts(criterion)
@@ -101,6 +120,7 @@ class Scaling:
             return sp.S.Zero
         return self._leading(lambda spectrum: spectrum.eigenvalue(k) * spectrum.space.d(k), size)
 
+    @work.allowance(limits.LAW_WORK)
     def _leading(self, quantity: Callable[[LimitSpectrum], Series], size: Size) -> sp.Expr | None:
         def term(spectrum: LimitSpectrum) -> Series:
             series = quantity(spectrum).settled()
@@ -119,6 +139,7 @@ class Scaling:
                 )
         return None
 
+    @work.allowance(limits.LAW_WORK)
     def simplified(self) -> dict[str, sp.Expr | None]:
         """MWX (5), (6) and (7), each solved for d: they keep one degree, with d^k for its multiplicity."""
         k = self.outcome(TEST).degree or 1
@@ -165,7 +186,7 @@ class Scaling:
             raise NoLaw("its constant cannot be written out: type the kernel's numbers so that less cancels in them")
         if constant.has(NormalMean) and constant.free_symbols:
             raise NoLaw("its constant is an integral with no closed form: set the parameters")
-        if constant.has(NormalMean, LargestRoot) or self._limiting[1]:
+        if constant.has(NormalMean, LargestRoot, Taylor) or self._limiting[1]:
             most = MOST_DIGITS if constant.has(NormalMean) else self._limiting[1] or self.digits
             return constant.evalf(min(self.digits, most))
         return constant

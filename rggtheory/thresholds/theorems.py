@@ -12,18 +12,20 @@ from .hypotheses import CUBE, Facts, bounded_away, smooth
 
 DETECTABLE, UNDETECTABLE = "detectable", "undetectable"
 RECOVERABLE, NOT_RECOVERABLE = "recoverable", "not recoverable"
+NOT_CONSISTENT = "not consistently recoverable"  # which leaves open whether chance can be beaten
 SIDES = {"d_test": (DETECTABLE, UNDETECTABLE), "d_est": (RECOVERABLE, NOT_RECOVERABLE)}
 
 
 class Hypothesis(NamedTuple):
     statement: str
     failure: Callable[[Facts], str]  # why it fails, or ""
+    side: str | None = None  # if only one claim needs it, and at every d that this claim is about
 
 
 class Reach(NamedTuple):
     """The order of d up to which, or from which, a claim holds.
 
-    It is not sharp if it holds only up to powers of log n, or only for d not too far below it.
+    It is not sharp if it holds only up to powers of log n.
     """
 
     size: Size
@@ -49,11 +51,45 @@ def _power(exponent: mpq) -> Callable[[Facts], Reach]:
 
 
 def _scaled_law(facts: Facts) -> Reach:
-    return Reach((mpq(3, 4) + facts.scale[0] * mpq(3, 2), facts.scale[1] * mpq(3, 2)))
+    return Reach(facts.scaled_law)
 
 
-def _scale_is_moderate(facts: Facts) -> bool:
-    return 12 * facts.scale[0] < _scaled_law(facts).size[0] and 12 * facts.scale_in_d() < 1
+def _of_scale(statement: str, side: str, holds: Callable[[Size, Size], bool], failure: str) -> Hypothesis:
+    """A condition on the orders of d and of r, throughout one side of the law."""
+
+    def test(d: Size, r: Size) -> str:
+        return "" if holds(d, r) else failure
+
+    return Hypothesis(statement, lambda facts: facts.scale_fails(side == UNDETECTABLE, test), side)
+
+
+def _one_crossing(side: str) -> Hypothesis:
+    def failure(facts: Facts) -> str:
+        def test(d: Size, r: Size) -> str:
+            law = (mpq(3, 4) + r[0] * mpq(3, 2), r[1] * mpq(3, 2))
+            holds = d == law if d == facts.scaled_law else d > law if side == UNDETECTABLE else d < law
+            return "" if holds else "d passes n^(3/4) r^(3/2) again"
+
+        return facts.scale_fails(side == UNDETECTABLE, test)
+
+    return Hypothesis(f"d stays {'above' if side == UNDETECTABLE else 'below'} n^(3/4) r^(3/2)", failure, side)
+
+
+def _is_small(d: Size, r: Size) -> bool:
+    return r < BOUNDED or d == r == BOUNDED
+
+
+def _is_strong(d: Size, r: Size) -> bool:
+    return bool(r[0] > mpq(-1, 2))
+
+
+def _is_strong_or_lost(d: Size, r: Size) -> bool:
+    """By convexity the divergence is at most C(n, 2) tr kappa^2, which is of order n^2 r^2/d."""
+    return _is_strong(d, r) or bool(d[0] > 2 + 2 * r[0])
+
+
+def _is_moderate(d: Size, r: Size) -> bool:
+    return bool(12 * r[0] < d[0]) or d == r == BOUNDED
 
 
 def _sparse_triangles(facts: Facts) -> Reach:
@@ -67,6 +103,9 @@ def _sparse_converse(facts: Facts) -> Reach:
 
 
 _BOTH = (DETECTABLE, UNDETECTABLE)
+_PAST_CUBE = Hypothesis(
+    "above n^3, where (31) takes over, p stays away from 0 and 1", Facts.density_is_fixed, UNDETECTABLE
+)
 _FIXED_SMOOTH = (
     Hypothesis("K is fixed", lambda facts: "K is a step" if facts.kernel.hard_density is not None else facts.fixed()),
     Hypothesis("K is infinitely differentiable", lambda facts: smooth(facts.kernel)),
@@ -76,9 +115,13 @@ _FIXED_SMOOTH = (
 _HARD_FIXED = (Hypothesis("K is hard(p) with p fixed", Facts.hard_fixed),)
 _HARD_SPARSE = (
     _requires("K is hard(p) with p tending to 0", lambda f: f.sparsity < BOUNDED, "K is not of that form"),
-    _requires("p is a power of n, at least c/n", lambda f: f.sparsity >= (-1, 0) and f.sparsity[0] < 0, "p is not"),
+    _requires(
+        "p is a power of n, at least c/n",
+        lambda f: f.sparsity >= (-1, 0) and f.sparsity[0] < 0,
+        "p is below 1/n, or above every power n^-eps",
+    ),
 )
-_LMSY = "Liu, Mohanty, Schramm and Yang, arXiv:2111.11316"
+LMSY = "Liu, Mohanty, Schramm and Yang, arXiv:2111.11316"
 
 THEOREMS = (
     Theorem("MWX Theorem 1", "d* is of order n^(3/4)", _BOTH, _FIXED_SMOOTH, _power(mpq(3, 4))),
@@ -88,8 +131,17 @@ THEOREMS = (
         _BOTH,
         (
             _requires("the kernel is K(r t) with r -> 0", lambda f: f.scaled and f.scale < BOUNDED, "it is not"),
-            _requires("r stays small at larger d", lambda f: f.scale_in_d() <= 0, "r grows with d"),
-            _requires("r >> n^(-1/2 + eps)", lambda f: f.scale[0] > mpq(-1, 2), "r is too small"),
+            _of_scale("r << 1 at every lower d", DETECTABLE, _is_small, "r is not small"),
+            _of_scale("r << 1 at every higher d", UNDETECTABLE, _is_small, "r is not small"),
+            _of_scale("r >> n^(-1/2 + eps) at every lower d", DETECTABLE, _is_strong, "r is too small"),
+            _of_scale(
+                "r >> n^(-1/2 + eps) at every higher d, unless d >> n^2 r^2",
+                UNDETECTABLE,
+                _is_strong_or_lost,
+                "r is too small",
+            ),
+            *map(_one_crossing, _BOTH),
+            _PAST_CUBE,
             Hypothesis("K is infinitely differentiable", lambda facts: smooth(facts.near_zero)),
             Hypothesis("K stays away from 0 and 1", lambda facts: bounded_away(facts.near_zero)),
             Hypothesis("K'(0) is not 0", lambda facts: facts.sloped(facts.near_zero)),
@@ -114,14 +166,21 @@ THEOREMS = (
         (
             _requires("the kernel is K(r t) with r -> oo", lambda f: f.scaled and f.scale > BOUNDED, "it is not"),
             Hypothesis("K is a CDF with Gaussian-like tails and characteristic function", Facts.gaussian_mixture),
-            _requires("r <= d^(1/12 - eps)", _scale_is_moderate, "r passes d^(1/12)"),
+            _of_scale("r <= d^(1/12 - eps) at every higher d", UNDETECTABLE, _is_moderate, "r passes d^(1/12)"),
+            _of_scale("r <= d^(1/12 - eps) at every lower d", DETECTABLE, _is_moderate, "r passes d^(1/12)"),
+            *[
+                _of_scale("r stays large", side, lambda d, r: r > BOUNDED or d == r == BOUNDED, "r is not large")
+                for side in _BOTH
+            ],
+            *map(_one_crossing, _BOTH),
+            _PAST_CUBE,
         ),
         _scaled_law,
     ),
     Theorem("Bubeck, Ding, Eldan and Racz, arXiv:1411.5713", "d* is of order n^3", _BOTH, _HARD_FIXED, _power(mpq(3))),
-    Theorem(_LMSY, "triangles detect for d << (n p log(1/p))^3", (DETECTABLE,), _HARD_SPARSE, _sparse_triangles),
+    Theorem(LMSY, "triangles detect for d << (n p log(1/p))^3", (DETECTABLE,), _HARD_SPARSE, _sparse_triangles),
     Theorem(
-        _LMSY,
+        LMSY,
         "nothing detects above n^3 p^2 polylog n, or above polylog n if p = c/n",
         (UNDETECTABLE,),
         _HARD_SPARSE,
@@ -134,10 +193,12 @@ THEOREMS = (
         (
             _requires("d_test grows with n by a known law", lambda facts: facts.size, "it does not"),
             _requires(
-                "the squared mean outgrows the variance", lambda f: f.triangle_reach, "the variance is too large"
+                "the squared mean outgrows the variance at every lower d",
+                lambda f: f.triangle_reach,
+                "at low d the variance is too large, or could not be bounded",
             ),
         ),
-        lambda facts: Reach(*facts.triangle_reach or (BOUNDED, False)),
+        lambda facts: Reach(facts.triangle_reach or BOUNDED),
     ),
     Theorem(
         "MWX Theorem 8",
@@ -161,7 +222,11 @@ THEOREMS = (
         "MWX Theorem 5", "d_est is of order n^(1/2)", (RECOVERABLE, NOT_RECOVERABLE), _FIXED_SMOOTH, _power(mpq(1, 2))
     ),
     Theorem(
-        "Mao and Zhang (MWX section 2.3)", "recovery fails for d >~ n", (NOT_RECOVERABLE,), _HARD_FIXED, _power(mpq(1))
+        "Mao and Zhang (MWX section 2.3)",
+        "no estimate has a vanishing error for d >~ n",
+        (NOT_CONSISTENT,),
+        _HARD_FIXED,
+        _power(mpq(1)),
     ),
     Theorem(
         "Li and Schramm (MWX section 2.3)",

@@ -64,3 +64,15 @@ def test_terms_are_counted_and_a_series_may_end():
 def test_an_exponentially_small_spectrum_has_no_series():
     found = rgg.spectrum("t >= 1/2", series=2, degree=1)
     assert found.eigenvalues[1] is None and "exponentially small" in found.notes[0]
+
+
+@pytest.mark.parametrize("kernel", ["1/2 + cos(sqrt(d)*t)/2", "1/2 + sin(2*sqrt(d)*t + 1)*cos(sqrt(d)*t)/2"])
+def test_waves_in_the_scaled_inner_product(kernel):
+    series, numbers = rgg.spectrum(kernel, series=3), rgg.spectrum(kernel, d=10**12, digits=30)
+    for x, y in [(series.p, numbers.p), (series.traces[3], numbers.traces[3])]:
+        assert not x.has(sp.Float) and abs(x.subs(d, 10**12).evalf(30) / y - 1) < 1e-14
+
+
+def test_an_integral_that_cannot_be_told_from_zero_ends_the_series():
+    found = rgg.spectrum("1/2 + cos(sqrt(d)*t)*(t > 0)/2", series=3)
+    assert abs(found.p - (2 + sp.exp(-sp.S.Half)) / 4) < 1e-14 and "fewer terms" in found.notes[0]

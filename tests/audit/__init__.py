@@ -2,7 +2,7 @@
 
 import random
 
-from . import commands, spectra, traces
+from . import commands, spectra, traces, verdicts
 
 DIGITS = (1, 2, 3, 6, 15, 15, 15, 20, 30, 50, 80)
 KINDS = (
@@ -21,6 +21,10 @@ KINDS = (
     commands.cutoff,
     commands.distance,
     commands.detect,
+    verdicts.root,
+    verdicts.law,
+    verdicts.status,
+    verdicts.coverage,
 )
 
 

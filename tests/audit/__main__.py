@@ -11,7 +11,7 @@ def main(count=200, seed=0):
         wrong, short, compared = wrong + len(faults), short + len(lacking), compared + len(case.shown)
         if faults or lacking:
             print(i, case.text, f"digits={case.digits}", "wrong:", faults, "short:", lacking, flush=True)
-    print(f"{count} cases, {compared} values: {wrong} with a wrong digit, {short} short of the digits asked for")
+    print(f"{count} cases, {compared} values and verdicts: {wrong} wrong, {short} short of the digits asked for")
     return wrong > 0
 
 

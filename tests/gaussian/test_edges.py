@@ -111,3 +111,12 @@ def test_numbers_that_cancel_as_typed_lose_nothing():
     found = rgg.anisotropic("1, 1e34*log(1 + 1e-34)/2, 1/4", p="2e39*(exp(1e-40) - 1)", digits=4)
     plain = rgg.anisotropic("1, 1/2, 1/4", p="1/5", digits=4)
     assert (found.cutoff, found.wedge_probability) == (plain.cutoff, plain.wedge_probability)
+
+
+@pytest.mark.parametrize(("p", "statement"), [("1e-4", "gap"), ("1/2", "a")])
+def test_a_sparse_graph_is_no_evidence_of_detection(p, statement):
+    found = rgg.anisotropic(1, 10**9, n=10_000, p=p)
+    assert found.theorem2 == statement and ("evidence that geometry can be" in " ".join(str(found).split())) == (
+        p == "1/2"
+    )
+    assert float(found.triangle_signal) == pytest.approx(float(found.signed_triangle) ** 2 * 1e12, rel=1e-6)

@@ -193,3 +193,13 @@ def test_which_side_of_theorem_2(vertices, statement):
 def test_refusals(options, cause):
     with pytest.raises(rgg.InputError, match=cause):
         rgg.anisotropic(**options)
+
+
+@pytest.mark.parametrize(
+    ("alpha", "constant"),
+    [("2 + cos(2*pi*i/d)", 729 / 968), ("1 + cos(2*pi*i/d)", 27 / 50), ("2 + cos(2*pi*i/d) + 1/d", 729 / 968)],
+)
+def test_a_profile_whose_terms_change_sign(alpha, constant):
+    law = rgg.dim3(alpha)
+    assert float(law / law.free_symbols.pop()) == pytest.approx(constant, rel=1e-14)
+    assert float(rgg.dim3(alpha, d=10**12)) == pytest.approx(constant * 1e12, rel=1e-10)

@@ -185,3 +185,29 @@ def test_a_fault_is_named_with_its_line(tmp_path, text, cause):
     (path := tmp_path / "graph").write_text(text)
     with pytest.raises(rgg.InputError, match=cause):
         rgg.detect(path)
+
+
+@pytest.mark.parametrize("trials", [None, 99])
+def test_the_p_value_follows_the_kernels_sign(trials):
+    drawn = rgg.sample("(1 - t)/2", 200, 4, seed=0)
+    told, untold, wrong = (rgg.detect(drawn, kernel, trials=trials) for kernel in ("(1 - t)/2", None, "(1 + t)/2"))
+    assert told.alternative == "deficit" and told.p_value <= 0.01 and "fewer signed triangles" in str(told)
+    assert told.dimension.low < 4 < told.dimension.high
+    for found in (untold, wrong):
+        assert (found.alternative, found.departure, found.deficit_p_value) == ("excess", "deficit", told.p_value)
+        assert found.p_value > 0.99 and "significant deficit" in str(found)
+
+
+def test_a_kernel_whose_sign_turns_with_d_is_tested_on_both_sides():
+    found = rgg.detect(rgg.sample(n=300, p=0.5, seed=3), "1/2 + t*cos(log(d))/2")
+    assert found.alternative == "either"
+    assert float(found.p_value) == pytest.approx(float(sp.erfc(abs(found.z) / sp.sqrt(2))))
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_both_poisson_tails(side):
+    """With no triangle among the rarer pairs, the one tail is 1 and the other exp(-mean)."""
+    rare = next(x for seed in range(99) if not any(nx.triangles(x := nx.gnm_random_graph(300, 300, seed)).values()))
+    graph = rgg.detect(rare if side > 0 else nx.complement(rare), trials=1)._graph
+    many, few = null._by_poisson(graph, side)[::side]
+    assert many > 0.999 and float(few) == pytest.approx(np.exp(-comb(300, 3) * (300 / comb(300, 2)) ** 3), rel=0.01)

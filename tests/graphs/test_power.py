@@ -109,3 +109,18 @@ def test_the_bound_of_a_kernel_whose_variance_cancels():
     """cos(et) is 1 - (et)^2/2 to 60 digits."""
     found, twin = (rgg.power(kernel, 10**8, 1000) for kernel in ("cos(1e-30*t)", "1 - 1e-60*t^2/2"))
     assert close(found.kl_upper, twin.kl_upper, 14) and close(found.variance, twin.variance, 14)
+
+
+def test_the_divergence_bound_outlasts_a_crude_first_tail():
+    """For K = (1 + cos(a t))/2 on the 2-sphere, lambda_k is a spherical Bessel function."""
+    n, a = 20, 9
+    p = (1 + mpmath.sinc(a)) / 2
+    squares = {k: (2 * k + 1) * mpmath.pi / (8 * a) * mpmath.besselj(k + 0.5, a) ** 2 for k in range(2, 36, 2)}
+
+    def summed(t):
+        eta = sum(x * mpmath.legendre(k, t) for k, x in squares.items()) / (p * (1 - p))
+        return sum(comb(n, k + 1) * eta**k for k in range(2, n))
+
+    expected = mpmath.quad(summed, mpmath.linspace(0, 1, 9), method="gauss-legendre")
+    assert float(rgg.power(f"(1 + cos({a}*t))/2", n=n, d=3).kl_upper) == pytest.approx(float(expected), rel=1e-11)
+    assert rgg.power("probit(sqrt(d)*t)", n=20, d=30).kl_upper is not None

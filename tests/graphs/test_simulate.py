@@ -2,6 +2,7 @@ import json
 import pickle
 
 import joblib
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -135,3 +136,32 @@ def test_the_embedding_is_the_papers_estimator(monkeypatch):
 def test_refusals(options, cause):
     with pytest.raises(rgg.InputError, match=cause):
         rgg.simulate(**{"n": 20, **options})
+
+
+@pytest.mark.parametrize(("graph", "d"), [(nx.circulant_graph(1501, range(1, 101)), 2), (nx.hypercube_graph(11), 12)])
+def test_repeated_eigenvalues_are_all_found(graph, d):
+    """The circle's largest comes twice. The cube's centred matrix has -11 once, and then 9 and -9 eleven times each."""
+    points, matrix = rgg.embed(graph, d), nx.to_numpy_array(graph)
+    centred = matrix - nx.density(graph) * (1 - np.eye(len(graph)))
+    sizes = np.linalg.norm(centred @ points, axis=0) / np.linalg.norm(points, axis=0)
+    assert np.allclose(sizes, np.sort(abs(np.linalg.eigvalsh(centred)))[::-1][:d])
+    assert d != 2 or np.allclose(np.linalg.norm(points, axis=1), 1)
+
+
+def test_an_even_kernel_is_recovered_at_its_leading_degree():
+    drawn = rgg.sample("t^2", 600, 3, seed=0)
+    features, legendre = rgg.embed(drawn, 3, kernel="t^2"), (3 * (drawn.points @ drawn.points.T) ** 2 - 1) / 2
+    assert np.corrcoef((features @ features.T).ravel(), legendre.ravel())[0, 1] > 0.97
+    assert np.array_equal(features, rgg.embed(drawn, 3, degree=2))
+    found = rgg.simulate("t^2", 600, 3, trials=2, seed=0).recovery
+    assert found.degree == 2 and found.relative_mse.observed < 0.1
+    assert float(found.signal) == pytest.approx(600 * (2 / 15) ** 2 / (2 / 9))
+    with pytest.raises(rgg.InputError, match="not both"):
+        rgg.embed(drawn, 3, kernel="t^2", degree=2)
+
+
+def test_a_back_end_that_returns_only_lists():
+    options = {"kernel": "logistic(t)", "n": 30, "d": 3, "trials": 40, "seed": 1}
+    with joblib.parallel_config("multiprocessing", n_jobs=2):
+        found = rgg.simulate(**options), rgg.sweep("spectrum", kernel="1/2 + t/4", d=[3, 4])
+    assert found == (rgg.simulate(**options), rgg.sweep("spectrum", kernel="1/2 + t/4", d=[3, 4]))

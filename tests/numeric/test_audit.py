@@ -2,11 +2,11 @@ import pytest
 import sympy as sp
 from flint import arb
 
-from ..audit import draw_case
+from ..audit import KINDS, draw_case
 from ..reference import wrong_digits
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(len(KINDS) * 2))
 def test_no_shown_digit_is_wrong(seed):
     case = draw_case(seed, digit_choices=(1, 3, 15, 30))
     assert (case.wrong(), case.short()) == ([], []) and case.shown, case.text

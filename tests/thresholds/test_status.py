@@ -22,6 +22,10 @@ CONJECTURED = [
         "1/2 + r*sin(t)",
     ),
     "1/2 + t/4 + (t > 0.999)/10^30",
+    # Each meets a theorem's hypotheses at the threshold, and breaks them at some other d.
+    *("logistic(t/(n^(1/4) + n^3/d^9))", "logistic(t*(n^(-1/4) + n^(1/4)*(d > n^(6/5))))"),
+    *("1/2 + t/4*(1 - d/n^(1/10))^2/(1 + d/n^(1/10))^2", "1/2 + t/4*(1 - (d > n^(1/10))*(d < 2*n^(1/10)))"),
+    "hard(1/2 - (d > n^(10^7))*(1/2 - 1/d))",
 ]
 
 
@@ -53,7 +57,7 @@ def test_status_and_a_bracket_that_holds_the_law(kernel):
         ("logistic(n^(1/20)*t)", "MWX Theorem 4", "the logistic characteristic function falls only exponentially"),
         ("probit(n^(1/4)*t)", "MWX Theorem 4", "r passes d^(1/12)"),
         ("(1 + t)*log(n)/n", "MWX Theorem 3", "r is too small"),
-        ("hard(5/n)", "MWX Theorem 7", "the variance is too large"),
+        ("hard(5/n)", "MWX Theorem 7", "at low d the variance is too large, or could not be bounded"),
         ("hard(1/10)", "MWX Theorem 8", "K is not a polynomial"),
     ],
 )
@@ -70,4 +74,33 @@ def test_a_conjectured_law_has_a_proved_bracket():
 def test_recovery_is_proved_only_under_theorem_5():
     assert rgg.threshold("logistic(t)").d_est.status == "proved"
     hard = rgg.threshold("hard(1/2)").d_est
-    assert (hard.status, hard.proved_lower, hard.proved_upper) == ("conjectured", None, n)
+    assert (hard.status, hard.proved_lower, hard.proved_upper) == ("conjectured", None, None)
+    (mao_zhang,) = (x for x in hard.theorems if x.applies)
+    assert (mao_zhang.sides, mao_zhang.order) == (("not consistently recoverable",), n)
+
+
+@pytest.mark.parametrize("window", ["(1 - d/n^(1/10))^2/(1 + d/n^(1/10))^2", "(1 - (d > n^(1/10))*(d < 2*n^(1/10)))"])
+def test_detection_is_proved_only_below_a_d_at_which_the_geometry_vanishes(window):
+    assert rgg.threshold(f"1/2 + t/4*{window}").d_test.proved_lower == n ** sp.Rational(1, 10)
+
+
+def test_no_law_is_given_below_a_window_in_which_the_criterion_returns():
+    found = rgg.threshold("logistic(t*(1 + n*(d > n^2)*(d < 2*n^2)))", n=1000).d_test
+    assert found.law is None and 10**6 < found.value < 2 * 10**6 and "n**2" in found.reason
+
+
+def test_only_signs_that_the_law_needs_are_assumed():
+    assert rgg.threshold("hard(p)").assumptions == ("p > 0", "1 - p > 0")
+
+
+def test_the_reason_for_a_nearly_complete_graph_speaks_of_its_missing_edges():
+    assert "missing edges" in rgg.threshold("hard(1 - 1/n)").d_test.reason
+
+
+@pytest.mark.parametrize(
+    ("kernel", "recovers", "is_even"),
+    [("logistic(t)", "<x, y>", False), ("t^2", "P_2(<x, y>)", True), ("1/2 + abs(t)/4 + t/n", "P_2(<x, y>)", False)],
+)
+def test_what_d_est_recovers(kernel, recovers, is_even):
+    found = rgg.threshold(kernel)
+    assert (found.recovers, found.is_even) == (recovers, is_even)
