@@ -13,6 +13,7 @@ import sympy as sp
 
 from ..errors import TooLarge
 from ..kernels.kernel import Kernel
+from ..kernels.polynomials import degree
 from ..kernels.symbols import D, N, Switch, T, hard, nodes, with_cases
 from .coefficients import EVERY_C, Coefficients, positive_symbols
 from .drifting import Drift
@@ -41,6 +42,12 @@ class Limit:
         self.gaussian = Gaussian(self.field)
         self._spectra: dict[tuple[object, ...], LimitSpectrum] = {}
 
+    @cached_property
+    def _depths(self) -> list[int]:
+        """A drifting exponent may need ever more terms as it nears a value, each for a shorter range: so stop early."""
+        powers = [degree(x) or 0 for x in nodes(self.formula, (sp.Pow, sp.Mul))]
+        return [x for x in _DEPTHS if self.field.barred is None or x <= 8 + 2 * max(powers, default=0)]
+
     def with_signs(self, formula: sp.Expr) -> sp.Expr:
         return positive_symbols(formula, self.parameters)
 
@@ -57,7 +64,7 @@ class Limit:
 
     def decide(self, regime: Regime, question: Callable[[LimitSpectrum], R], pin: sp.Symbol | None = None) -> R:
         """Keep more terms until the question no longer raises `TooShallow`."""
-        for depth in _DEPTHS:
+        for depth in self._depths:
             spectrum = None
             try:
                 spectrum = self.spectrum(regime, depth, pin)

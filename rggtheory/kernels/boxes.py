@@ -188,6 +188,13 @@ def similarity(formula: sp.Expr, parameter: sp.Symbol | None) -> sp.Rational | N
     return None
 
 
+def is_tilted(formula: sp.Expr) -> bool:
+    """Whether it is h(t) exp(d^a g(t)), as the von Mises kernel is, or ((1 + t)/2)^d."""
+    base, exponent = formula.as_independent(D, as_Add=False)[1].as_base_exp()
+    scale = sp.factor_terms(exponent).as_independent(D, as_Add=False)[1].as_base_exp()
+    return not base.has(D) and scale[0] == D and scale[1].is_Rational
+
+
 def _weight(node: sp.Expr, d: sp.Symbol) -> sp.Expr | None:
     """The e for which it is d^e times something free of d; None if it is not of that form, as written."""
     if not node.has(d) or node == d:

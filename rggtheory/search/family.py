@@ -10,7 +10,7 @@ from flint import arb, ctx
 
 from ..errors import NotAKernel
 from ..kernels.balls import as_fraction, ball, sign
-from ..kernels.boxes import Box, similarity
+from ..kernels.boxes import Box, is_tilted, similarity
 from ..kernels.cuts import simple_number
 from ..kernels.intervals import EVERYTHING, hull
 from ..kernels.kernel import Kernel
@@ -57,8 +57,8 @@ class Family:
 
     @cached_property
     def is_tame(self) -> bool:
-        """Whether the variable is d, and the formula holds it only as sqrt(d) t does, if at all."""
-        is_scaled = self.is_similar and not sp.S(self.kernel.density or 0).has(D)
+        """Whether the variable is d, and the formula holds it only as sqrt(d) t or exp(d^a g(t)) does, if at all."""
+        is_scaled = (self.is_similar or is_tilted(self.kernel.formula)) and not sp.S(self.kernel.density or 0).has(D)
         return self.variable == D and (D not in self.kernel.symbols or is_scaled)
 
     def sphere_at(self, x: sp.Rational) -> Sphere:

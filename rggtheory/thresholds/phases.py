@@ -7,6 +7,7 @@ ranges are walked upwards, the points between them are derived on their own, and
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sympy as sp
@@ -14,7 +15,7 @@ from gmpy2 import mpq
 
 from ..asymptotics.coefficients import Coefficients
 from ..asymptotics.drifting import Drift, as_exponent, as_formula
-from ..asymptotics.regimes import NoLaw, Regime, Size, spend
+from ..asymptotics.regimes import BOUNDED, NoLaw, Regime, Size, descending, spend
 from ..errors import NotAKernel
 from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel, typical_values
@@ -62,6 +63,13 @@ def _end(value: mpq) -> sp.Expr:
     return as_formula(value) if abs(value) < _EDGE else as_formula(value) * sp.oo
 
 
+def _inside(drift: Drift) -> sp.Rational:
+    low, high = _end(drift.start), _end(drift.limit)
+    if low.is_finite or high.is_finite:
+        return high - 1 if low.is_infinite else low + 1 if high.is_infinite else (low + high) / 2
+    return sp.S.Zero
+
+
 def _is_one(ratio: sp.Expr) -> bool:
     """To 40 digits at typical values: the same constant may come out in two forms."""
     return bool(abs(ratio.xreplace(typical_values(ratio.free_symbols)).evalf(50) - 1) < 1e-40)
@@ -100,16 +108,26 @@ class Diagram:
 
     def _range(self, criterion: Criterion, drift: Drift) -> Phase:
         scaling = Scaling(self.kernel, self.digits, drift, self.field)
-        if scaling.is_unbounded(criterion):
+        if not self._is_kernel_somewhere(scaling, criterion, drift):  # its expansions might never end
             return self._phase(_end(drift.start), _end(drift.limit), Outcome(is_void=True), "", None)
         outcome, status = scaling.outcome(criterion), scaling.status(criterion)
-        # Whether K stays in [0, 1] can change only where the ranking of its terms at a fixed t does.
-        scaling.at_fixed_t(Regime(outcome.size or (mpq(1), mpq(0))))
-        low, high = _end(drift.start), _end(drift.limit)
-        inside = high - 1 if low.is_infinite else low + 1 if high.is_infinite else (low + high) / 2
-        if not outcome.is_void and not self._is_kernel(inside if inside.is_finite else sp.S.Zero, outcome.size):
+        self._rank(scaling, Regime(outcome.size or (mpq(1), mpq(0))))
+        if not outcome.is_void and not self._is_kernel(_inside(drift), outcome.size):
             outcome = Outcome(is_void=True)
-        return self._phase(low, high, outcome, status, scaling)
+        return self._phase(_end(drift.start), _end(drift.limit), outcome, status, scaling)
+
+    def _rank(self, scaling: Scaling, regime: Regime) -> None:
+        """Whether K stays in [0, 1] can change only where the ranking of its terms at a fixed t does."""
+        if self.kernel.hard_density is None:
+            with suppress(NoLaw):
+                scaling.limit.leading(self.kernel.formula.xreplace({T: sp.Rational(3, 7)}), regime)
+
+    def _is_kernel_somewhere(self, scaling: Scaling, criterion: Criterion, drift: Drift) -> bool:
+        sizes = []
+        for regime in descending((criterion.ceiling + mpq(1, 8), mpq(0))):
+            self._rank(scaling, regime)
+            sizes.append(((regime.size[0] + regime.floor[0]) / 2, (regime.size[1] + regime.floor[1]) / 2))
+        return self.kernel.hard_density is not None or any(self._is_kernel(_inside(drift), x) for x in sizes)
 
     def _is_kernel(self, value: sp.Rational, size: Size | None) -> bool:
         there = [as_exponent(as_formula(x).xreplace({self.symbol: value}), None) for x in size or (mpq(1, 10), mpq(0))]
@@ -124,6 +142,8 @@ class Diagram:
             scaling = Scaling(self.kernel.at(self.symbol, value), self.digits, field=self.field)
             if not scaling.kernel.symbols:
                 check_kernel(scaling.kernel)
+            elif D not in scaling.kernel.symbols:
+                check_in_the_limit(scaling.kernel, BOUNDED, None)
         except NotAKernel:
             return self._phase(value, value, Outcome(is_void=True), "", None)
         return self._phase(value, value, scaling.outcome(criterion), scaling.status(criterion), scaling)

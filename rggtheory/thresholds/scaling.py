@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import sympy as sp
 from flint import arb
-from gmpy2 import mpq
 
 from .. import limits, work
 from ..asymptotics.coefficients import Coefficients, plain_symbols
@@ -18,14 +17,14 @@ from ..asymptotics.drifting import Drift, as_formula
 from ..asymptotics.gaussian import MOST_DIGITS, NormalMean
 from ..asymptotics.layered import Taylor
 from ..asymptotics.limit import Limit
-from ..asymptotics.regimes import Monomial, NoLaw, Regime, Size, descending
+from ..asymptotics.regimes import Monomial, NoLaw, Regime, Size
 from ..asymptotics.series import Series, TooShallow
 from ..asymptotics.sparse import GROWTH
 from ..asymptotics.spectrum import LimitSpectrum, NotAProbability
 from ..errors import NotAKernel
 from ..kernels.balls import as_fraction
 from ..kernels.kernel import Kernel, probability
-from ..kernels.symbols import D, N, T, elementary
+from ..kernels.symbols import D, N, elementary
 from ..results import decimal_of
 from .calibrated import limiting_kernel
 from .criteria import ESTIMATION, TEST, Criterion
@@ -73,19 +72,6 @@ class Scaling:
                 is_void = isinstance(reason, (NotAProbability, NotAKernel))
                 self._outcomes[criterion] = Outcome(None, None, None, str(reason), isinstance(reason, Bounded), is_void)
         return self._outcomes[criterion]
-
-    def at_fixed_t(self, regime: Regime) -> Monomial | None:
-        """The order of K(3/7), if it is known."""
-        with suppress(NoLaw):
-            if self.kernel.hard_density is None:
-                series = self.limit.leading(self.limit.kernel.formula.xreplace({T: sp.Rational(3, 7)}), regime)
-                return series.size
-        return None
-
-    def is_unbounded(self, criterion: Criterion) -> bool:
-        """At every d that could be a root. No expansion of such a formula would end."""
-        regimes = descending((criterion.ceiling + mpq(1, 8), mpq(0)))
-        return all((size := self.at_fixed_t(regime)) is not None and regime.compare(size) > 0 for regime in regimes)
 
     @work.allowance(limits.LAW_WORK)
     def evidence(self, criterion: Criterion) -> Evidence:

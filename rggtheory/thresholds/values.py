@@ -8,6 +8,7 @@ from typing import NamedTuple
 import sympy as sp
 from flint import arb, ctx
 
+from .. import limits, work
 from ..answers import Answer, shown
 from ..asymptotics.regimes import Size
 from ..errors import NotAKernel
@@ -72,7 +73,7 @@ def _roots(
     kernel: Kernel, criterion: Criterion, sizes: tuple[int, int], digits: int, known: Family | None = None
 ) -> list[Root]:
     """At both sizes, or none."""
-    with suppress(NotAKernel):
+    with suppress(NotAKernel), work.allowance(limits.SEARCH_WORK / 4):  # they are only asides
         roots = [Values(kernel, n, digits, known).value(criterion).root for n in sizes]
         return [root for root in roots if root is not None and None not in roots]
     return []
@@ -97,4 +98,5 @@ def far_constant(kernel: Kernel, criterion: Criterion, order: Size, digits: int)
     with ctx.workprec(bits_for(digits + 5)):
         exponent = arb(int(order[0].numerator)) / int(order[0].denominator)
         near, far = (root.d / arb(n) ** exponent for root, n in zip(roots, sizes, strict=True))
-        return Value(shown(widened(far, 2 * (far - near)), digits), roots[1])
+        # The factor covers what is left of a term that falls as slowly as n^(-1/300).
+        return Value(shown(widened(far, 16 * (far - near)), digits), roots[1])

@@ -1,8 +1,8 @@
-"""The accuracy audit: python -m tests.audit [COUNT [SEED]]"""
+"""The audit: python -m tests.audit [COUNT [SEED]], or python -m tests.audit coverage [GRAPHS]"""
 
 import random
 
-from . import commands, spectra, traces, verdicts
+from . import commands, coverage, spectra, traces, verdicts
 
 DIGITS = (1, 2, 3, 6, 15, 15, 15, 20, 30, 50, 80)
 KINDS = (
@@ -24,7 +24,7 @@ KINDS = (
     verdicts.root,
     verdicts.law,
     verdicts.status,
-    verdicts.coverage,
+    coverage.interval,
 )
 
 

@@ -1,6 +1,6 @@
 import sys
 
-from . import draw_case
+from . import coverage, draw_case
 
 
 def main(count=200, seed=0):
@@ -15,4 +15,5 @@ def main(count=200, seed=0):
     return wrong > 0
 
 
-sys.exit(main(*map(int, sys.argv[1:])))
+is_table = sys.argv[1:2] == ["coverage"]
+sys.exit((coverage.table if is_table else main)(*map(int, sys.argv[1 + is_table :])))

@@ -1,4 +1,4 @@
-"""Cases of roots, laws, statuses and intervals, for kernels that vary with d and n.
+"""Cases of roots, laws and statuses, for kernels that vary with d and n.
 
 All are K = (1 + a t + b (t^2 - 1/d))/2, whose two eigenvalues have closed forms. The functions a and b are drawn as
 text, which Python evaluates over numpy or mpmath for the reference.
@@ -127,18 +127,3 @@ def status(rng, digits):
             by_squares = n**4 * four**2 > 1e6 * (1 + n * two + n * n * four + n**3 * kernel.trace(6, n, n**x))
             shown[f"undetectable at n^{x}"] = n**3 * three**2 < 1e6 * (1 + n * four) and not by_squares
     return Claims(f"status {kernel.text}", shown or {"nothing proved": found.status == "conjectured"})
-
-
-def coverage(rng, digits, graphs=8):
-    """Graphs are drawn here. A 95% interval misses more than 3 of 8 once in 2700 times."""
-    n, d, b = rng.choice([100, 200]), rng.choice([4, 10, 30]), rng.choice([2, 3, 5])
-    links = {"logistic(b*t - 1/2)": lambda t: 1 / (1 + np.exp(0.5 - b * t)), "p + t/4": lambda t: 0.4 + t / 4}
-    text = rng.choice(sorted(links))
-    source, misses = np.random.default_rng(rng.randrange(10**9)), 0
-    for _ in range(graphs):
-        points = source.standard_normal((n, d))
-        points /= np.linalg.norm(points, axis=1)[:, None]
-        upper = np.triu(source.random((n, n)) < links[text](points @ points.T), 1)
-        found = rgg.detect(upper | upper.T, text).dimension
-        misses += found.low is not None and not found.low <= d <= found.high
-    return Claims(f"coverage {text} b={b} n={n} d={d}", {"covers": misses <= 3})
