@@ -16,8 +16,8 @@ from .kernels.quantities import read_constant, read_integer
 from .kernels.tokens import split_list
 
 _GEOMETRIC = ("n", "d")
-_WHOLE = ("n", "k", "degree", "digits", "trials", "seed", "series")
-_HOLD_COMMAS = ("alpha", "graph", "covariance", "data")
+_WHOLE = ("n", "k", "degree", "digits", "trials", "draws", "seed", "series")
+_HOLD_COMMAS = ("alpha", "graph", "covariance", "data", "columns")
 _RANGE_DIGITS = 12
 
 

@@ -14,7 +14,8 @@ from rggtheory.cli.commands import COMMANDS
 from rggtheory.cli.main import main
 
 KERNEL = "--kernel logistic(t+b)|--kernel logistic(t+1/n)|--set b=1|--density 1/3"
-SOURCES = "--alpha 1/i|--covariance c.csv|--data x.csv|-p 1/2"
+READING = "--header|--columns 2,3|--format npy"
+SOURCES = f"--alpha 1/i|--covariance c.csv|--data x.csv|-p 1/2|{READING}"
 CASES = {  # what each call starts with, and the options that are added in pairs
     "threshold": (["--kernel 1/2+t/4+b*t^2", "--kernel 1/2+t/4"], "-n 100|--set b=1/8|--density 0.52"),
     "spectrum": (["-d 5", "--kernel logistic(t+b) --series 1"], f"{KERNEL}|-n 9|-d 5|--degree 2|--raw|--series 2"),
@@ -31,7 +32,10 @@ CASES = {  # what each call starts with, and the options that are added in pairs
         ["-n 20 --trials 3 --seed 1", "-n 20 --trials 3 --seed 1 -d 3"],
         f"{KERNEL}|{SOURCES}|--gamma 1/2 --beta 1|--level 0.4|--no-recovery",
     ),
-    "detect": (["g.txt", "g.txt --trials 199"], "-n 50|--kernel p+t/4|--set p=1/3|--density 1/3|--trials 299|--seed 3"),
+    "detect": (
+        ["g.txt", "g.txt --trials 199"],
+        f"-n 50|--kernel p+t/4|--set p=1/3|--density 1/3|--trials 299|--seed 3|--draws 19|{READING}",
+    ),
 }
 ECHOES = {"n", "kernel", "model", "seed", "level", "latent", "series", "degree", "raw"}
 

@@ -50,10 +50,22 @@ with -d; or -p alone, for G(n, p)."""
 
 _LEVEL = {"--level": _value("the chance of a false alarm (default 0.05)")}
 _JOBS = {"--jobs": _value("how many processes; -1 for every core")}
+
+
+def _reading(formats: str, columns: str) -> Options:
+    return {
+        "--format": _value(f"of the file, if its content does not tell: {formats}"),
+        "--header": {"help": "whether its first row names the columns", "action": BooleanOptionalAction},
+        "--columns": _value(f"{columns}, by name or by number from 1", "A,B"),
+        "--comments": {"help": "whether lines that start with # or %% are comments", "action": BooleanOptionalAction},
+    }
+
+
 _SOURCES = {
     "--alpha": _value("the variances: a list, a formula in i, or a file of them"),
     "--covariance": _value("a covariance matrix", "FILE"),
     "--data": _value("observations in rows, which are centred", "FILE"),
+    **_reading("table, npy or mtx", "the columns to use, such as 2-5"),
 }
 _DISTANCE = {"--gamma": _value("the edge probability at distance 0"), "--beta": _value("how fast it falls")}
 _SERIES = {"--series": _value("the first N non-zero terms in 1/d", "N")}
@@ -202,15 +214,18 @@ COMMANDS = {
     ),
     "detect": Command(
         "test a real network for geometry, by its signed triangles",
-        "The file is an edge list, CSV, Matrix Market, GML or GraphML.",
+        "The file is an edge list, CSV, an adjacency matrix, Matrix Market, GML, GraphML, GEXF or Pajek.",
         'friends.csv --kernel "hard(p)"',
         {
             "graph": _value("the graph", "FILE"),
             "-n": _value("the number of vertices, if some are isolated and so not in the file"),
             **_kernel("a kernel, to find the dimension that the count implies", required=False),
             "--trials": _value("simulate the p-value with this many graphs (default: only if it is needed)"),
-            "--seed": _value("for that simulation (default 0)"),
+            "--draws": _value("test against this many graphs with the same degrees (default: if they are unusual)"),
+            "--seed": _value("for both (default 0)"),
+            **_JOBS,
             **_LEVEL,
+            **_reading("edges, bipartite, matrix, mtx, npy, gml, graphml, gexf or pajek", "the two ends of an edge"),
         },
     ),
 }

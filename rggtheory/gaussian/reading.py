@@ -13,6 +13,7 @@ from flint import ctx
 
 from .. import limits
 from ..errors import Exhausted, InputError, TooLarge
+from ..files.formats import ReadAs, Reading
 from ..kernels.guarded import substitute
 from ..kernels.kernel import Parameters, fixed_values
 from ..kernels.quantities import Quantity, read_constant, read_integer
@@ -25,7 +26,7 @@ from .variances import Listed, Variances
 _MOST_EXACT = 10_000  # Python numbers that are read one by one
 _MOST_WRITTEN_OUT = 100  # terms of a formula
 _LARGE = 6**24  # a d at which a formula is checked, if none is given
-_FILE = re.compile(r".*\.(csv|tsv|txt|dat|npy|gz)", re.IGNORECASE | re.DOTALL)
+_FILE = re.compile(r".*\.(csv|tsv|txt|dat|npy|mtx|gz)", re.IGNORECASE | re.DOTALL)
 
 
 class Source(NamedTuple):
@@ -35,20 +36,22 @@ class Source(NamedTuple):
     variances: Variances | None
     formula: sp.Expr | None = None
     holds_n: bool = False
+    read_as: ReadAs | None = None
 
 
 def read_source(
-    alpha: Any, covariance: Any, data: Any, d: Quantity | None, n: sp.Expr | None, params: Parameters
+    alpha: Any, covariance: Any, data: Any, d: Quantity | None, n: sp.Expr | None, params: Parameters, reading: Reading
 ) -> Source:
     if sum(x is not None for x in (alpha, covariance, data)) != 1:
         raise InputError("give just one of alpha (a list, or a formula in i), a covariance, and data")
     size = None if d is None else read_integer(d, "d", 1, 10**limits.D_EXPONENT, f"10^{limits.D_EXPONENT}")
-    items = _items(alpha)
+    if (items := _items(alpha)) is not None:
+        reading.allow("a list or a formula")
     if items is not None and len(items) == 1 and not isinstance(alpha, (list, tuple)):
         return _from_formula(items[0], size, n, params)
     if params:
         raise InputError("only a formula in i has parameters to set")
-    source = _from_floats(alpha, covariance, data) if items is None else _from_list(items)
+    source = _from_floats(alpha, covariance, data, reading) if items is None else _from_list(items)
     assert source.variances is not None
     if size not in (None, source.variances.d):
         raise InputError(f"there are {source.variances.d} variances, but d is {size}: leave out d")
@@ -92,20 +95,20 @@ def _from_list(items: list[Any]) -> Source:
     return Source(f"alpha = {text}", Listed(Counter(values)))
 
 
-def _from_floats(alpha: Any, covariance: Any, data: Any) -> Source:
+def _from_floats(alpha: Any, covariance: Any, data: Any, reading: Reading) -> Source:
     from ..files.tables import read_table  # numpy loads only for these
     from .floating import FromArray, from_covariance, from_data
 
     given = next(x for x in (alpha, covariance, data) if x is not None)
-    (values, notes), name = read_table(given), f" in {given}" if isinstance(given, (str, os.PathLike)) else ""
+    values, read_as, _ = read_table(given, reading)
+    name = f" in {given}" if isinstance(given, (str, os.PathLike)) else ""
     if data is not None:
         variances, text = from_data(values), f"the sample covariance of {len(values)} observations{name}"
     elif covariance is not None or values.size != max(values.shape, default=1):
         variances, text = from_covariance(values), f"the covariance{name}"
     else:
         variances, text = FromArray(values.reshape(-1)), f"the variances{name}"
-    variances.notes = (*notes, *variances.notes)
-    return Source(text, variances)
+    return Source(text, variances, read_as=read_as)
 
 
 def _from_formula(given: Any, d: int | None, n: sp.Expr | None, params: Parameters) -> Source:

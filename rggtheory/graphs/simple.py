@@ -56,6 +56,10 @@ class Graph:
         """A @ vectors, in doubles."""
         raise NotImplementedError
 
+    def pairs(self) -> Array:
+        """The ends of each edge, in some numbering of the stored vertices."""
+        raise NotImplementedError
+
     def matrix(self) -> Array:
         return self.times(np.eye(len(self.degrees)))
 
@@ -106,6 +110,9 @@ class Dense(Graph):
     def times(self, vectors: Array) -> Array:
         return np.concatenate([self.adjacency[block].astype(float) @ vectors for block in self._blocks])
 
+    def pairs(self) -> Array:
+        return np.argwhere(np.triu(self.adjacency))
+
     def matrix(self) -> Array:
         return self.adjacency
 
@@ -140,6 +147,9 @@ class Sparse(Graph):
 
         down = self._up.T.tocsr()
         return _over_product(down, self._up + down, count)
+
+    def pairs(self) -> Array:
+        return np.stack(self._up.nonzero(), 1)
 
     def times(self, vectors: Array) -> Array:
         ranked = np.empty_like(vectors)

@@ -11,9 +11,10 @@ from flint import arb, ctx
 
 from ..answers import Answer, gather, shown
 from ..errors import InputError
+from ..files.formats import ReadAs, Reading
 from ..gaussian.edges import Edges, read_density
 from ..gaussian.ratios import LimitRatios, Ratios
-from ..gaussian.reading import read_source
+from ..gaussian.reading import Source, read_source
 from ..isolation import isolated
 from ..kernels.balls import ball, decide_sign, sign
 from ..kernels.kernel import Parameters
@@ -44,6 +45,7 @@ class Anisotropic(Settled, Report):
     """
 
     source: str
+    read_as: ReadAs | None
     d: sp.Expr
     n: sp.Expr | None
     p: sp.Expr | None
@@ -122,11 +124,16 @@ def anisotropic(
     n: Quantity | None = None,
     digits: Quantity = 15,
     params: Parameters = None,
+    format: str | None = None,
+    header: bool | None = None,
+    columns: Any = None,
+    comments: bool | None = None,
 ) -> Anisotropic:
     """Points from N(0, diag(alpha)), joined where their inner product passes the cutoff that gives density p.
 
     Give one of `alpha` (a list, an array, or a formula in i), `covariance` and `data` (arrays or files). Geometry shows
     when dim3 << n^3, and is lost when dim4 >> n^3. A formula without d gives leading terms, and laws in n.
+    `format`, `header`, `columns` and `comments` settle how a file is read.
 
     >>> anisotropic("i^(-1/3)").dim3, anisotropic("i^(-1/3)").detectable.law
     (27*d/log(d)**2, n**3*log(n)**2/3)
@@ -135,7 +142,8 @@ def anisotropic(
     """
     digits, vertices = read_digits(digits), None if n is None else read_vertices(n)
     density = None if p is None else read_density(p)
-    text, variances, formula, holds_n = read_source(alpha, covariance, data, d, vertices, params)
+    reading = Reading(format, header, columns, comments)
+    text, variances, formula, holds_n, read_as = read_source(alpha, covariance, data, d, vertices, params, reading)
     if variances is None and (p is not None or n is not None and not holds_n):
         raise InputError(f"{'n' if p is None else 'p'} needs d: without d there are only leading terms, and laws in n")
     ratios = LimitRatios(formula, digits) if variances is None else Ratios(variances, digits)
@@ -144,6 +152,7 @@ def anisotropic(
     remarks += [("cutoff", edges.cutoff() if edges else Answer(None))]
     return Anisotropic(
         source=text,
+        read_as=read_as,
         d=D if variances is None else sp.Integer(variances.d),
         n=vertices,
         p=density,
@@ -160,8 +169,8 @@ def anisotropic(
     )
 
 
-def _ratio(index: int, alpha: Any, d: Quantity | None, digits: Quantity, sources: dict[str, Any]) -> sp.Expr | None:
-    _, variances, formula, _ = read_source(alpha, sources["covariance"], sources["data"], d, None, sources["params"])
+def _ratio(index: int, source: Source, digits: Quantity) -> sp.Expr | None:
+    _, variances, formula, *_ = source
     digits = read_digits(digits)
     return (LimitRatios(formula, digits) if variances is None else Ratios(variances, digits)).value(index).value
 
@@ -175,13 +184,14 @@ def dim3(
     data: Any = None,
     digits: Quantity = 15,
     params: Parameters = None,
+    **reading: Any,
 ) -> sp.Expr | None:
-    """(|alpha|_2/|alpha|_3)^6, from the same sources as `anisotropic`, which also gives notes.
+    """(|alpha|_2/|alpha|_3)^6, from the same sources and options as `anisotropic`, which says how they were read.
 
     >>> dim3([1, "1/2", "1/3"]), dim3("i^(-1/4)")
     (117649/63001, d/2)
     """
-    return _ratio(0, alpha, d, digits, {"covariance": covariance, "data": data, "params": params})
+    return _ratio(0, read_source(alpha, covariance, data, d, None, params, Reading.of(reading)), digits)
 
 
 @isolated
@@ -193,13 +203,14 @@ def dim4(
     data: Any = None,
     digits: Quantity = 15,
     params: Parameters = None,
+    **reading: Any,
 ) -> sp.Expr | None:
     """(|alpha|_2/|alpha|_4)^4, which is never above dim3.
 
     >>> dim4("i^(-1/3)", d=10**18)
     2499346958001.59
     """
-    return _ratio(1, alpha, d, digits, {"covariance": covariance, "data": data, "params": params})
+    return _ratio(1, read_source(alpha, covariance, data, d, None, params, Reading.of(reading)), digits)
 
 
 def _crossing(ratios: Ratios | LimitRatios, index: int, n: sp.Expr | None) -> Crossing:

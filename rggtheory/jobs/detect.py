@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from fractions import Fraction
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
 import sympy as sp
 from flint import arb
@@ -13,8 +13,10 @@ from flint import arb
 from .. import limits
 from ..answers import shown
 from ..errors import InputError
+from ..files.formats import ReadAs, Reading
 from ..graphs.null import against_gnp, degree_p_value, standardised, triangle_z
 from ..graphs.reading import read_graph
+from ..graphs.rewiring import FEWEST_DRAWS, default_draws, rewired_triangles
 from ..graphs.simple import Graph
 from ..graphs.trials import PATTERNS, copies
 from ..isolation import isolated
@@ -23,10 +25,12 @@ from ..kernels.quantities import Quantity, read_digits, read_integer, read_proba
 from ..kernels.symbols import N
 from ..numeric.digits import bits_for
 from ..numeric.enclosures import refine
+from ..parallel import read_jobs
 from ..results import Report, Result, Settled, deferred
-from ..thresholds.confidence import Inversion, Observation
+from ..thresholds.confidence import Inversion, Limits, Observation
 
 RULED_OUT = 0.01
+_UNUSUAL_WEDGES = 3.3  # a z that G(n, p) passes once in 1000 times
 _DIMENSION_DIGITS = 6
 _ALTERNATIVES = {(): "excess", (1,): "excess", (-1,): "deficit", (-1, 1): "either"}  # by the signs of the mean count
 
@@ -40,15 +44,60 @@ class Count(Result):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class SameDegrees(Result):
+    """Of the triangles in random graphs with the same degrees. `p_value` is the chance of as many as seen, or more."""
+
+    z: sp.Expr | None
+    p_value: sp.Expr
+    mean: sp.Expr
+    deviation: sp.Expr | None
+    draws: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Dimension(Result):
-    """The d at which the kernel's mean count is the observed one. `low` to `high` are those that the count allows."""
+    """The d at which the kernel's mean count is the observed one. `low` to `high` are those that the count allows.
+
+    There is none if the model `failed` on the graph's `degrees`, `density`, `triangles` or `four_cycles`.
+    """
 
     kernel: str
     value: sp.Expr | None
     low: sp.Expr | None
     high: sp.Expr | None
     confidence: sp.Expr
+    failed: str | None
     remark: str | None
+
+
+class _Draws(NamedTuple):
+    """As the user gave them."""
+
+    asked: int | None
+    seed: int | None
+    jobs: int | None
+
+
+class _Counts:
+    """Each is worked out once, when it is first needed."""
+
+    def __init__(self, graph: Graph) -> None:
+        sums = {"wedges": graph.signed_wedges, "triangles": graph.signed_triangles, "four_cycles": graph.signed_squares}
+        self.graph, self.signed = graph, cache(lambda pattern: sums[pattern](graph.density))
+
+    @cached_property
+    def degree_p_value(self) -> float:
+        return max(degree_p_value(self.graph, *map(self.score, ("wedges", "triangles", "four_cycles"))), 1e-300)
+
+    def score(self, pattern: str) -> float:
+        return float(self._z(pattern)) if copies(pattern, self.graph.n) else 0
+
+    def count(self, pattern: str, digits: int) -> Count:
+        z = _shown(lambda: self._z(pattern), digits) if copies(pattern, self.graph.n) else None
+        return Count(sp.Rational(self.signed(pattern)), z)
+
+    def _z(self, pattern: str) -> arb:
+        return standardised(self.signed(pattern), copies(pattern, self.graph.n), PATTERNS[pattern], self.graph.density)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,6 +111,7 @@ class Detection(Settled, Report):
     n: int
     edges: int
     density: sp.Expr
+    read_as: ReadAs | None
     loops_dropped: int
     weights_ignored: bool
     level: sp.Expr
@@ -77,34 +127,63 @@ class Detection(Settled, Report):
     method: str
     trials: int | None
     dimension: Dimension | None
-    notes: tuple[str, ...]
-    _graph: Graph = field(repr=False)
+    _counts: _Counts = field(repr=False)
+    _draws: _Draws = field(repr=False)
+    _notes: tuple[str, ...] = field(repr=False)
 
     @deferred
     def wedges(self) -> Count:
-        return self._count(self._graph.signed_wedges, "wedges")
+        return self._counts.count("wedges", self.digits)
 
     @deferred
     def four_cycles(self) -> Count:
-        return self._count(self._graph.signed_squares, "four_cycles")
+        return self._counts.count("four_cycles", self.digits)
 
     @deferred
     def degree_p_value(self) -> sp.Expr:
         """For degrees so unequal, under G(n, p) or any spherical model. It errs on the large side."""
-        scores = (float(z or 0) for z in (self.wedges.z, self.z, self.four_cycles.z))
-        return sp.Float(max(degree_p_value(self._graph, *scores), 1e-300), 2)
+        return sp.Float(self._counts.degree_p_value, 2)
 
     @deferred
     def degrees_rule_out(self) -> bool:
-        """Whether they rule out both, at the 1% level. Triangles then prove no geometry."""
-        return bool(self.degree_p_value < RULED_OUT)
+        """Whether they rule out both, at the 1% level. Triangles beyond G(n, p)'s are then no evidence of geometry."""
+        return self._counts.degree_p_value < RULED_OUT
 
-    def _count(self, signed: Callable[[Fraction], Fraction], pattern: str) -> Count:
-        count, edges = copies(pattern, self.n), PATTERNS[pattern]
-        total, p = signed(self._graph.density), self._graph.density
-        return Count(
-            sp.Rational(total), _shown(lambda: standardised(total, count, edges, p), self.digits) if count else None
+    @deferred
+    def same_degrees(self) -> SameDegrees | None:
+        """By default only where the degrees rule out G(n, p)."""
+        if not self._draw_count:
+            return None
+        counts = rewired_triangles(self._counts.graph, self._draw_count, self._draws.seed or 0, self._draws.jobs)
+        mean, deviation = counts.mean(), counts.std(ddof=1) if len(counts) > 1 else None
+        return SameDegrees(
+            z=sp.Float((self.triangles - mean) / deviation, min(self.digits, 3)) if deviation else None,
+            p_value=sp.Rational(1 + int((counts >= self.triangles).sum()), 1 + len(counts)),
+            mean=sp.Float(mean, min(self.digits, 6)),
+            deviation=None if deviation is None else sp.Float(deviation, min(self.digits, 3)),
+            draws=len(counts),
         )
+
+    @deferred
+    def notes(self) -> tuple[str, ...]:
+        notes, (count, seed, jobs) = list(self._notes), self._draws
+        if count is None and self._has_unusual_degrees and not self._draw_count:
+            notes.append(
+                f"the graph is too large to rewire by default: for that test give draws, such as {FEWEST_DRAWS}"
+            )
+        if seed is not None and not (self.trials or self._draw_count) or jobs is not None and not self._draw_count:
+            notes.append(f"no graph was drawn for which {'a seed' if jobs is None else 'jobs'} would matter")
+        return tuple(notes)
+
+    @property
+    def _has_unusual_degrees(self) -> bool:
+        return self.degrees_rule_out or abs(self._counts.score("wedges")) > _UNUSUAL_WEDGES
+
+    @property
+    def _draw_count(self) -> int:
+        if self._draws.asked is not None:
+            return self._draws.asked
+        return default_draws(self._counts.graph) if self._has_unusual_degrees else 0
 
 
 @isolated
@@ -115,42 +194,52 @@ def detect(
     n: Quantity | None = None,
     level: Quantity = "1/20",
     trials: Quantity | None = None,
+    draws: Quantity | None = None,
     seed: Quantity | None = None,
+    jobs: Quantity | None = None,
     digits: Quantity = 15,
     params: Parameters = None,
     density: Quantity | None = None,
+    format: str | None = None,
+    header: bool | None = None,
+    columns: Any = None,
+    comments: bool | None = None,
 ) -> Detection:
-    """Test a graph against G(n, p) by its signed triangles, with p its observed density.
+    """Test a graph's triangles against G(n, p), with p its observed density; and against graphs with its degrees.
 
-    The graph is a file's name, a networkx graph, a sparse matrix, an array or a list of pairs. `n` adds isolated
-    vertices. `trials` forces a simulated p-value. The test looks for an excess, unless a kernel's mean count is
-    negative. A kernel also adds the dimension that the count implies, with an interval of confidence 1 - `level`;
-    its one free parameter, if it has one, is set to give the observed density.
+    The graph is a file's name, a networkx or igraph graph, a pandas frame, a matrix or a list of pairs. `format`,
+    `header`, `columns` and `comments` settle how a file is read. `n` adds isolated vertices. `trials` forces a
+    simulated p-value, and `draws` sets the number of graphs with the same degrees.
+
+    The test looks for an excess, unless a kernel's mean count is negative. A kernel that fits the graph also gives the
+    dimension, with an interval of confidence 1 - `level`. Its one free parameter is set to give the observed density.
 
     >>> import networkx as nx
-    >>> found = detect(nx.les_miserables_graph(), digits=6)
-    >>> found.z, found.degrees_rule_out
-    (52.8357, True)
+    >>> found = detect(nx.les_miserables_graph(), draws=99, digits=6)
+    >>> found.z, found.degrees_rule_out, found.same_degrees.p_value
+    (52.8357, True, 1/100)
     """
     digits, size = read_digits(digits), read_probability(level, "the level")
     count = None if trials is None else read_integer(trials, "the number of trials", 1, limits.TRIALS)
+    asked = None if draws is None else read_integer(draws, "the number of draws", 0, limits.TRIALS)
+    drawn = _Draws(asked, None if seed is None else read_seed(seed), read_jobs(jobs))
     if kernel is None and (params or density is not None):
         raise InputError("parameters and a density belong to a kernel: give one, or leave them out")
     read = None if kernel is None else read_kernel(kernel, params, density)
-    simple, loops, weights_ignored, notes = read_graph(graph, None if n is None else read_vertices(n).p)
+    reading, vertices = Reading(format, header, columns, comments), None if n is None else read_vertices(n).p
+    simple, loops, weights_ignored, notes, read_as = read_graph(graph, reading, vertices)
     if not 0 < simple.density < 1:
         raise InputError(f"the graph has {'every' if simple.edges else 'no'} edge, so there is nothing to test")
     if is_fitted := read is not None and bool(read.parameters) and density is None:
         read = read_kernel(kernel, params, simple.density)
-    test = against_gnp(simple, count, read_seed(0 if seed is None else seed), digits)
+    test, counts = against_gnp(simple, count, drawn.seed or 0, digits), _Counts(simple)
     inversion = None if read is None else _inversion(read, simple, is_fitted, size, digits)
     alternative = _ALTERNATIVES[tuple(sorted(inversion.signs())) if inversion else ()]
-    is_unseeded = seed is not None and test.trials is None
-    remarks = [test.remark, "no graph was drawn, so the seed had no part: give trials to simulate" * is_unseeded]
     return Detection(
         n=simple.n,
         edges=simple.edges,
         density=sp.Rational(simple.density),
+        read_as=read_as,
         loops_dropped=loops,
         weights_ignored=weights_ignored,
         level=size,
@@ -165,9 +254,10 @@ def detect(
         departure=test.departure(size),
         method=test.method,
         trials=test.trials,
-        dimension=None if inversion is None else _dimension(inversion, size),
-        notes=(*notes, *filter(None, remarks)),
-        _graph=simple,
+        dimension=None if inversion is None else _dimension(inversion, counts, size),
+        _counts=counts,
+        _draws=drawn,
+        _notes=(*notes, *filter(None, [test.remark])),
     )
 
 
@@ -181,6 +271,9 @@ def _inversion(kernel: Kernel, graph: Graph, is_fitted: bool, level: sp.Expr, di
     return Inversion(kernel.at(N, sp.Integer(graph.n)), seen, is_fitted, level, min(digits, _DIMENSION_DIGITS))
 
 
-def _dimension(inversion: Inversion, level: sp.Expr) -> Dimension:
-    found = inversion.limits()
-    return Dimension(inversion.kernel.text, found.value, found.low, found.high, 1 - level, found.remark)
+def _dimension(inversion: Inversion, counts: _Counts, level: sp.Expr) -> Dimension:
+    if counts.degree_p_value < RULED_OUT:
+        found = Limits(failed="degrees", remark="no dimension is given, as the degrees fit no spherical model")
+    else:
+        found = inversion.limits(counts.score("wedges"), counts.score("four_cycles"))
+    return Dimension(inversion.kernel.text, found.value, found.low, found.high, 1 - level, found.failed, found.remark)

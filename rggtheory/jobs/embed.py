@@ -8,6 +8,7 @@ import sympy as sp
 
 from .. import limits
 from ..errors import InputError
+from ..files.formats import Reading
 from ..graphs.embedding import harmonics, spectral_points
 from ..graphs.reading import read_graph
 from ..graphs.simple import Graph
@@ -27,11 +28,12 @@ def embed(
     kernel: KernelSource | None = None,
     degree: Quantity | None = None,
     params: Parameters = None,
+    **reading: Any,
 ) -> Any:
     """An n by d array of points, whose inner products estimate the latent ones: MWX section 7.2.
 
-    The graph is anything that `detect` takes, and p defaults to its density. Rows follow the order of a matrix or of a
-    networkx graph's nodes. For a list of edges, they follow the vertices' numbers, or else their first appearance.
+    The graph and its options are as for `detect`, and p defaults to its density. Rows follow the order of a matrix or
+    of a graph's nodes. For a list of edges, they follow the vertices' numbers, or else their first appearance.
 
     That needs a kernel whose largest eigenvalue is of degree 1. Give any other `kernel`, or its leading `degree` k: the
     array then has N_k columns, and its inner products estimate P_k(<x, y>). A free parameter is set to give density p.
@@ -44,7 +46,7 @@ def embed(
     >>> embed(rgg.sample("t^2", n=500, d=3, seed=0), 3, kernel="t^2").shape
     (500, 5)
     """
-    simple = read_graph(graph).graph
+    simple = read_graph(graph, Reading.of(reading)).graph
     return spectral_points(simple, *_read(simple, d, p, kernel, degree, params))
 
 

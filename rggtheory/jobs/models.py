@@ -12,6 +12,7 @@ from flint import arb, ctx
 
 from .. import limits
 from ..errors import Exhausted, InputError
+from ..files.formats import ReadAs, Reading
 from ..gaussian.distance import BETA, DENSITY, GAMMA
 from ..gaussian.distance_values import Writer, moment_of, read_parameters
 from ..gaussian.edges import Edges, read_density
@@ -50,16 +51,17 @@ class Setting:
     d: sp.Expr | None
     theory: Callable[[], Theory]
     notes: tuple[str, ...] = ()
+    read_as: ReadAs | None = None
 
 
-def read_setting(n: int, kernel: KernelSource | None, d: Quantity | None, **given: Any) -> Setting:
+def read_setting(n: int, kernel: KernelSource | None, d: Quantity | None, reading: Reading, **given: Any) -> Setting:
     """The arguments that were given tell which model is meant."""
-    arguments = {"kernel": kernel, "d": d, **given, "params": given["params"] or None}
+    arguments = {"kernel": kernel, "d": d, **reading._asdict(), **given, "params": given["params"] or None}
     named = {name for name, value in arguments.items() if value is not None}
     sources = {"alpha", "covariance", "data"}
     kinds = [  # what shows each model, what else it takes, and its reader
         ({"kernel"}, {"d", "params", "density"}, lambda: _spherical(n, kernel, d, given["params"], given["density"])),
-        (sources, {"d", "p", "params"}, lambda: _anisotropic(n, d, given)),
+        (sources, {"d", "p", "params", *reading._fields}, lambda: _anisotropic(n, d, given, reading)),
         ({"gamma", "beta"}, {"d"}, lambda: _distance(n, d, given["gamma"], given["beta"])),
         ({"p"}, set(), lambda: _independent(n, given["p"])),
     ]
@@ -119,9 +121,9 @@ def _spherical(
     return Setting(text, model, operator.d, theory, tuple(operator.notes))
 
 
-def _anisotropic(n: int, d: Quantity | None, given: dict[str, Any]) -> Setting:
-    text, variances, *_ = read_source(
-        given["alpha"], given["covariance"], given["data"], d, sp.Integer(n), given["params"]
+def _anisotropic(n: int, d: Quantity | None, given: dict[str, Any], reading: Reading) -> Setting:
+    text, variances, *_, read_as = read_source(
+        given["alpha"], given["covariance"], given["data"], d, sp.Integer(n), given["params"], reading
     )
     if variances is None or given["p"] is None:
         raise InputError("the anisotropic model needs p, and for a formula also d")
@@ -147,7 +149,12 @@ def _anisotropic(n: int, d: Quantity | None, given: dict[str, Any]) -> Setting:
 
     model = models.Anisotropic(p, None, listed, float(edges.cutoff_ball() / unit), float(unit.sqrt()))
     return Setting(
-        f"Gaussian points with {text}, and p = {edges.p}", model, sp.Integer(variances.d), theory, variances.notes
+        f"Gaussian points with {text}, and p = {edges.p}",
+        model,
+        sp.Integer(variances.d),
+        theory,
+        variances.notes,
+        read_as,
     )
 
 

@@ -14,6 +14,7 @@ from flint import arb
 from .. import limits
 from ..answers import shown
 from ..errors import InputError
+from ..files.formats import ReadAs, Reading
 from ..graphs.embedding import harmonics
 from ..graphs.trials import PATTERNS, copies, run_trials, stream
 from ..isolation import isolated
@@ -63,6 +64,7 @@ class Simulation(Report):
     """`trials` counts those that were done, which are fewer than asked if it was `interrupted`."""
 
     model: str
+    read_as: ReadAs | None
     n: int
     d: sp.Expr | None
     trials: int
@@ -97,7 +99,7 @@ class Sample:
 
 @isolated
 def _read(
-    n: Quantity | None, seed: Quantity | None, kernel: Any, d: Any, given: dict[str, Any]
+    n: Quantity | None, seed: Quantity | None, kernel: Any, d: Any, given: dict[str, Any], reading: dict[str, Any]
 ) -> tuple[int, int, Setting]:
     if n is None:
         raise InputError("give n, the number of vertices")
@@ -105,7 +107,7 @@ def _read(
     return (
         vertices,
         secrets.randbelow(10**9) if seed is None else read_seed(seed),
-        read_setting(vertices, kernel, d, **given),
+        read_setting(vertices, kernel, d, Reading.of(reading), **given),
     )
 
 
@@ -123,6 +125,7 @@ def sample(
     beta: Quantity | None = None,
     params: Parameters = None,
     density: Quantity | None = None,
+    **reading: Any,
 ) -> Sample:
     """One graph from any model of `simulate`, with its latent points: the first that `simulate` draws from the seed.
 
@@ -131,7 +134,7 @@ def sample(
     ((100, 100), (100, 3))
     """
     given = {"p": p, "alpha": alpha, "covariance": covariance, "data": data, "gamma": gamma, "beta": beta}
-    vertices, seed, setting = _read(n, seed, kernel, d, {**given, "params": params, "density": density})
+    vertices, seed, setting = _read(n, seed, kernel, d, {**given, "params": params, "density": density}, reading)
     adjacency, points = setting.model.draw(vertices, stream(seed, 0))
     return Sample(adjacency, points * getattr(setting.model, "scale", 1), setting.model.p, seed)
 
@@ -155,11 +158,13 @@ def simulate(
     beta: Quantity | None = None,
     params: Parameters = None,
     density: Quantity | None = None,
+    **reading: Any,
 ) -> Simulation:
     """Signed triangles, 4-cycles and wedges over many graphs, beside their predictions.
 
     The model is a kernel with d; `alpha`, `covariance` or `data`, with p; `gamma` and `beta`, with d; or p alone, for
-    G(n, p). A seed gives the same result for any `jobs`. Ctrl-C returns the trials that are done.
+    G(n, p). A seed gives the same result for any `jobs`. Ctrl-C returns the trials that are done. Files take the
+    options of `anisotropic`.
 
     >>> found = simulate("(1 + t)/2", n=60, d=4, trials=100, seed=1).triangles.mean
     >>> found.predicted, bool(abs(found.observed - found.predicted) < 3 * found.standard_error)
@@ -167,7 +172,7 @@ def simulate(
     """
     given = {"p": p, "alpha": alpha, "covariance": covariance, "data": data, "gamma": gamma, "beta": beta}
     count, workers, size, digits = _options(trials, jobs, level, digits)
-    vertices, seed, setting = _read(n, seed, kernel, d, {**given, "params": params, "density": density})
+    vertices, seed, setting = _read(n, seed, kernel, d, {**given, "params": params, "density": density}, reading)
     theory = isolated(setting.theory)()
     degree = _recovered_degree(setting, theory, vertices, recovery)
     length = max(1, min(count // 16, 10**6 // (vertices**2 + 10**4)))  # some tens of milliseconds a task
@@ -231,6 +236,7 @@ def _summary(
     )
     return Simulation(
         model=setting.text,
+        read_as=setting.read_as,
         n=n,
         d=setting.d,
         trials=len(rows),

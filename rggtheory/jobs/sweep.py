@@ -29,7 +29,7 @@ from ..report.rows import Layout, Writer, file_writer, label
 from ..results import FrozenMap, Report, frozen
 
 Point = dict[str, Any]
-_WORDS = ("kernel", "alpha", "graph", "covariance", "data", "latent")
+_WORDS = ("kernel", "alpha", "graph", "covariance", "data", "latent", "format", "columns")
 _THRESHOLDS = ("d_test", "d_est", "four_cycle")
 
 

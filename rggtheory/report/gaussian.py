@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from ..kernels.symbols import D
-from .text import Block, brief, formula, notes, number, pattern, place, rough, series, table, wrapped
+from .text import Block, brief, formula, notes, number, pattern, place, reading, rough, series, table, wrapped
 
 if TYPE_CHECKING:
     from ..jobs.anisotropic import Anisotropic
@@ -82,7 +82,8 @@ def _at_n(result: Anisotropic) -> str:
 def anisotropic_report(result: Anisotropic) -> list[Block]:
     is_open = result.theorem2 == "gap" and not _overruled(result) or result.detectable.law != result.undetectable.law
     return [
-        wrapped(f"Gaussian points with {result.source}{'' if result.d == D else f', d = {formula(result.d)}'}"),
+        wrapped(f"Gaussian points with {result.source}{'' if result.d == D else f', d = {formula(result.d)}'}")
+        + reading(result.read_as),
         _ratios(result),
         *_edges(result),
         [

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from .text import Block, formula, notes, number, place, rough, solved, table, wrapped
+from .text import Block, formula, notes, number, place, reading, rough, solved, table, wrapped
 
 if TYPE_CHECKING:
     from ..jobs.detect import Detection, Dimension
@@ -80,7 +80,7 @@ def simulation_report(result: Simulation) -> list[Block]:
     heading = (
         f"{result.trials} graphs on {result.n} vertices from {result.model}{where}, with seed {result.seed}{stopped}"
     )
-    return [wrapped(heading), table(rows), wrapped(about), notes(result.notes)]
+    return [wrapped(heading) + reading(result.read_as), table(rows), wrapped(about), notes(result.notes)]
 
 
 _SIDES = {
@@ -93,6 +93,23 @@ _WHY = {
     "deficit": "The test looks for a deficit, as the kernel's mean count is negative.",
     "either": "The test is two-sided, as the sign of the kernel's mean count depends on d.",
 }
+
+
+def _same_degrees(result: Detection) -> Block:
+    if (found := result.same_degrees) is None:
+        return []
+    least = sp.Rational(1, found.draws + 1)
+    p_value = f"{'at most ' if found.p_value == least else ''}{rough(found.p_value, 3)}"
+    if found.p_value <= result.level:
+        finding = "The graph has clustering beyond its degrees. Geometry gives that, and so do communities."
+    elif found.p_value == least:
+        finding = "There are too few draws to reach this level: give more."
+    else:
+        finding = "The graph has no significant clustering beyond its degrees."
+    return wrapped(
+        f"{finding} It has {result.triangles} triangles, and {found.draws} random graphs with the same degrees have "
+        f"{rough(found.mean, 4)} on average: z = {rough(found.z, 3)}, p-value {p_value}."
+    )
 
 
 def _verdict(result: Detection, p_value: str) -> Block:
@@ -110,7 +127,7 @@ def _verdict(result: Detection, p_value: str) -> Block:
     if result.degrees_rule_out:
         lines += wrapped(
             "But its degrees are so unequal that they alone rule out both G(n, p) and the spherical model "
-            f"(p-value at most {formula(result.degree_p_value)}). So its triangles prove no geometry."
+            f"(p-value at most {formula(result.degree_p_value)}). So this says nothing about geometry."
         )
     elif result.departure is not None:
         lines += wrapped("Its degrees do not rule out the spherical model." + is_excess * _COMMUNITIES)
@@ -143,8 +160,10 @@ def detection_report(result: Detection) -> list[Block]:
     return [
         [
             f"{result.n} vertices, {result.edges} edges, density {rough(result.density)}"
-            + "".join(f"; {x}" for x in changes)
+            + "".join(f"; {x}" for x in changes),
+            *reading(result.read_as),
         ],
+        _same_degrees(result),
         _verdict(result, f"{'at most ' * is_floor}{rough(result.p_value, 3)} ({how})"),
         table([["", "signed count", "z"], *[[name, rough(total, 9), rough(z)] for name, total, z in counts]]),
         [] if result.dimension is None else _dimension(result.dimension),

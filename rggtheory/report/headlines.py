@@ -88,6 +88,8 @@ _FIXED = {
         Headline("edges", r"|E|"),
         Headline("signed_triangles", "T"),
         Headline("degree_p_value", r"p_{\mathrm{degrees}}", r"\leq"),
+        Headline("same_degrees.z", r"z_{\mathrm{same\ degrees}}"),
+        Headline("same_degrees.p_value", r"p_{\mathrm{same\ degrees}}"),
         Headline("dimension.value", "d"),
         Headline("dimension.low", "d", r"\geq", caveat="confidence limit"),
         Headline("dimension.high", "d", r"\leq", caveat="confidence limit"),

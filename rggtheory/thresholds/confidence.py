@@ -29,10 +29,18 @@ from ..numeric.normal import quantile
 from ..search.cells import Root, Search, Undecided
 from ..search.enclosed import Jet, jet, root_of
 from ..search.family import Family
+from .fit import misfit, predicted
 from .planning import TriangleCurve, highest_dimension
 from .triangles import Weights
 
 _LEAST = sp.Integer(2)
+_FAR_TAIL = sp.Rational(1, 300_000)  # 4.5 deviations, as in the other checks
+_MISFITS = {
+    "triangles": "the kernel's mean count of signed triangles is too far from the graph's in every d >= 2",
+    "density": "the kernel's edge density does not fit the graph's: give it a free parameter",
+    "degrees": "the spread of the degrees does not fit the kernel in any d that the triangles allow",
+    "four_cycles": "the signed 4-cycles do not fit the kernel in any d that the triangles allow",
+}
 
 
 class Observation(NamedTuple):
@@ -57,6 +65,11 @@ class Limits(NamedTuple):
     low: sp.Expr | None = None
     high: sp.Expr | None = None
     remark: str | None = None
+    failed: str | None = None
+
+
+def _misfit(failed: str) -> Limits:
+    return Limits(remark=f"no dimension is given, as {_MISFITS[failed]}", failed=failed)
 
 
 class _Fit(TriangleCurve):
@@ -108,10 +121,11 @@ class Inversion:
         self.side = -1 if seen.count < 0 else 1
         self._others: dict[sp.Rational, Family] = {}
 
-    def limits(self) -> Limits:
+    def limits(self, wedges: float, four_cycles: float) -> Limits:
+        """The z of the graph's other counts must fit the model too."""
         try:
             self.family.require_somewhere()
-            return self._limits()
+            return self._limits({"density": float(self.seen.density), "degrees": wedges, "four_cycles": four_cycles})
         except (NotAKernel, Undecided, Exhausted) as reason:
             return Limits(remark=str(reason) or "the spectrum could not be computed near the root in reasonable time")
 
@@ -125,7 +139,7 @@ class Inversion:
         visible = [x for x in means if abs(x) * math.sqrt(math.comb(self.seen.n, 3)) > 0.5]
         return {1 if x > 0 else -1 for x in visible or means if x > 0 or x < 0}
 
-    def _limits(self) -> Limits:
+    def _limits(self, observed: dict[str, float]) -> Limits:
         """As d grows the model tends to G(n, p). So from above, the mean first meets the count on the count's side."""
         centre = _Fit([self.family], self.seen, self.side, None, sp.S.Zero)
         value = self._root(centre, self.top, _LEAST)
@@ -134,21 +148,22 @@ class Inversion:
         near = self._valid(sp.Integer(self.seen.n)) if value is None else value.point
         upper = self._margin(self.side, near)
         high = Root(arb.pos_inf(), self.top) if upper is None else self._root(upper, self.top, _LEAST)
-        if high is None:
-            return Limits(
-                remark="no dimension fits: the kernel's mean count is too far from the observed one in every d >= 2"
-            )
         start = self._valid(_LEAST)
+        if high is None and _Fit([self.family], self.seen, self.side, _FAR_TAIL, sp.S.Zero).at(start, 16).mid() < 1:
+            return _misfit("triangles")
+        high = high or Root(ball(start, {}), start)  # the count is high even for the least d, but may be chance
         lower = self._margin(self.side if centre.at(start, 16).mid() < 1 else -self.side, near)
-        low = None if lower is None else self._root(lower, _LEAST, (value or high).point)
+        low = None if lower is None or high.point == start else self._root(lower, _LEAST, (value or high).point)
+        places = [start if low is None else low.point, (value or high).point, high.point]
+        spectra = [None if d == self.top else self.family.at(d) for d in places if not self.family.refusal(d)]
+        p = float(self.family.at(self._valid(self.top)).density(8)) if None in spectra else 0
+        if failed := misfit(observed, [predicted(spectrum, self.seen.n, p) for spectrum in spectra]):
+            return _misfit(failed)
         estimate = self._shown(value) if value is not None else sp.oo if high.point == self.top else None
-        remark = self._remark(value, near, high.point == self.top, upper is None or lower is None)
+        remark = self._remark(value, high.point == self.top, upper is None or lower is None)
         return Limits(estimate, _LEAST if low is None else self._shown(low), self._shown(high), remark)
 
-    def _remark(self, value: Root | None, near: sp.Rational, is_endless: bool, is_loose: bool) -> str | None:
-        p, seen = float(self.family.at(near).density(8)), self.seen
-        if abs(p - seen.density) > 4 * math.sqrt(p * (1 - p) / math.comb(seen.n, 2)):
-            return f"the kernel's edge density, {p:.3g}, does not fit the graph's: give it a free parameter"
+    def _remark(self, value: Root | None, is_endless: bool, is_loose: bool) -> str | None:
         if is_loose:
             return "the density is too near the end of what this kernel can give to set both limits"
         if is_endless:

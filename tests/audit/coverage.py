@@ -1,5 +1,6 @@
 """How often detect's 95% interval holds the dimension, on graphs that are drawn here."""
 
+import joblib
 import numpy as np
 from scipy import special
 
@@ -18,6 +19,7 @@ SETTINGS = [  # the kernel that detect is given, n, d, and the true chances
     ("logistic(3*t - 1)", 200, 20, lambda t: special.expit(3 * t - 1)),
     ("hard(p)", 200, 1000, cap(0.1, 1000)),
     ("hard(p)", 100, 5, cap(0.3, 5)),
+    ("hard(p)", 500, 50, cap(0.01, 50)),
     ("(1 - t)/2", 150, 12, lambda t: (1 - t) / 2),
     ("p + t/4", 200, 4, lambda t: 0.4 + t / 4),
     ("1/4 + b*t^2", 200, 4, lambda t: 0.25 + 0.6 * t * t),
@@ -25,23 +27,25 @@ SETTINGS = [  # the kernel that detect is given, n, d, and the true chances
 
 
 def covered(setting, graphs, seed):
-    """An interval that is withheld counts as a miss."""
-    (kernel, n, d, chances), rng, count = setting, np.random.default_rng(seed), 0
+    """How many intervals hold d, and how many models pass their checks. One that fails them counts as a miss."""
+    (kernel, n, d, chances), rng, count, passed = setting, np.random.default_rng(seed), 0, 0
     for _ in range(graphs):
         points = rng.standard_normal((n, d))
         points /= np.linalg.norm(points, axis=1)[:, None]
         upper = np.triu(rng.random((n, n)) < chances(points @ points.T), 1)
         found = rgg.detect(upper | upper.T, kernel, digits=3).dimension
         count += found.low is not None and bool(found.low <= d <= found.high)
-    return count
+        passed += found.failed is None
+    return count, passed
 
 
 def interval(rng, digits):
     """A 95% interval misses three of four once in 2000 times."""
     setting = rng.choice(SETTINGS)
-    return Claims(f"coverage {setting[:3]}", {"covers": covered(setting, 4, rng.randrange(10**9)) >= 2})
+    return Claims(f"coverage {setting[:3]}", {"covers": covered(setting, 4, rng.randrange(10**9))[0] >= 2})
 
 
 def table(graphs=200):
-    for setting in SETTINGS:
-        print(*setting[:3], f"{covered(setting, graphs, 0)} of {graphs}", sep=" | ", flush=True)
+    found = joblib.Parallel(-1, return_as="generator")(joblib.delayed(covered)(x, graphs, 0) for x in SETTINGS)
+    for setting, counts in zip(SETTINGS, found, strict=True):
+        print(*setting[:3], *counts, sep=" | ", flush=True)

@@ -208,6 +208,6 @@ def test_a_kernel_whose_sign_turns_with_d_is_tested_on_both_sides():
 def test_both_poisson_tails(side):
     """With no triangle among the rarer pairs, the one tail is 1 and the other exp(-mean)."""
     rare = next(x for seed in range(99) if not any(nx.triangles(x := nx.gnm_random_graph(300, 300, seed)).values()))
-    graph = rgg.detect(rare if side > 0 else nx.complement(rare), trials=1)._graph
+    graph = rgg.detect(rare if side > 0 else nx.complement(rare), trials=1)._counts.graph
     many, few = null._by_poisson(graph, side)[::side]
     assert many > 0.999 and float(few) == pytest.approx(np.exp(-comb(300, 3) * (300 / comb(300, 2)) ** 3), rel=0.01)
