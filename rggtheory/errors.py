@@ -1,5 +1,12 @@
 """How a request is refused."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from flint import arb
+
 
 class InputError(ValueError):
     """Bad input, or input past a stated limit. The message names the cause and the cure."""
@@ -8,7 +15,7 @@ class InputError(ValueError):
 class NotAKernel(InputError):
     """The formula is not an edge probability at these values; a search over d passes such a place by."""
 
-    def __init__(self, message: str, place: object = None) -> None:
+    def __init__(self, message: str, place: arb | None = None) -> None:
         """`place` is a ball of t at which it leaves [0, 1], if that is the cause."""
         super().__init__(message)
         self.place = place

@@ -11,9 +11,9 @@ import sympy as sp
 
 from . import limits
 from .errors import InputError
+from .formulas.quantities import read_constant, read_integer
+from .formulas.tokens import split_list
 from .isolation import mp
-from .kernels.quantities import read_constant, read_integer
-from .kernels.tokens import split_list
 
 _GEOMETRIC = ("n", "d")
 _WHOLE = ("n", "k", "degree", "digits", "trials", "draws", "seed", "series")

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from .errors import InputError
-from .kernels.quantities import Quantity, read_integer
+from .formulas.quantities import Quantity, read_integer
 
 R = TypeVar("R")
 _MOST_JOBS = 1024

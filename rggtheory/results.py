@@ -11,10 +11,8 @@ import sympy as sp
 from gmpy2 import mpz
 from sympy.printing.str import StrPrinter
 
-from .exact.spectrum import LONGEST_NUMBER
+from .formulas.numbers import decimal_of
 from .isolation import isolated
-from .kernels.balls import is_plain_number
-from .numeric.digits import rounded
 
 R = TypeVar("R")
 
@@ -41,22 +39,6 @@ def print_order(formula: sp.Basic) -> str | None:
 
 def text_of(formula: sp.Basic) -> str:
     return _Printer({"order": print_order(formula)}).doprint(formula)
-
-
-def decimal_of(number: sp.Expr, digits: int) -> sp.Expr:
-    """An exact number to this many digits. Floats, zero and formulas are left as they are."""
-    if number.free_symbols or number.is_Float or number is sp.oo:
-        return number
-    return rounded(number, digits) if is_plain_number(number) else number.evalf(digits)
-
-
-def is_short(number: sp.Expr) -> bool:
-    """Whether its fractions have no more than 1000 digits in all."""
-    return sum(max(abs(x.p), x.q).bit_length() for x in number.atoms(sp.Rational)) <= LONGEST_NUMBER
-
-
-def shortened(number: sp.Expr, digits: int) -> sp.Expr:
-    return number if is_short(number) else decimal_of(number, digits)
 
 
 class deferred(Generic[R]):
@@ -123,7 +105,7 @@ class Report(Result):
         return plot(self, ax, kind, options)
 
 
-class Settled(Result):
+class EagerResult(Result):
     """Pickles as its keys, all worked out, and the call that a figure repeats. FLINT's objects do not pickle."""
 
     def __getstate__(self) -> dict[str, object]:

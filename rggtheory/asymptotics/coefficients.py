@@ -11,11 +11,10 @@ from functools import lru_cache
 import sympy as sp
 from sympy.core.evalf import PrecisionExhausted
 
-from ..exact.field import Field
-from ..exact.ratio import Ratio
-from ..kernels.balls import is_plain_number, sign
-from ..kernels.kernel import typical_values
-from ..kernels.symbols import Sigmoid, elementary
+from ..arithmetic.ratio import Ratio
+from ..formulas.field import Field
+from ..formulas.numbers import is_plain_number, sign
+from ..formulas.symbols import Sigmoid, elementary, typical_values
 from .regimes import NoLaw
 
 Z = sp.Dummy("z", positive=True)

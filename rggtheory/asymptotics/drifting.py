@@ -23,7 +23,7 @@ class Drift:
 
     def __init__(self, symbol: sp.Symbol, start: mpq, limit: mpq) -> None:
         self.symbol, self.start, self.limit = symbol, start, limit
-        self.value = Drifting(self, fmpq_poly([0, 1]), fmpq_poly([1]))
+        self.value = SymbolicExponent(self, fmpq_poly([0, 1]), fmpq_poly([1]))
 
     def sign(self, polynomial: fmpq_poly) -> int:
         content, factors = polynomial.factor() if polynomial.degree() > 1 else (1, [(polynomial, 1)])
@@ -38,7 +38,7 @@ class Drift:
         return side
 
 
-class Drifting:
+class SymbolicExponent:
     """A rational function of the symbol that is not constant."""
 
     def __init__(self, drift: Drift, top: fmpq_poly, bottom: fmpq_poly) -> None:
@@ -48,7 +48,7 @@ class Drifting:
         if not bottom.is_one():
             common = top.gcd(bottom) * bottom.leading_coefficient()
             top, bottom = top // common, bottom // common
-        return Drifting(self.drift, top, bottom) if top.degree() > 0 or bottom.degree() > 0 else _mpq(top[0])
+        return SymbolicExponent(self.drift, top, bottom) if top.degree() > 0 or bottom.degree() > 0 else _mpq(top[0])
 
     def __add__(self, other: Exponent) -> Exponent:
         if not other:
@@ -61,7 +61,7 @@ class Drifting:
         return self._new(self.top * top, self.bottom * bottom)
 
     def __neg__(self) -> Exponent:
-        return Drifting(self.drift, -self.top, self.bottom)
+        return SymbolicExponent(self.drift, -self.top, self.bottom)
 
     def __sub__(self, other: Exponent) -> Exponent:
         return self + -other
@@ -78,7 +78,7 @@ class Drifting:
     def _versus(self, other: Exponent) -> int:
         spend(_COMPARISON_COST)
         difference = self - other
-        if not isinstance(difference, Drifting):
+        if not isinstance(difference, SymbolicExponent):
             return (difference > 0) - (difference < 0)
         return self.drift.sign(difference.top) * self.drift.sign(difference.bottom)
 
@@ -95,7 +95,7 @@ class Drifting:
         return self._versus(other) >= 0
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Drifting) and self.top == other.top and self.bottom == other.bottom
+        return isinstance(other, SymbolicExponent) and self.top == other.top and self.bottom == other.bottom
 
     def __hash__(self) -> int:
         return hash(int(self.top[0].p) + 1009 * int(self.top[1].p))
@@ -108,11 +108,11 @@ def _mpq(x: fmpq) -> mpq:
 
 
 def _parts(x: Exponent) -> tuple[fmpq_poly | fmpq, fmpq_poly | int]:
-    return (x.top, x.bottom) if isinstance(x, Drifting) else (fmpq(int(x.numerator), int(x.denominator)), 1)
+    return (x.top, x.bottom) if isinstance(x, SymbolicExponent) else (fmpq(int(x.numerator), int(x.denominator)), 1)
 
 
 def as_formula(x: Exponent) -> sp.Expr:
-    if not isinstance(x, Drifting):
+    if not isinstance(x, SymbolicExponent):
         return sp.Rational(int(x.numerator), int(x.denominator))
     top, bottom = (
         sp.Add(*[as_formula(_mpq(c)) * x.drift.symbol**j for j, c in enumerate(part.coeffs())])

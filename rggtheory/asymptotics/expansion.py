@@ -14,16 +14,16 @@ import sympy as sp
 from flint import fmpq
 from gmpy2 import mpq
 
-from ..exact.ratio import Ratio
-from ..kernels.identities import BY_IDENTITY, SLOPES
-from ..kernels.layers import unfolded
-from ..kernels.polynomials import degree
-from ..kernels.symbols import D, Layer, N, Switch, T, logistic
+from ..arithmetic.ratio import Ratio
+from ..formulas.identities import BY_IDENTITY, SLOPES
+from ..formulas.layers import unfolded
+from ..formulas.polynomials import degree
+from ..formulas.symbols import D, Layer, N, Switch, T, logistic
 from .coefficients import Z
 from .drifting import Drift, as_exponent, as_formula
 from .layered import is_deep, taylor_coefficients
 from .regimes import UNIT, Exponent, Monomial, NoLaw, Regime
-from .series import Series, Space, TooShallow
+from .series import Series, SeriesRing, TooShallow
 
 LOG_N = Monomial(log=mpq(1))
 _LIMITS = {"logistic": (0, 1), "probit": (0, 1), "tanh": (-1, 1), "erf": (-1, 1), "erfc": (2, 0), "exp": (0, None)}
@@ -46,7 +46,7 @@ class _Cut(Exception):
         self.parts = parts
 
 
-def shift_to_break(formula: sp.Expr, space: Space, drift: Drift | None) -> Series:
+def shift_to_break(formula: sp.Expr, space: SeriesRing, drift: Drift | None) -> Series:
     """If there is one break, at sqrt(d) t = z0 + shift, that shift. It holds the break still as d grows."""
     conditions = {node.args[0] for node in formula.atoms(Switch) if node.args[0].has(T)}
     places = {-x.xreplace({T: sp.S.Zero}) / x.diff(T) if degree(x) == 1 else None for x in conditions}
@@ -58,7 +58,9 @@ def shift_to_break(formula: sp.Expr, space: Space, drift: Drift | None) -> Serie
     return Series(space, [term for term in z.terms if term.monomial != UNIT], z.error)
 
 
-def expand_in_ranges(formula: sp.Expr, space: Space, drift: Drift | None, shift: Series) -> list[tuple[Range, Series]]:
+def expand_in_ranges(
+    formula: sp.Expr, space: SeriesRing, drift: Drift | None, shift: Series
+) -> list[tuple[Range, Series]]:
     pending = [LINE]
     done: list[tuple[Range, Series]] = []
     while pending:
@@ -76,7 +78,7 @@ class Expander:
     """An `Algebra` of asymptotic series."""
 
     def __init__(
-        self, space: Space, drift: Drift | None = None, where: Range = LINE, shift: Series | None = None
+        self, space: SeriesRing, drift: Drift | None = None, where: Range = LINE, shift: Series | None = None
     ) -> None:
         self.space, self.field, self.drift, self.where = space, space.field, drift, where
         self.shift = shift or space.order(None)
@@ -151,7 +153,7 @@ class Expander:
                 found.append((found[j] - sum(x * y for x, y in zip(found, reversed(found), strict=True))) / (j + 1))
             return found
         # The slope's series in a small step, for which 1/d stands in.
-        scratch = Space(self.field, Regime(self.space.regime.size), count)
+        scratch = SeriesRing(self.field, Regime(self.space.regime.size), count)
         slope = SLOPES[name](Expander(scratch, None, self.where), scratch.series([(UNIT, start)]) + scratch.d(-1))
         if any(monomial.d > 0 or monomial.d.denominator > 1 for monomial, _ in slope.terms):
             raise NoLaw(f"the kernel sits at a branch point of {name}")

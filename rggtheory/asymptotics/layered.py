@@ -8,25 +8,25 @@ import sympy as sp
 from flint import arb, ctx
 from sympy.core.evalf import PrecisionExhausted
 
+from ..arithmetic.balls import accuracy
+from ..arithmetic.roots import middle
 from ..errors import Exhausted
-from ..kernels.layers import written_size
-from ..kernels.symbols import Layer, Switch, T, nodes
-from ..kernels.symmetry import part_degrees
-from ..numeric.enclosures import accuracy
-from ..numeric.power_series import taylor_series
-from ..numeric.roots import middle
+from ..formulas.layers import written_size
+from ..formulas.power_series import taylor_series
+from ..formulas.symbols import Layer, Switch, T, nodes
+from ..formulas.symmetry import part_degrees
 from .regimes import NoLaw
 
 _LARGEST_EXACT = 100  # nodes
 
 
-class Taylor(sp.AtomicExpr):
+class TaylorCoefficient(sp.AtomicExpr):
     """The coefficient of t^j in a formula that holds no other symbol. As an atom, it keeps sympy out of the formula."""
 
     __slots__ = ("formula", "j")
     is_number, is_extended_real, is_finite = True, True, True
 
-    def __new__(cls, formula: sp.Expr, j: int) -> Taylor:
+    def __new__(cls, formula: sp.Expr, j: int) -> TaylorCoefficient:
         atom = super().__new__(cls)
         atom.formula, atom.j = formula, j
         return atom
@@ -67,4 +67,4 @@ def taylor_coefficients(formula: sp.Expr, count: int) -> list[sp.Expr]:
         raise NoLaw("a layer of the kernel is not smooth at t = 0") from None
     highest = part_degrees(((formula, formula),))
     is_zero = [x.is_zero() or (k := highest[j % 2]) is not None and j > k for j, x in enumerate(balls[:count])]
-    return [sp.S.Zero if zero else Taylor(formula, j) for j, zero in enumerate(is_zero)]
+    return [sp.S.Zero if zero else TaylorCoefficient(formula, j) for j, zero in enumerate(is_zero)]

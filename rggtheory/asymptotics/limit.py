@@ -12,17 +12,17 @@ from typing import TypeVar
 import sympy as sp
 
 from ..errors import TooLarge
+from ..formulas.polynomials import degree
+from ..formulas.symbols import D, N, Switch, T, hard, nodes, with_cases
 from ..kernels.kernel import Kernel
-from ..kernels.polynomials import degree
-from ..kernels.symbols import D, N, Switch, T, hard, nodes, with_cases
 from .coefficients import EVERY_C, Coefficients, positive_symbols
 from .drifting import Drift
 from .expansion import Expander
-from .gaussian import Gaussian
+from .limit_spectrum import ExpandedSpectrum, LimitSpectrum, NotAProbability
+from .normal_means import Gaussian
 from .regimes import NoLaw, Regime, Size
-from .series import Series, Space, TooShallow
+from .series import Series, SeriesRing, TooShallow
 from .sparse import SparseSpectrum
-from .spectrum import ExpandedSpectrum, LimitSpectrum, NotAProbability
 
 R = TypeVar("R")
 _MOST_TIES = 4
@@ -55,7 +55,7 @@ class Limit:
         """Its series rank their terms in a regime of their own, whose floor the caller must take over."""
         if (depth, pin, regime.size) in self._spectra:
             return self._spectra[depth, pin, regime.size]
-        space = Space(self.field, Regime(regime.size), depth, pin)
+        space = SeriesRing(self.field, Regime(regime.size), depth, pin)
         try:
             self._spectra[depth, pin, regime.size] = spectrum = self._new(space)
         finally:
@@ -83,7 +83,7 @@ class Limit:
         series = None
         for depth in _DEPTHS:
             with suppress(TooShallow, TooLarge):
-                space = Space(self.field, regime, depth + count - 1)
+                space = SeriesRing(self.field, regime, depth + count - 1)
                 series = Expander(space, self.drift).expand(self.with_signs(formula)).settled()
                 if len(series.terms) >= count or series.error is None:
                     return series
@@ -115,7 +115,7 @@ class Limit:
             limits.append(Limit(replace(self.kernel, formula=formula), self.drift, self.raw, self.field))
         return [limit.decide(Regime(size), question, EVERY_C) for limit in limits]
 
-    def _new(self, space: Space) -> LimitSpectrum:
+    def _new(self, space: SeriesRing) -> LimitSpectrum:
         if isinstance(self.formula, hard):
             p = Expander(space, self.drift).expand(self.formula.args[0]).settled()
             for side, rare in ((1, p), (-1, (-p + 1).settled())):

@@ -8,14 +8,14 @@ would change, so whatever was derived in it holds down to there, and a few regim
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from gmpy2 import mpq
 
 from .. import work
 from ..errors import Exhausted
 
-Exponent = Any  # an mpq, or a `Drifting` one
+Exponent: TypeAlias = mpq  # or a `SymbolicExponent`, which has the same operations
 Size = tuple[Exponent, Exponent]
 BOUNDED: Size = (mpq(0), mpq(0))
 HUGE: Size = (mpq(10**6), mpq(0))

@@ -11,8 +11,8 @@ import sympy as sp
 from flint import fmpq
 from gmpy2 import mpq
 
-from ..exact.combinatorics import repeated
-from ..exact.ratio import Ratio
+from ..arithmetic.combinatorics import repeated
+from ..arithmetic.ratio import Ratio
 from .coefficients import Coefficients
 from .drifting import as_formula
 from .regimes import UNIT, Exponent, Monomial, Regime, Size, spend
@@ -29,7 +29,7 @@ class Term(NamedTuple):
     coefficient: Ratio
 
 
-class Space:
+class SeriesRing:
     """Series that keep `depth` terms, ranked in one regime. With a `pin`, d is exactly pin * n^x (log n)^y."""
 
     def __init__(self, field: Coefficients, regime: Regime, depth: int, pin: sp.Symbol | None = None) -> None:
@@ -64,7 +64,7 @@ class Series:
 
     __slots__ = ("error", "space", "terms")
 
-    def __init__(self, space: Space, terms: list[Term], error: Monomial | None) -> None:
+    def __init__(self, space: SeriesRing, terms: list[Term], error: Monomial | None) -> None:
         self.space, self.terms, self.error = space, terms, error
 
     @property

@@ -11,9 +11,9 @@ from gmpy2 import mpq
 
 from .drifting import as_formula
 from .expansion import LOG_N
+from .limit_spectrum import LimitSpectrum
 from .regimes import NoLaw
-from .series import Series, Space, Term
-from .spectrum import LimitSpectrum
+from .series import Series, SeriesRing, Term
 
 GROWTH = sp.Dummy("x", positive=True)
 """log d / log n, for a density that holds d. It is known only once the root is."""
@@ -24,7 +24,7 @@ class SparseSpectrum(LimitSpectrum):
 
     def __init__(self, p: Series, rare: Term, side: int) -> None:
         """`rare` leads p if the side is 1, and 1 - p if it is -1."""
-        space: Space = p.space
+        space: SeriesRing = p.space
         super().__init__(space)
         self._density, self.side = p, side
         if rare.monomial.d == 0 and rare.monomial.n == 0 or rare.monomial.d != 0 and space.regime.size[0] == 0:

@@ -62,9 +62,9 @@ def _run(arguments: Sequence[str] | None) -> Any:
 def _sweep(options: dict[str, Any], form: str, overwrite: bool) -> Any:
     from ..grids import Choices
     from ..jobs.sweep import streamed
-    from ..report.rows import Csv, Json, Table
+    from ..report.rows import Csv, Json, TerminalTable
 
     command, jobs, output = (options.pop(key, None) for key in ("swept", "jobs", "output"))
     arguments = {key: Choices(x) if isinstance(x, list) else x for key, x in options.items()}
-    writer = {"text": Table, "csv": Csv, "json": Json}.get(form)
+    writer = {"text": TerminalTable, "csv": Csv, "json": Json}.get(form)
     return streamed(command, arguments, jobs, output, overwrite, writer and (writer, sys.stdout))

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..errors import InputError
 from .cells import SEPARATORS, Grid, chosen, counts_up, is_number, is_whole, maybe_header, names_a_column, shown, titled
-from .formats import ReadAs, Reading
+from .formats import ReadAs, ReadOptions
 
 Bulk = tuple[Any, list[str]]  # further rows, as places among these labels
 _ENDS = [("source|src", "target|tgt|dst|dest|destination"), ("from", "to"), ("sender", "receiver|recipient")]
@@ -54,7 +54,7 @@ def _paired(cells: list[str]) -> tuple[int, int] | None:
 class EdgeList:
     """Each cell is held as a place among the labels, so that whole columns are compared at once."""
 
-    def __init__(self, grid: Grid, bulk: Bulk | None, reading: Reading) -> None:
+    def __init__(self, grid: Grid, bulk: Bulk | None, reading: ReadOptions) -> None:
         named = (i for i, row in enumerate(grid.rows[:3]) if reading.header is not False and named_ends(row.cells))
         above = next(named, 0)  # a title may fill its row
         grid = grid._replace(rows=grid.rows[above:], skipped=grid.skipped + above)

@@ -35,7 +35,7 @@ _MARKS = {  # how each format starts, or the suffixes that give it away
 }
 
 
-class Reading(NamedTuple):
+class ReadOptions(NamedTuple):
     """The options. Each is None where the file is to tell."""
 
     format: str | None = None
@@ -44,7 +44,7 @@ class Reading(NamedTuple):
     comments: bool | None = None
 
     @classmethod
-    def of(cls, options: dict[str, Any]) -> Reading:
+    def of(cls, options: dict[str, Any]) -> ReadOptions:
         if unknown := sorted(options.keys() - cls._fields):
             raise InputError(f"there is no argument {unknown[0]}")
         return cls(**options)

@@ -14,7 +14,7 @@ import numpy as np
 from ..errors import InputError
 from .cells import BLANKS, MARKS, Grid, is_number, is_whole, read_grid
 from .edge_lists import Bulk, EdgeList, named_ends
-from .formats import ReadAs, Reading, read_file
+from .formats import ReadAs, ReadOptions, read_file
 from .structured import from_gml, from_matrix_market, from_npy, from_pajek, from_xml
 from .tables import from_grid
 
@@ -22,7 +22,7 @@ FORMATS = ("edges", "bipartite", "matrix", "mtx", "npy", "gml", "graphml", "gexf
 _HEAD = 1000  # lines, which are split one by one
 
 
-def read_graph_file(path: Any, reading: Reading) -> tuple[Any, ReadAs]:
+def read_graph_file(path: Any, reading: ReadOptions) -> tuple[Any, ReadAs]:
     """`Pairs`, a matrix, or a library's graph."""
     kind, content, text = read_file(path, reading.format, FORMATS)
     readers = {"npy": (from_npy, path), "mtx": (from_matrix_market, text), "gml": (from_gml, text)}
@@ -34,7 +34,7 @@ def read_graph_file(path: Any, reading: Reading) -> tuple[Any, ReadAs]:
     return reader(source), ReadAs(kind)
 
 
-def from_text(text: str, reading: Reading) -> tuple[Any, ReadAs]:
+def from_text(text: str, reading: ReadOptions) -> tuple[Any, ReadAs]:
     kind, lines = str(reading.format).lower(), text.split("\n", _HEAD)
     grid, bulk = read_grid("\n".join(lines[:_HEAD]), reading.comments), None
     if len(lines) > _HEAD and (kind == "matrix" or (bulk := _in_bulk(lines[-1], grid)) is None):
@@ -47,7 +47,7 @@ def from_text(text: str, reading: Reading) -> tuple[Any, ReadAs]:
     return EdgeList(grid, bulk, reading).pairs(kind == "bipartite" or is_konect)
 
 
-def _matrix(grid: Grid, reading: Reading) -> tuple[Any, ReadAs]:
+def _matrix(grid: Grid, reading: ReadOptions) -> tuple[Any, ReadAs]:
     values, read_as, is_two_mode = from_grid(grid, reading, is_matrix=True)
     if is_two_mode and reading.format is None and not np.array_equal(values != 0, values.T != 0):
         raise InputError("the rows and columns have different names: if they are one set, give --format matrix")

@@ -25,7 +25,7 @@ from .cells import (
     shown,
     titled,
 )
-from .formats import ReadAs, Reading, read_file
+from .formats import ReadAs, ReadOptions, read_file
 from .structured import from_matrix_market, from_npy
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", ".", "missing"}
@@ -42,7 +42,7 @@ class Table(NamedTuple):
     is_two_mode: bool = False  # whether its rows and its columns have different names
 
 
-def read_table(source: Any, reading: Reading) -> Table:
+def read_table(source: Any, reading: ReadOptions) -> Table:
     """From a file's name, a pandas frame, or anything that numpy takes for an array."""
     if hasattr(source, "select_dtypes"):
         reading.allow("a frame", "columns")
@@ -88,7 +88,7 @@ def _from_frame(frame: Any, columns: Any) -> Table:
     return Table(as_floats(values), ReadAs("pandas frame", None, *_account(names, kept)))
 
 
-def from_grid(grid: Grid, reading: Reading, is_matrix: bool = False) -> Table:
+def from_grid(grid: Grid, reading: ReadOptions, is_matrix: bool = False) -> Table:
     rows, width = grid.rows, grid.width
     if not any(is_number(cell) for row in rows[-50:] for cell in row.cells):
         raise InputError("the file holds no numbers: it may be empty")
@@ -228,7 +228,7 @@ def _floats(cells: Sequence[str], clean: Callable[[str], str], body: list[Row], 
         if clean(".") == "." and np.isfinite(values := np.array(cells, dtype=float)).all():
             return values
     values = np.array([_float(cell, clean) for cell in cells])
-    for i in np.flatnonzero(~np.isfinite(values)):
+    for i in np.flatnonzero(~np.isfinite(values)).tolist():
         fault = f"holds {shown(cells[i])}, which is no finite number"
         fault = "has a missing value" if cells[i].lower() in _MISSING else fault
         raise InputError(f"row {body[i].line}, column {j + 1} {fault}: mend it, or remove the row")

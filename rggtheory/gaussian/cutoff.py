@@ -15,12 +15,13 @@ from itertools import count, zip_longest
 
 import sympy as sp
 from flint import acb, acb_poly, arb, arb_poly, ctx
+from mpmath import mpf
 
+from ..arithmetic.balls import UNKNOWN, ZERO, magnitude, widened
+from ..arithmetic.roots import middle, refine_root
 from ..errors import Exhausted
+from ..formulas.numbers import tight
 from ..isolation import mp
-from ..kernels.balls import magnitude
-from ..numeric.enclosures import UNKNOWN, tight, widened
-from ..numeric.roots import middle, mpf, refine_root
 from .variances import Group, Variances, norm
 
 _CHUNK = 48
@@ -36,8 +37,8 @@ class Split:
         self.work = sum(group.effort * length for group, length in lengths)
         if self.work > _BUDGET / 2:
             raise Exhausted
-        columns = zip_longest(*[group.sums(step, length) for group, length in lengths], fillvalue=0)
-        self.sums: list[arb] = [sum(column) for column in columns]
+        columns = zip_longest(*[group.sums(step, length) for group, length in lengths], fillvalue=ZERO)
+        self.sums: list[arb] = [sum(column, ZERO) for column in columns]
 
 
 def _terms(group: Group, radius: arb, step: int, bits: int) -> int:

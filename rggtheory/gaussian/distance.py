@@ -16,8 +16,8 @@ from flint import fmpz_mat, fmpz_poly
 
 from .. import limits
 from ..errors import TooLarge
-from ..kernels.symbols import D
-from ..proof.multigraph import Multigraph
+from ..formulas.symbols import D
+from ..subgraphs.multigraph import Multigraph
 
 P, GAMMA, BETA = sp.Dummy("p"), sp.Symbol("gamma"), sp.Symbol("beta")
 _X = BETA / D

@@ -9,22 +9,22 @@ import sympy as sp
 from gmpy2 import mpq
 
 from .. import limits, work
-from ..answers import Answer, shown
+from ..arithmetic.answers import Answer, shown
+from ..arithmetic.digits import bits_for
+from ..arithmetic.precision import refine
 from ..asymptotics.coefficients import plain_symbols
 from ..asymptotics.drifting import as_formula
 from ..asymptotics.limit import Limit
 from ..asymptotics.regimes import NoLaw, Regime
 from ..errors import InputError, TooLarge
-from ..exact.products import product
-from ..kernels.balls import ball, sign
-from ..kernels.guarded import substitute
+from ..formulas.guarded import substitute
+from ..formulas.numbers import ball, sign
+from ..formulas.products import product
+from ..formulas.quantities import Quantity
+from ..formulas.symbols import D, N
 from ..kernels.kernel import Kernel
-from ..kernels.quantities import Quantity
-from ..kernels.symbols import D, N
-from ..numeric.digits import bits_for
-from ..numeric.enclosures import refine
-from ..proof.multigraph import Multigraph
 from ..proof.reading import read_positive
+from ..subgraphs.multigraph import Multigraph
 from .distance import BETA, DENSITY, GAMMA, P, signed_weight
 
 _LONGEST_EXACT = 60  # operations, and digits, of a number that is worth having exactly
@@ -42,7 +42,7 @@ def read_parameters(gamma: Quantity, beta: Quantity) -> dict[sp.Symbol, sp.Expr]
 
 
 @dataclass(frozen=True)
-class Writer:
+class FormulaWriter:
     """Puts the values into a formula in gamma, beta, d and p."""
 
     values: dict[sp.Symbol, sp.Expr]
@@ -78,7 +78,7 @@ class Writer:
         return Answer(sp.Add(*[product(c, [(D, as_formula(power))]) for c, power in terms[: self.terms]]))
 
 
-def moment_of(pattern: Multigraph, writer: Writer) -> Answer:
+def moment_of(pattern: Multigraph, writer: FormulaWriter) -> Answer:
     parts = pattern.components()
     if any(part.size == 1 for part in parts):
         return Answer(sp.S.Zero)

@@ -8,14 +8,14 @@ import sympy as sp
 from flint import arb, ctx
 
 from .. import limits
-from ..answers import Answer, shown
+from ..arithmetic.answers import Answer, shown
+from ..arithmetic.balls import ZERO, accuracy, magnitude, power_of_two, widened
+from ..arithmetic.digits import bits_for
 from ..errors import InputError
-from ..kernels.balls import magnitude, sign
+from ..formulas.numbers import sign, tight
+from ..formulas.quantities import Quantity, read_probability
 from ..kernels.kernel import read_kernel
-from ..kernels.quantities import Quantity, read_probability
-from ..numeric.digits import bits_for
-from ..numeric.enclosures import ZERO, accuracy, power_of_two, tight, widened
-from ..spectra import Operator
+from ..spaces.common.operator import Operator
 from .cutoff import cutoff
 from .ratios import Ratios
 
@@ -90,7 +90,7 @@ class Edges:
             return arb(0), arb(1) / 8 if self._sphere.d == 1 else self._sphere.numeric.trace(3, self._bits + 6) / 8
         if accuracy(self._cutoff) < 4:
             return arb.nan(), arb.nan()
-        from .orthants import excess  # numpy loads only for this
+        from .orthants import excess
         from .transform import Transform
 
         with ctx.workprec(80):

@@ -12,13 +12,14 @@ from typing import Any
 
 import numpy as np
 from flint import arb
+from numpy.typing import NDArray
 
 from .. import limits
 from ..errors import Exhausted, InputError
 from ..files.tables import require_finite
 from .variances import Atom, Group, Variances, all_zero
 
-Array = Any
+Array = NDArray[Any]
 _UNIT = 2.0**-53
 _CHUNK = 2**15  # values, so that every pass finds them in the cache
 _NOISE = 1e-9  # of the largest variance: what sums of doubles may leave below zero

@@ -16,17 +16,19 @@ import sympy as sp
 from flint import acb, arb, ctx
 from gmpy2 import mpq
 
+from ..arithmetic.algebras import COMPLEX
+from ..arithmetic.balls import accuracy, widened
+from ..arithmetic.combinatorics import arrangements
+from ..arithmetic.digits import as_float, bits_for, right_digits
+from ..arithmetic.precision import refine
 from ..asymptotics.drifting import as_formula
 from ..asymptotics.limit import Limit
 from ..asymptotics.regimes import BOUNDED, NoLaw, Regime, Size
 from ..asymptotics.series import Series
-from ..exact.combinatorics import arrangements
-from ..kernels.balls import COMPLEX, ball
-from ..kernels.evaluation import as_function
+from ..formulas.evaluation import as_function
+from ..formulas.numbers import ball
+from ..formulas.symbols import D, N, Switch, T, elementary
 from ..kernels.kernel import Kernel
-from ..kernels.symbols import D, N, Switch, T, elementary
-from ..numeric.digits import as_float, bits_for, right_digits
-from ..numeric.enclosures import accuracy, refine, widened
 from ..thresholds.laws import growth
 from .panels import Summed
 from .ranges import I, ranges_of

@@ -11,8 +11,8 @@ from contextlib import suppress
 import numpy as np
 from flint import arb
 
+from ..arithmetic.balls import UNKNOWN, tighter
 from ..errors import Exhausted
-from ..numeric.enclosures import UNKNOWN, tighter
 from .lattice import Lattice
 from .transform import ROUNDING, Array, Integrand, Transform, window
 

@@ -18,14 +18,15 @@ import sympy as sp
 from flint import acb, arb, arb_poly, arb_series, ctx
 
 from .. import limits
+from ..arithmetic.algebras import COMPLEX, REAL, Function
+from ..arithmetic.balls import EXACT, magnitude, widened
+from ..arithmetic.intervals import INTERVALS, Interval
 from ..errors import Exhausted, InputError
-from ..kernels.balls import COMPLEX, REAL, magnitude, sign
-from ..kernels.evaluation import Function, Values, as_function
-from ..kernels.intervals import INTERVALS, Interval
-from ..kernels.symbols import T
-from ..numeric.enclosures import EXACT, widened
-from ..numeric.power_series import SERIES, series_of
-from .ranges import I, Range, not_real
+from ..formulas.evaluation import Values, as_function
+from ..formulas.numbers import sign
+from ..formulas.power_series import SERIES, series_of
+from ..formulas.symbols import T
+from .ranges import I, IndexRange, not_real
 from .variances import Atom, Group, Variances, all_zero, by_octave
 
 _WIDTH = 3  # of the disc, over that of the panel
@@ -65,7 +66,7 @@ class _Formula:
 class _Panel(Group):
     """With a `length` of 0 it is only bounded."""
 
-    def __init__(self, part: Range, formula: _Formula, reach: arb, length: int) -> None:
+    def __init__(self, part: IndexRange, formula: _Formula, reach: arb, length: int) -> None:
         super().__init__(part.size, reach, 2 + length * (1 + length / 40))
         self.part, self.formula, self.length, self.is_negligible = part, formula, length, not length
 
@@ -93,7 +94,7 @@ class _Panel(Group):
 
 
 class Summed(Variances):
-    def __init__(self, ranges: list[Range], values: Values) -> None:
+    def __init__(self, ranges: list[IndexRange], values: Values) -> None:
         self.ranges, self.values, self.d = ranges, values, sum(part.size for part in ranges)
         self._groups: dict[int, list[Group]] = {}
 
@@ -108,11 +109,11 @@ class Summed(Variances):
 class _Covering:
     """The heaviest range first, so that it is known in time which are too light to matter."""
 
-    def __init__(self, ranges: list[Range], values: Values, bits: int) -> None:
+    def __init__(self, ranges: list[IndexRange], values: Values, bits: int) -> None:
         self.bits, self.formulas = bits, {part.formula: _Formula(part.formula, values) for part in ranges}
         self.atoms: list[Atom] = []
         self.panels: list[Group] = []
-        self.heap: list[tuple[float, int, Range, Interval]] = []
+        self.heap: list[tuple[float, int, IndexRange, Interval]] = []
         self.top, self.work, self.order = EXACT, 0.0, count()  # top: log2 of the largest variance yet
         for part in ranges:
             self._push(part)
@@ -128,14 +129,14 @@ class _Covering:
             raise all_zero()
         return [*by_octave(self.atoms), *self.panels]
 
-    def _push(self, part: Range) -> None:
+    def _push(self, part: IndexRange) -> None:
         enclosure = self.formulas[part.formula].on_axis(Interval(arb(part.low), arb(part.high)))
         if enclosure.high < 0:
             self.formulas[part.formula].at(part.low)
         weight = 2 * enclosure.magnitude() + part.size.bit_length()
         heapq.heappush(self.heap, (-weight, next(self.order), part, enclosure))
 
-    def _settle(self, part: Range, enclosure: Interval, bits: float) -> None:
+    def _settle(self, part: IndexRange, enclosure: Interval, bits: float) -> None:
         """`bits` of the range's own sum are needed."""
         formula = self.formulas[part.formula]
         if not part.formula.has(T):
@@ -157,7 +158,7 @@ class _Covering:
         self.work += len(atoms)
         self.top = max(self.top, *[magnitude(value.abs_lower()) for value, _ in atoms])
 
-    def _level_bound(self, part: Range, formula: _Formula) -> arb | None:
+    def _level_bound(self, part: IndexRange, formula: _Formula) -> arb | None:
         centre, radius = arb(part.low + part.high) / 2, arb(part.size) * _WIDTH / 2
         bound, middle = abs(formula.off_axis(_box(centre, radius))).upper(), formula.at_point(centre)
         if not bound.is_finite():

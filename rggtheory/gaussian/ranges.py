@@ -9,17 +9,17 @@ import sympy as sp
 from flint import arb, ctx
 
 from .. import limits
+from ..arithmetic.intervals import INTERVALS, Interval
 from ..errors import InputError
-from ..kernels.balls import sign
-from ..kernels.evaluation import Values, as_function
-from ..kernels.intervals import INTERVALS, Interval
-from ..kernels.symbols import UNDEFINED, Switch, T
+from ..formulas.evaluation import Values, as_function
+from ..formulas.numbers import sign
+from ..formulas.symbols import UNDEFINED, Switch, T
 
 I = sp.Symbol("i")  # noqa: E741
 _MOST_SPLITS = 50_000
 
 
-class Range(NamedTuple):
+class IndexRange(NamedTuple):
     """From `low` to `high`, both included. Its formula is in t, which is what `as_function` takes for the variable."""
 
     low: int
@@ -30,15 +30,15 @@ class Range(NamedTuple):
     def size(self) -> int:
         return self.high - self.low + 1
 
-    def halves(self) -> list[Range]:
+    def halves(self) -> list[IndexRange]:
         """By ratio while the range is wide."""
         middle = isqrt(self.low * self.high) if self.high > 4 * self.low else (self.low + self.high) // 2
         return [self._replace(high=middle), self._replace(low=middle + 1)]
 
 
-def ranges_of(formula: sp.Expr, d: int, values: Values, first: int = 1) -> list[Range]:
-    found: list[Range] = []
-    pending = [Range(first, d, formula.xreplace({I: T}))]
+def ranges_of(formula: sp.Expr, d: int, values: Values, first: int = 1) -> list[IndexRange]:
+    found: list[IndexRange] = []
+    pending = [IndexRange(first, d, formula.xreplace({I: T}))]
     with ctx.workprec(2 * d.bit_length() + 128):
         for _ in range(_MOST_SPLITS):
             if not pending or len(found) > limits.PIECES:
@@ -57,7 +57,7 @@ def ranges_of(formula: sp.Expr, d: int, values: Values, first: int = 1) -> list[
     return found
 
 
-def _defined(part: Range) -> Range:
+def _defined(part: IndexRange) -> IndexRange:
     if part.formula.has(UNDEFINED, sp.nan, sp.zoo):
         raise not_real(part.low)
     return part
@@ -67,7 +67,7 @@ def not_real(i: int) -> InputError:
     return InputError(f"alpha is not a finite real number at i = {i}: shift the formula, as in 1/log(i + 1)")
 
 
-def _side(condition: sp.Expr, part: Range, values: Values) -> int | None:
+def _side(condition: sp.Expr, part: IndexRange, values: Values) -> int | None:
     """The sign that holds on the whole range, if one can be proved."""
     if part.size == 1 or not condition.has(T):
         if (side := sign(condition.xreplace({T: I}), {**values, I: sp.Integer(part.low)})) is None:

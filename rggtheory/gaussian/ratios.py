@@ -9,13 +9,14 @@ import sympy as sp
 from flint import arb, ctx
 
 from .. import limits, work
-from ..answers import Answer, shown
+from ..arithmetic.answers import Answer, shown
+from ..arithmetic.balls import EXACT, power_of_two, widened
+from ..arithmetic.digits import bits_for
+from ..arithmetic.precision import refine
 from ..asymptotics.regimes import NoLaw
 from ..errors import InputError, TooLarge
-from ..kernels.symbols import D
-from ..numeric.digits import bits_for
-from ..numeric.enclosures import EXACT, power_of_two, refine, widened
-from ..results import is_short
+from ..formulas.numbers import is_short
+from ..formulas.symbols import D
 from .growth import Growth, critical_dimension
 from .variances import Variances
 

@@ -13,14 +13,14 @@ from flint import ctx
 
 from .. import limits
 from ..errors import Exhausted, InputError, TooLarge
-from ..files.formats import ReadAs, Reading
-from ..kernels.guarded import substitute
+from ..files.formats import ReadAs, ReadOptions
+from ..formulas.guarded import substitute
+from ..formulas.quantities import Quantity, read_constant, read_integer
+from ..formulas.symbols import UNDEFINED, D, N, T
+from ..formulas.tokens import split_list
 from ..kernels.kernel import Parameters, fixed_values
-from ..kernels.quantities import Quantity, read_constant, read_integer
-from ..kernels.symbols import UNDEFINED, D, N, T
-from ..kernels.tokens import split_list
 from .panels import Summed
-from .ranges import I, Range, not_real, ranges_of
+from .ranges import I, IndexRange, not_real, ranges_of
 from .variances import Listed, Variances
 
 _MOST_EXACT = 10_000  # Python numbers that are read one by one
@@ -40,7 +40,13 @@ class Source(NamedTuple):
 
 
 def read_source(
-    alpha: Any, covariance: Any, data: Any, d: Quantity | None, n: sp.Expr | None, params: Parameters, reading: Reading
+    alpha: Any,
+    covariance: Any,
+    data: Any,
+    d: Quantity | None,
+    n: sp.Expr | None,
+    params: Parameters,
+    reading: ReadOptions,
 ) -> Source:
     if sum(x is not None for x in (alpha, covariance, data)) != 1:
         raise InputError("give just one of alpha (a list, or a formula in i), a covariance, and data")
@@ -95,8 +101,8 @@ def _from_list(items: list[Any]) -> Source:
     return Source(f"alpha = {text}", Listed(Counter(values)))
 
 
-def _from_floats(alpha: Any, covariance: Any, data: Any, reading: Reading) -> Source:
-    from ..files.tables import read_table  # numpy loads only for these
+def _from_floats(alpha: Any, covariance: Any, data: Any, reading: ReadOptions) -> Source:
+    from ..files.tables import read_table
     from .floating import FromArray, from_covariance, from_data
 
     given = next(x for x in (alpha, covariance, data) if x is not None)
@@ -143,7 +149,7 @@ def variances_of(formula: sp.Expr, d: int) -> Variances:
     return Summed(ranges, values)
 
 
-def _written_out(part: Range, values: dict[sp.Symbol, sp.Expr]) -> Counter[sp.Expr]:
+def _written_out(part: IndexRange, values: dict[sp.Symbol, sp.Expr]) -> Counter[sp.Expr]:
     counts: Counter[sp.Expr] = Counter()
     for i in range(part.low, part.high + 1) if part.formula.has(T) else [part.low]:
         value = substitute(part.formula, {**values, T: sp.Integer(i)})

@@ -12,12 +12,13 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..kernels.balls import magnitude
+from ..arithmetic.balls import magnitude
 from .cutoff import Split
 from .variances import Variances, norm
 
-Array = Any
+Array = NDArray[Any]
 _SHARE = 0.3  # alpha |s| up to which a variance is left to the power series
 _ORDER = 32  # of that series
 _CHUNK = 8192  # points, which stay in the cache
@@ -60,8 +61,8 @@ class Transform:
         """log M(a) M(b) M(c), and D. The columns of `where` pick a, b and c, or just a and b, from the `line`."""
         s = line[where]
         squares = s * s
-        part, (a, b, c) = self.part(math.sqrt(np.abs(squares).sum(axis=0).max())), [*squares, 0][:3]
-        total, product = a + b + c, s.prod(axis=0) * 2 * self.side if len(s) == 3 else 0
+        part, (a, b, c) = self.part(math.sqrt(np.abs(squares).sum(axis=0).max())), [*squares, 0 * s[0]][:3]
+        total, product = a + b + c, s.prod(axis=0) * 2 * self.side if len(s) == 3 else c
         alone, joint = _by_series(part.sums, total, a * b + c * (a + b), a * b * c, product)
         if not len(part.alphas):
             return alone, joint
@@ -80,7 +81,7 @@ class Transform:
 
 def _log_determinants(part: _Part, a: Array, total: Array, product: Array, reach: float) -> Array:
     """Summed over the listed variances, for real parts up to `reach`. The fewer the points, the more go at once."""
-    found, size = 0, 2 * max(1, _CHUNK // len(total))
+    found, size = np.zeros_like(total), 2 * max(1, _CHUNK // len(total))
     for i in range(0, len(part.alphas), size):
         alpha, counts = part.alphas[i : i + size, None], part.counts[i : i + size, None]
         determinant = 1 - alpha**2 * total - alpha**3 * product
@@ -98,7 +99,7 @@ def _log_determinants(part: _Part, a: Array, total: Array, product: Array, reach
 def _by_series(sums: list[float], total: Array, pairs: Array, triple: Array, product: Array) -> tuple[Array, Array]:
     """The same for the small variances. Newton's identities give Q^j less the j-th powers of a^2, b^2, c^2 directly."""
     alone = joint = 0 * total
-    powers, gaps = [0, 3, total], [0, 0, 0]  # for j - 2, j - 1 and j
+    powers, gaps = [joint, joint + 3, total], [joint] * 3  # for j - 2, j - 1 and j
     for j in range(1, (len(sums) + 1) // 2):
         alone, joint = alone + sums[2 * j] / (2 * j) * powers[2], joint + sums[2 * j] / (2 * j) * gaps[2]
         change = triple * powers[0] - pairs * (2 if j == 1 else powers[1])

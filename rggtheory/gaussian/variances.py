@@ -15,9 +15,9 @@ import sympy as sp
 from flint import arb, ctx
 from gmpy2 import mpq
 
+from ..arithmetic.balls import EXACT, ZERO, magnitude
 from ..errors import InputError
-from ..kernels.balls import magnitude, sign
-from ..numeric.enclosures import EXACT, tight
+from ..formulas.numbers import sign, tight
 
 Atom = tuple[arb, int]  # a value, and how often it occurs
 _MOST_IRRATIONALS = 12
@@ -79,7 +79,7 @@ class Atoms(Group):
         bases, terms = [x**step for x, _ in self._atoms], [arb(count) for _, count in self._atoms]
         while True:
             terms = list(map(mul, terms, bases))
-            yield sum(terms)
+            yield sum(terms, ZERO)
 
     def atoms(self) -> list[Atom]:
         return self._atoms

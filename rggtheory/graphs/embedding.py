@@ -13,7 +13,7 @@ import numpy as np
 
 from .. import limits
 from ..errors import InputError
-from ..exact.gegenbauer import polynomials
+from ..spaces.sphere.exact.gegenbauer import polynomials
 from .simple import Array, Graph
 
 _DIRECT = 1500  # vertices, up to which all eigenvectors are quicker than a few
@@ -72,7 +72,7 @@ def relative_error(estimate: Array, truth: Array, k: int = 1) -> float:
     error = size = 0.0
     for start in range(0, len(truth), _ROWS):
         rows, seen = slice(start, start + _ROWS), slice(start + _ROWS)
-        target = next(islice(polynomials(truth[rows] @ truth[seen].T, float(truth.shape[1])), k, None))
+        target: Array = next(islice(polynomials(truth[rows] @ truth[seen].T, float(truth.shape[1])), k, None))
         error += np.square(np.tril(estimate[rows] @ estimate[seen].T - target, start - 1)).sum()
         size += np.square(np.tril(target, start - 1)).sum()
     return float(error / size)

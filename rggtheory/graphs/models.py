@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from ..exact.spectrum import two_point_values
-from ..kernels.evaluation import Values, as_function
-from ..spectra import Operator
+from ..formulas.evaluation import Values, as_function
+from ..spaces.common.closed_forms import two_point_values
+from ..spaces.common.operator import Operator
 from .simple import Array
 
 _ROWS = 256
@@ -62,7 +62,7 @@ class Model:
 
     def chances(self, points: Array) -> Callable[[slice], Array]:
         """Rows -> the probabilities of their edges to the vertices up to the last of them."""
-        return lambda rows: self.p
+        return lambda rows: np.array(self.p)
 
     def draw(self, n: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """An adjacency matrix, and the points behind it."""
@@ -133,7 +133,7 @@ class Spherical(Model):
 
 
 @dataclass(frozen=True)
-class Anisotropic(Model):
+class AnisotropicModel(Model):
     """Each variance with how often it occurs. One that occurs n times or more costs no more than n do."""
 
     variances: tuple[tuple[float, int], ...]
@@ -141,7 +141,7 @@ class Anisotropic(Model):
     scale: float  # of the points, which are drawn in units that doubles can hold
 
     def points(self, n: int, rng: np.random.Generator) -> Array:
-        few = np.repeat(*zip(*[(0.0, 0), *[pair for pair in self.variances if pair[1] < n]], strict=True))
+        few = np.array([alpha for alpha, count in self.variances if count < n for _ in range(count)])
         blocks = [gaussian_points(n, count, rng) * math.sqrt(alpha) for alpha, count in self.variances if count >= n]
         return np.hstack([rng.standard_normal((n, len(few))) * np.sqrt(few), *blocks])
 
@@ -150,7 +150,7 @@ class Anisotropic(Model):
 
 
 @dataclass(frozen=True)
-class Distance(Model):
+class DistanceModel(Model):
     gamma: float
     beta: float
 

@@ -10,18 +10,18 @@ import numpy as np
 import sympy as sp
 from flint import arb
 
-from ..answers import shown
-from ..numeric.digits import bits_for
-from ..numeric.enclosures import refine
-from ..numeric.normal import tail
-from ..thresholds.triangles import null_skewness, why_not_normal
+from ..arithmetic.answers import shown
+from ..arithmetic.digits import bits_for
+from ..arithmetic.normal import tail
+from ..arithmetic.precision import refine
+from ..inference.triangles import null_skewness, why_not_normal
 from .simple import Array, Graph, from_edges
 
 _BUDGET = 4e6  # microseconds of modelled work, for the default number of trials
 _TRIALS, _FEWEST_TRIALS = 4999, 199
 
 
-class Verdict(NamedTuple):
+class NullTest(NamedTuple):
     """The chances of so many signed triangles or more, and of so few or fewer."""
 
     excess: sp.Expr | None
@@ -50,13 +50,13 @@ def triangle_z(graph: Graph) -> arb:
     return standardised(graph.signed_triangles(graph.density), math.comb(graph.n, 3), 3, graph.density)
 
 
-def against_gnp(graph: Graph, trials: int | None, seed: int, digits: int) -> Verdict:
+def against_gnp(graph: Graph, trials: int | None, seed: int, digits: int) -> NullTest:
     fault = why_not_normal(graph.n, float(graph.density))
     if trials is None and not fault:
         excess, deficit = (_by_normal(graph, side, digits) for side in (1, -1))
         # Cramer's correction to the log of the tail is about this.
         is_far = (null_skewness(graph.n, float(graph.density)) + 10 / graph.n) * abs(float(triangle_z(graph))) ** 3 > 6
-        return Verdict(
+        return NullTest(
             excess, deficit, "normal", None, "this far in the tail, a p-value says only that it is tiny" * is_far
         )
     # The complement has the opposite count, and is quicker to draw if the graph is dense.
@@ -64,7 +64,7 @@ def against_gnp(graph: Graph, trials: int | None, seed: int, digits: int) -> Ver
     count = trials or min(_TRIALS, int(_BUDGET / (150 + (graph.n > 200) * 500 + edges / 3 + graph.n / 8)))
     reason = f"the graph is {fault}, so the normal approximation is poor" if fault else ""
     if trials is None and count < _FEWEST_TRIALS:
-        return Verdict(*_by_poisson(graph, side), "poisson", None, f"{reason}; it is too large to simulate by default")
+        return NullTest(*_by_poisson(graph, side), "poisson", None, f"{reason}; it is too large to simulate by default")
     observed, p, rng = (
         graph.signed_triangles(graph.density),
         Fraction(edges, math.comb(graph.n, 2)),
@@ -72,7 +72,7 @@ def against_gnp(graph: Graph, trials: int | None, seed: int, digits: int) -> Ver
     )
     drawn = [side * uniform_graph(graph.n, edges, rng).signed_triangles(p) for _ in range(count)]
     above, below = sum(x >= observed for x in drawn), sum(x <= observed for x in drawn)
-    return Verdict(sp.Rational(above + 1, count + 1), sp.Rational(below + 1, count + 1), "simulation", count, reason)
+    return NullTest(sp.Rational(above + 1, count + 1), sp.Rational(below + 1, count + 1), "simulation", count, reason)
 
 
 def _by_normal(graph: Graph, side: int, digits: int) -> sp.Expr | None:

@@ -14,7 +14,7 @@ from .. import limits
 from ..errors import InputError
 from ..files.cells import shown
 from ..files.edge_lists import Pairs
-from ..files.formats import ReadAs, Reading
+from ..files.formats import ReadAs, ReadOptions
 from ..files.graphs import from_text, read_graph_file
 from ..files.tables import require_finite
 from .simple import Array, Dense, Graph, from_edges
@@ -30,7 +30,7 @@ class Read(NamedTuple):
     read_as: ReadAs | None = None
 
 
-def read_graph(source: Any, reading: Reading, n: int | None = None) -> Read:
+def read_graph(source: Any, reading: ReadOptions, n: int | None = None) -> Read:
     """An edge that is listed twice, or both ways, counts once. `n` adds isolated vertices."""
     if isinstance(source, (str, os.PathLike)):
         source, read_as = read_graph_file(source, reading)
@@ -43,7 +43,7 @@ def read_graph(source: Any, reading: Reading, n: int | None = None) -> Read:
     return _simple(source, n)._replace(read_as=read_as)
 
 
-def _of_frame(frame: Any, reading: Reading) -> tuple[Any, ReadAs]:
+def _of_frame(frame: Any, reading: ReadOptions) -> tuple[Any, ReadAs]:
     """It is read as the file that it would be saved to."""
     is_square = len(frame.index) == len(frame.columns) > 2
     text = frame.to_csv(sep="\t", index=is_square, index_label="" if is_square else None)
@@ -119,7 +119,7 @@ def _from_sparse(matrix: Any, n: int | None) -> Read:
     return _from_ends(ends, matrix.shape[0], bool((matrix.data[present] != 1).any()), n)
 
 
-def _from_ends(ends: Array, count: int, is_weighted: bool, n: int | None) -> Read:
+def _from_ends(ends: Array | list[tuple[int, int]], count: int, is_weighted: bool, n: int | None) -> Read:
     """Pairs of numbers under `count`, as listed: with loops and repeats."""
     vertices, (first, second) = _vertices(count, n), np.asarray(ends, np.int64).reshape(-1, 2).T
     is_loop = first == second

@@ -11,10 +11,11 @@ from math import comb
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import limits
 
-Array = Any
+Array = NDArray[Any]
 _BLOCK = 256  # rows of a dense product
 _WORDS = 2**15  # that the cache holds
 _ENTRIES = 2**21  # of a sparse product

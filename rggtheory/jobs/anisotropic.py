@@ -9,20 +9,21 @@ from typing import Any
 import sympy as sp
 from flint import arb, ctx
 
-from ..answers import Answer, gather, shown
+from ..arithmetic.answers import Answer, gather, shown
+from ..arithmetic.digits import bits_for
+from ..arithmetic.normal import quantile, tail
+from ..arithmetic.precision import decide_sign
 from ..errors import InputError
-from ..files.formats import ReadAs, Reading
+from ..files.formats import ReadAs, ReadOptions
+from ..formulas.numbers import ball, sign
+from ..formulas.quantities import Quantity, read_digits, read_vertices
+from ..formulas.symbols import D
 from ..gaussian.edges import Edges, read_density
 from ..gaussian.ratios import LimitRatios, Ratios
 from ..gaussian.reading import Source, read_source
 from ..isolation import isolated
-from ..kernels.balls import ball, decide_sign, sign
 from ..kernels.kernel import Parameters
-from ..kernels.quantities import Quantity, read_digits, read_vertices
-from ..kernels.symbols import D
-from ..numeric.digits import bits_for
-from ..numeric.normal import quantile, tail
-from ..results import FrozenMap, Report, Result, Settled, deferred
+from ..results import EagerResult, FrozenMap, Report, Result, deferred
 
 _NAMES = ("dim3", "dim4")
 
@@ -38,7 +39,7 @@ class Crossing(Result):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Anisotropic(Settled, Report):
+class Anisotropic(EagerResult, Report):
     """`theorem2` is `a` if dim3 < n^3, `b` if dim4 > n^3, and else `gap`. It is evidence about a limit at fixed p.
 
     With p, `a` also needs a `triangle_signal`, n^3 signed_triangle^2, above 1; and `b` needs one below 1.
@@ -142,7 +143,7 @@ def anisotropic(
     """
     digits, vertices = read_digits(digits), None if n is None else read_vertices(n)
     density = None if p is None else read_density(p)
-    reading = Reading(format, header, columns, comments)
+    reading = ReadOptions(format, header, columns, comments)
     text, variances, formula, holds_n, read_as = read_source(alpha, covariance, data, d, vertices, params, reading)
     if variances is None and (p is not None or n is not None and not holds_n):
         raise InputError(f"{'n' if p is None else 'p'} needs d: without d there are only leading terms, and laws in n")
@@ -191,7 +192,7 @@ def dim3(
     >>> dim3([1, "1/2", "1/3"]), dim3("i^(-1/4)")
     (117649/63001, d/2)
     """
-    return _ratio(0, read_source(alpha, covariance, data, d, None, params, Reading.of(reading)), digits)
+    return _ratio(0, read_source(alpha, covariance, data, d, None, params, ReadOptions.of(reading)), digits)
 
 
 @isolated
@@ -210,7 +211,7 @@ def dim4(
     >>> dim4("i^(-1/3)", d=10**18)
     2499346958001.59
     """
-    return _ratio(1, read_source(alpha, covariance, data, d, None, params, Reading.of(reading)), digits)
+    return _ratio(1, read_source(alpha, covariance, data, d, None, params, ReadOptions.of(reading)), digits)
 
 
 def _crossing(ratios: Ratios | LimitRatios, index: int, n: sp.Expr | None) -> Crossing:
@@ -224,7 +225,7 @@ def _crossing(ratios: Ratios | LimitRatios, index: int, n: sp.Expr | None) -> Cr
 def _statement(ratios: Ratios, n: sp.Expr) -> str:
     def side(index: int) -> int | None:
         exact = ratios.exact[index]
-        return decide_sign(lambda: ratios.balls()[index] - n.p**3, (96,)) if exact is None else sign(exact - n**3, {})
+        return decide_sign(lambda: ratios.balls()[index] - n.p**3, 96) if exact is None else sign(exact - n**3, {})
 
     return "a" if side(0) == -1 else "b" if side(1) == 1 else "gap"
 

@@ -11,23 +11,23 @@ import sympy as sp
 from flint import arb
 
 from .. import limits
-from ..answers import shown
+from ..arithmetic.answers import shown
+from ..arithmetic.digits import bits_for
+from ..arithmetic.precision import refine
 from ..errors import InputError
-from ..files.formats import ReadAs, Reading
+from ..files.formats import ReadAs, ReadOptions
+from ..formulas.quantities import Quantity, read_digits, read_integer, read_probability, read_seed, read_vertices
+from ..formulas.symbols import N
 from ..graphs.null import against_gnp, degree_p_value, standardised, triangle_z
 from ..graphs.reading import read_graph
 from ..graphs.rewiring import FEWEST_DRAWS, default_draws, rewired_triangles
 from ..graphs.simple import Graph
 from ..graphs.trials import PATTERNS, copies
+from ..inference.confidence import Inversion, Limits, Observation
 from ..isolation import isolated
 from ..kernels.kernel import Kernel, KernelSource, Parameters, read_kernel, require_numbers
-from ..kernels.quantities import Quantity, read_digits, read_integer, read_probability, read_seed, read_vertices
-from ..kernels.symbols import N
-from ..numeric.digits import bits_for
-from ..numeric.enclosures import refine
 from ..parallel import read_jobs
-from ..results import Report, Result, Settled, deferred
-from ..thresholds.confidence import Inversion, Limits, Observation
+from ..results import EagerResult, Report, Result, deferred
 
 RULED_OUT = 0.01
 _UNUSUAL_WEDGES = 3.3  # a z that G(n, p) passes once in 1000 times
@@ -101,7 +101,7 @@ class _Counts:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Detection(Settled, Report):
+class Detection(EagerResult, Report):
     """`p_value` is of the `alternative`: an `excess`; a `deficit`, if the kernel's mean count is negative; or `either`.
 
     `departure` names the side whose own p-value is within the level, if any is. `method` says how they were found:
@@ -226,7 +226,7 @@ def detect(
     if kernel is None and (params or density is not None):
         raise InputError("parameters and a density belong to a kernel: give one, or leave them out")
     read = None if kernel is None else read_kernel(kernel, params, density)
-    reading, vertices = Reading(format, header, columns, comments), None if n is None else read_vertices(n).p
+    reading, vertices = ReadOptions(format, header, columns, comments), None if n is None else read_vertices(n).p
     simple, loops, weights_ignored, notes, read_as = read_graph(graph, reading, vertices)
     if not 0 < simple.density < 1:
         raise InputError(f"the graph has {'every' if simple.edges else 'no'} edge, so there is nothing to test")

@@ -8,20 +8,20 @@ from dataclasses import dataclass
 import sympy as sp
 
 from .. import limits
-from ..answers import Answer, gather, shown
+from ..arithmetic.answers import Answer, gather, shown
+from ..arithmetic.digits import bits_for
+from ..arithmetic.search import Search, Undecided
 from ..errors import InputError
-from ..exact.products import product
+from ..formulas.numbers import ball
+from ..formulas.products import product
+from ..formulas.quantities import Quantity, read_digits, read_dimension, read_series, read_vertices
+from ..formulas.symbols import D, N, T
 from ..gaussian.distance import BETA, DENSITY, GAMMA, WEDGE, determinant
-from ..gaussian.distance_values import Writer, moment_of, read_parameters
+from ..gaussian.distance_values import FormulaWriter, moment_of, read_parameters
 from ..isolation import isolated
-from ..kernels.balls import ball
-from ..kernels.quantities import Quantity, read_digits, read_dimension, read_series, read_vertices
-from ..kernels.symbols import D, N, T
-from ..numeric.digits import bits_for
-from ..proof.patterns import Pattern, read_pattern
 from ..results import Report, Result
-from ..search.cells import Search, Undecided
-from ..search.curves import FormulaCurve
+from ..spaces.sphere.ranges.curves import FormulaCurve
+from ..subgraphs.patterns import Pattern, read_pattern
 from .threshold import threshold
 
 
@@ -80,7 +80,7 @@ def distance(
     values, pattern = read_parameters(gamma, beta), read_pattern(graph)
     if pattern.has_loop or pattern.order > limits.DISTANCE_VERTICES:
         raise InputError(f"the graph must have no loop, and at most {limits.DISTANCE_VERTICES} vertices")
-    writer = Writer({**values, D: D if d is None else read_dimension(d)}, count, read_digits(digits))
+    writer = FormulaWriter({**values, D: D if d is None else read_dimension(d)}, count, read_digits(digits))
     vertices = None if n is None else read_vertices(n)
     answers = {
         "p": writer.write(DENSITY),

@@ -8,15 +8,15 @@ import sympy as sp
 
 from .. import limits
 from ..errors import InputError
-from ..files.formats import Reading
+from ..files.formats import ReadOptions
+from ..formulas.quantities import Quantity, read_integer, read_probability
+from ..formulas.symbols import N
 from ..graphs.embedding import harmonics, spectral_points
 from ..graphs.reading import read_graph
 from ..graphs.simple import Graph
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters, read_kernel
-from ..kernels.quantities import Quantity, read_integer, read_probability
-from ..kernels.symbols import N
-from ..spectra import Operator
+from ..spaces.common.operator import Operator
 from .models import leading_eigenvalue
 
 
@@ -46,7 +46,7 @@ def embed(
     >>> embed(rgg.sample("t^2", n=500, d=3, seed=0), 3, kernel="t^2").shape
     (500, 5)
     """
-    simple = read_graph(graph, Reading.of(reading)).graph
+    simple = read_graph(graph, ReadOptions.of(reading)).graph
     return spectral_points(simple, *_read(simple, d, p, kernel, degree, params))
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from ..answers import Answer, gather
+from ..arithmetic.answers import Answer, gather
+from ..formulas.quantities import Quantity
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
-from ..kernels.quantities import Quantity
 from ..results import FrozenMap, Report
-from ..spectra import read_operator
+from ..spaces.common.operator import read_operator
 
 _WHOLE_POLYNOMIAL = 50
 

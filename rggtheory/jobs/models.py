@@ -11,25 +11,25 @@ import sympy as sp
 from flint import arb, ctx
 
 from .. import limits
+from ..arithmetic.balls import ZERO
 from ..errors import Exhausted, InputError
-from ..files.formats import ReadAs, Reading
+from ..files.formats import ReadAs, ReadOptions
+from ..formulas.numbers import ball, decimal_of
+from ..formulas.quantities import Quantity, read_dimension, read_probability
+from ..formulas.symbols import D, N
 from ..gaussian.distance import BETA, DENSITY, GAMMA
-from ..gaussian.distance_values import Writer, moment_of, read_parameters
+from ..gaussian.distance_values import FormulaWriter, moment_of, read_parameters
 from ..gaussian.edges import Edges, read_density
 from ..gaussian.ratios import Ratios
 from ..gaussian.reading import read_source
 from ..gaussian.variances import norm
 from ..graphs import models
 from ..graphs.trials import PATTERNS, copies
-from ..kernels.balls import ball
+from ..inference.triangles import Triangles
 from ..kernels.kernel import KernelSource, Parameters, read_kernel, require_numbers
-from ..kernels.quantities import Quantity, read_dimension, read_probability
-from ..kernels.symbols import D, N
-from ..numeric.spectrum import Peak
-from ..proof.patterns import read_pattern
-from ..results import decimal_of
-from ..spectra import Operator
-from ..thresholds.triangles import Triangles
+from ..spaces.common.numeric import Peak
+from ..spaces.common.operator import Operator
+from ..subgraphs.patterns import read_pattern
 
 _DIGITS, _BITS = 12, 44
 
@@ -54,7 +54,9 @@ class Setting:
     read_as: ReadAs | None = None
 
 
-def read_setting(n: int, kernel: KernelSource | None, d: Quantity | None, reading: Reading, **given: Any) -> Setting:
+def read_setting(
+    n: int, kernel: KernelSource | None, d: Quantity | None, reading: ReadOptions, **given: Any
+) -> Setting:
     """The arguments that were given tell which model is meant."""
     arguments = {"kernel": kernel, "d": d, **reading._asdict(), **given, "params": given["params"] or None}
     named = {name for name, value in arguments.items() if value is not None}
@@ -121,7 +123,7 @@ def _spherical(
     return Setting(text, model, operator.d, theory, tuple(operator.notes))
 
 
-def _anisotropic(n: int, d: Quantity | None, given: dict[str, Any], reading: Reading) -> Setting:
+def _anisotropic(n: int, d: Quantity | None, given: dict[str, Any], reading: ReadOptions) -> Setting:
     text, variances, *_, read_as = read_source(
         given["alpha"], given["covariance"], given["data"], d, sp.Integer(n), given["params"], reading
     )
@@ -147,7 +149,7 @@ def _anisotropic(n: int, d: Quantity | None, given: dict[str, Any], reading: Rea
         wedge, triangle = edges.standardised
         return Theory({"triangles": copies("triangles", n) * triangle, "wedges": copies("wedges", n) * wedge})
 
-    model = models.Anisotropic(p, None, listed, float(edges.cutoff_ball() / unit), float(unit.sqrt()))
+    model = models.AnisotropicModel(p, None, listed, float(edges.cutoff_ball() / unit), float(unit.sqrt()))
     return Setting(
         f"Gaussian points with {text}, and p = {edges.p}",
         model,
@@ -163,7 +165,7 @@ def _distance(n: int, d: Quantity | None, gamma: Quantity | None, beta: Quantity
     values = () if gamma is None or beta is None else tuple(read_parameters(gamma, beta).values())
     if not values or not all(x.is_number for x in values):
         raise InputError("the distance kernel needs numbers for both gamma and beta")
-    write = Writer({GAMMA: values[0], BETA: values[1], D: dimension}, None, 30)
+    write = FormulaWriter({GAMMA: values[0], BETA: values[1], D: dimension}, None, 30)
 
     def weight(graph: str) -> arb:
         return arb(str(decimal_of(moment_of(read_pattern(graph), write).value, 30)))
@@ -173,8 +175,8 @@ def _distance(n: int, d: Quantity | None, gamma: Quantity | None, beta: Quantity
         # Ordered pairs of triangles with three, two and one vertex in common.
         pairs = {"triangle^2": math.comb(n, 3), "1-2^2,1-3-2-4-1": 12 * math.comb(n, 4), "bowtie": 30 * math.comb(n, 5)}
         with ctx.workprec(120):
-            variance = sum(count * (weight(graph) - means["triangles"] ** 2) for graph, count in pairs.items())
+            variance = sum((count * (weight(x) - means["triangles"] ** 2) for x, count in pairs.items()), ZERO)
         return Theory({key: copies(key, n) * x for key, x in means.items()}, {"triangles": variance})
 
-    model = models.Distance(_usable(write.write(DENSITY).value), float(dimension), *map(float, values))
+    model = models.DistanceModel(_usable(write.write(DENSITY).value), float(dimension), *map(float, values))
     return Setting(f"the distance kernel with gamma = {values[0]} and beta = {values[1]}", model, dimension, theory)

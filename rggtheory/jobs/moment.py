@@ -6,16 +6,17 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from ..answers import gather
+from ..arithmetic.answers import gather
 from ..errors import InputError
+from ..formulas.numbers import shortened
+from ..formulas.quantities import Quantity, read_digits, read_dimension
+from ..formulas.symbols import D
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
-from ..kernels.quantities import Quantity, read_digits, read_dimension
-from ..kernels.symbols import D
-from ..proof.moments import inner_product_moment, kernel_moment, pairing_bound
-from ..proof.patterns import Pattern, read_pattern
 from ..proof.reading import read_cut_operator
-from ..results import FrozenMap, Report, shortened
+from ..results import FrozenMap, Report
+from ..spaces.common.moments import inner_product_moment, kernel_moment, pairing_bound
+from ..subgraphs.patterns import Pattern, read_pattern
 
 _LATENT = {"sphere": "sphere", "spherical": "sphere", "gaussian": "gaussian", "normal": "gaussian"}
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import sympy as sp
 
 from ..errors import InputError
+from ..formulas.grammar import is_condition, read_formula
+from ..formulas.symbols import HiddenCases, elementary
+from ..formulas.vocabulary import ANSWER_FUNCTIONS
 from ..isolation import isolated
-from ..kernels.grammar import is_condition, read_formula
-from ..kernels.symbols import Held, elementary
-from ..kernels.vocabulary import ANSWER_FUNCTIONS
 
 
 @isolated
@@ -21,6 +21,6 @@ def parse(text: str) -> sp.Expr:
     if not isinstance(text, str):
         raise InputError(f"parse reads text, not {type(text).__name__}")
     formula = read_formula(text, ANSWER_FUNCTIONS)
-    with sp.evaluate(not formula.has(Held)):
-        formula = formula.replace(Held, lambda x: sp.Piecewise((1, x), (0, True)) if is_condition(x) else x)
+    with sp.evaluate(not formula.has(HiddenCases)):
+        formula = formula.replace(HiddenCases, lambda x: sp.Piecewise((1, x), (0, True)) if is_condition(x) else x)
     return elementary(formula)

@@ -11,27 +11,27 @@ import sympy as sp
 import rggtheory
 
 from .. import limits, work
-from ..answers import Answer, gather, shown
+from ..arithmetic.answers import Answer, gather, shown
+from ..arithmetic.balls import ends
+from ..arithmetic.jets import jet
+from ..arithmetic.search import Undecided
 from ..errors import InputError
-from ..exact.density import settle_density
+from ..formulas.numbers import sign
+from ..formulas.quantities import Quantity, read_digits, read_dimension, read_probability, read_vertices
+from ..formulas.symbols import N
+from ..inference.operating_point import OperatingPoint, bracket_bits
+from ..inference.planning import PowerCurve, least_vertices
+from ..inference.triangles import Weights, why_not_normal
 from ..isolation import isolated
-from ..kernels.balls import sign
 from ..kernels.kernel import Kernel, KernelSource, Parameters, read_kernel, require_numbers
-from ..kernels.quantities import Quantity, read_digits, read_dimension, read_probability, read_vertices
-from ..kernels.symbols import N
-from ..numeric.enclosures import ends
-from ..results import FrozenMap, Report, Settled, deferred
-from ..search.cells import Undecided
-from ..search.enclosed import jet
-from ..search.family import Family
-from ..thresholds.operating_point import OperatingPoint, bracket_bits
-from ..thresholds.planning import PowerCurve, least_vertices
-from ..thresholds.triangles import Weights, why_not_normal
+from ..results import EagerResult, FrozenMap, Report, deferred
+from ..spaces.common.density import settle_density
+from ..spaces.common.family import Family
 from ..thresholds.values import JUMP
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Power(Settled, Report):
+class Power(EagerResult, Report):
     """`mean` and `variance` are exact. `power` rests on the normal approximation, which `normal_is_sound` judges."""
 
     kernel: str

@@ -12,19 +12,19 @@ import sympy as sp
 from flint import arb
 
 from .. import limits
-from ..answers import shown
+from ..arithmetic.answers import shown
+from ..arithmetic.normal import quantile, tail
 from ..errors import InputError
-from ..files.formats import ReadAs, Reading
+from ..files.formats import ReadAs, ReadOptions
+from ..formulas.numbers import ball
+from ..formulas.quantities import Quantity, read_digits, read_integer, read_probability, read_seed
 from ..graphs.embedding import harmonics
 from ..graphs.trials import PATTERNS, copies, run_trials, stream
+from ..inference.triangles import margin, why_not_normal
 from ..isolation import isolated
-from ..kernels.balls import ball
 from ..kernels.kernel import KernelSource, Parameters
-from ..kernels.quantities import Quantity, read_digits, read_integer, read_probability, read_seed
-from ..numeric.normal import quantile, tail
 from ..parallel import in_order, read_jobs
 from ..results import Report, Result
-from ..thresholds.triangles import margin, why_not_normal
 from .models import Setting, Theory, read_setting
 
 _DIGITS = 9  # that doubles and the predictions support
@@ -107,7 +107,7 @@ def _read(
     return (
         vertices,
         secrets.randbelow(10**9) if seed is None else read_seed(seed),
-        read_setting(vertices, kernel, d, Reading.of(reading), **given),
+        read_setting(vertices, kernel, d, ReadOptions.of(reading), **given),
     )
 
 

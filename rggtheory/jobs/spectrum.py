@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 import sympy as sp
 
 from .. import limits
-from ..answers import Answer, gather
+from ..arithmetic.answers import Answer, gather
+from ..formulas.quantities import Quantity, read_integer, read_series
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
-from ..kernels.quantities import Quantity, read_integer, read_series
 from ..results import FrozenMap, Report, deferred
-from ..series_in_d import SeriesOperator
-from ..spectra import Operator, read_operator
+from ..spaces.common.operator import Operator, read_operator
+from ..spaces.common.series_in_d import SeriesOperator
 
 
 class Traces(Mapping[int, sp.Expr | None]):
@@ -49,7 +49,7 @@ class Traces(Mapping[int, sp.Expr | None]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Spectrum(Report):
+class KernelSpectrum(Report):
     """A value is exact where that is known, a Float of its right digits otherwise, or None with a note."""
 
     kernel: str
@@ -90,7 +90,7 @@ def spectrum(
     n: Quantity | None = None,
     params: Parameters = None,
     density: Quantity | None = None,
-) -> Spectrum:
+) -> KernelSpectrum:
     """The spectrum of kappa = (K - p)/sqrt(p(1 - p)) on the sphere in dimension d, or formulas in d without it.
 
     lambda_k = E kappa(T) P_k(T) has multiplicity N_k, and tr kappa^m is the sum of N_k lambda_k^m. With `raw` these
@@ -107,7 +107,7 @@ def spectrum(
     operator = closed if count is None else SeriesOperator(closed, count)
     eigenvalues, p = operator.eigenvalues(), operator.density()
     answers = [*operator.solved.items(), ("p", p), *[(f"lambda_{k}", x) for k, x in enumerate(eigenvalues)]]
-    return Spectrum(
+    return KernelSpectrum(
         kernel=operator.kernel.text,
         d=operator.d,
         raw=operator.raw,

@@ -18,10 +18,10 @@ import rggtheory
 
 from .. import limits
 from ..errors import InputError
+from ..formulas.quantities import Quantity, read_constant, read_digits, read_integer
 from ..grids import values_of
 from ..isolation import isolated
 from ..kernels.kernel import Kernel, read_kernel
-from ..kernels.quantities import Quantity, read_constant, read_digits, read_integer
 from ..parallel import in_order, read_jobs
 from ..report import COMMANDS
 from ..report.headlines import headlines

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 import sympy as sp
 
-from ..answers import gather
+from ..arithmetic.answers import gather
 from ..errors import InputError
+from ..formulas.quantities import Quantity, read_digits, read_vertices
+from ..formulas.symbols import elementary
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters, read_kernel
-from ..kernels.quantities import Quantity, read_digits, read_vertices
-from ..kernels.symbols import elementary
 from ..results import FrozenMap, Report, Result, deferred
 from ..thresholds.analysis import Analysis
 from ..thresholds.criteria import CRITERIA, Criterion

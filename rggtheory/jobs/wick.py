@@ -10,22 +10,22 @@ import sympy as sp
 from flint import ctx
 
 from .. import limits
-from ..answers import Answer, gather, shown
+from ..arithmetic.answers import Answer, gather, shown
 from ..errors import InputError, TooLarge
-from ..exact.field import absolute
+from ..formulas.field import absolute
+from ..formulas.quantities import Quantity, read_constant, read_integer, read_vertices
+from ..formulas.symbols import D, N
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters, read_kernel
-from ..kernels.quantities import Quantity, read_constant, read_integer, read_vertices
-from ..kernels.symbols import D, N
 from ..proof.coefficients import PolynomialCoefficients, WickCoefficients
 from ..proof.condition import Condition, Hypothesis, Lemma, lemma8, lemma9, verdict
-from ..proof.isomorphism import classes
-from ..proof.multigraph import Multigraph
-from ..proof.patterns import Pattern, read_multi_index
-from ..proof.polynomial import PolynomialKernel
 from ..proof.reading import read_cut_operator, read_positive
 from ..proof.taylor_limit import TaylorLimit
-from ..results import FrozenMap, Report, Result, Settled, deferred
+from ..results import EagerResult, FrozenMap, Report, Result, deferred
+from ..spaces.common.polynomial import PolynomialKernel
+from ..subgraphs.isomorphism import classes
+from ..subgraphs.multigraph import Multigraph
+from ..subgraphs.patterns import Pattern, read_multi_index
 
 Remarks = list[tuple[str, Answer]]
 _NO_POLYNOMIAL = Hypothesis("kappa is a polynomial", False)
@@ -54,7 +54,7 @@ class WickTerm(Result):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Wick(Settled, Report):
+class Wick(EagerResult, Report):
     kernel: str
     k: int
     graph: str

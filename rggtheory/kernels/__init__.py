@@ -1,1 +1,1 @@
-"""From text, a sympy expression or a callable to a `Kernel`, and everything about its shape."""
+"""A kernel: its parameters, its shape, and the check that it is an edge probability."""

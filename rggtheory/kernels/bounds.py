@@ -10,19 +10,23 @@ import enum
 import heapq
 from functools import cached_property
 from itertools import pairwise
+from typing import cast
 
 import sympy as sp
-from flint import arb, ctx, fmpq, fmpq_poly
+from flint import acb, arb, ctx, fmpq, fmpq_poly
 
+from ..arithmetic.algebras import REAL, Function
+from ..arithmetic.balls import as_fraction, magnitude
+from ..arithmetic.intervals import INTERVALS, Interval
+from ..arithmetic.precision import decide_sign
 from ..errors import TooLarge
-from .balls import REAL, as_fraction, decide_sign, magnitude, sign
-from .cuts import Cut, compare, simple_number, span
-from .evaluation import Function, Values, as_function, longest_number
-from .guarded import substitute
-from .intervals import INTERVALS, Interval
-from .pieces import Piece
-from .polynomials import degree, rational_polynomial
-from .symbols import T
+from ..formulas.cuts import Cut, compare, simple_number, span
+from ..formulas.evaluation import Values, as_function, longest_number
+from ..formulas.guarded import substitute
+from ..formulas.numbers import sign
+from ..formulas.pieces import Piece
+from ..formulas.polynomials import degree, rational_polynomial
+from ..formulas.symbols import T
 
 _BOXES = 2000
 _BOXES_BEFORE_ROOTS = 24
@@ -115,7 +119,7 @@ class _Search:
         """Judge the value at one point, if it lies in the piece, and return its sign."""
         if compare(cut, self.piece.low) < 0 or compare(cut, self.piece.high) > 0:
             return None
-        side = decide_sign(lambda: as_function(self.piece.formula, REAL, self.values)(cut.ball()), (64, 1024, 4096))
+        side = decide_sign(lambda: as_function(self.piece.formula, REAL, self.values)(cut.ball()), 4096)
         if not side and cut.exact is not None:
             side = self.exact_sign(cut.exact)
         if side == -1:
@@ -134,7 +138,8 @@ class _Search:
 
     def test_between_roots(self, polynomial: fmpq_poly) -> None:
         low, high = self.piece.low.ball(), self.piece.high.ball()
-        roots = [z.real for z, _ in polynomial.complex_roots() if z.imag.is_zero()]
+        found = cast(list[tuple[acb, int]], polynomial.complex_roots())  # FLINT's stub omits the multiplicities
+        roots = [z.real for z, _ in found if z.imag.is_zero()]
         if any(not (x < low or x > high) for x in roots):
             self.verdict = min(self.verdict, Verdict.NONNEGATIVE)
         edges = [(as_fraction(x) - as_fraction(x.rad()), as_fraction(x) + as_fraction(x.rad())) for x in roots]

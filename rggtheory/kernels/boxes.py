@@ -16,15 +16,15 @@ from typing import NamedTuple
 import sympy as sp
 from flint import arb, arb_series
 
+from ..arithmetic.balls import ZERO, as_fraction
+from ..arithmetic.intervals import EVERYTHING, INTERVALS, ONE, POSITIVE, UNIT, Interval, hull
 from ..errors import Exhausted
-from .balls import as_fraction
-from .evaluation import Values, as_function
-from .guarded import substitute
-from .intervals import EVERYTHING, INTERVALS, ONE, POSITIVE, UNIT, ZERO, Interval, hull
-from .pieces import Piece, find_pieces
+from ..formulas.evaluation import Values, as_function
+from ..formulas.guarded import substitute
+from ..formulas.pieces import Piece, find_pieces
+from ..formulas.symbols import UNDEFINED, D, Switch, T, nodes, with_cases
+from ..formulas.symmetry import part_degrees
 from .profile import Profile
-from .symbols import UNDEFINED, D, Switch, T, nodes, with_cases
-from .symmetry import part_degrees
 
 _MOST_SPLITS = 4000
 
@@ -41,7 +41,7 @@ class BlurredProfile(Profile):
         return list(self.given)
 
 
-class Sweep(NamedTuple):
+class SweptZone(NamedTuple):
     """A stretch of t in which a condition may change sign as the symbols move."""
 
     condition: sp.Expr
@@ -105,10 +105,10 @@ class Box:
             raise Exhausted
         return BlurredProfile(formula, values, given=tuple(pieces))
 
-    def sweeps(self, resolution: arb) -> list[Sweep]:
+    def sweeps(self, resolution: arb) -> list[SweptZone]:
         conditions = dict.fromkeys(node.args[0] for node in nodes(self.formula, Switch))
         moving = [x for x in conditions if x.free_symbols & self.ranges.keys()]
-        return [Sweep(x, zone) for x in moving for zone in self._zones(x, resolution)]
+        return [SweptZone(x, zone) for x in moving for zone in self._zones(x, resolution)]
 
     def _zones(self, condition: sp.Expr, resolution: arb) -> list[Interval]:
         """By bisection, down to the resolution at their ends."""
@@ -127,7 +127,7 @@ class Box:
                 zones.append(Interval(zones.pop().low if zones and zones[-1].high == low else low, high))
         raise Exhausted
 
-    def flux(self, sweep: Sweep, symbol: sp.Symbol, factor: sp.Expr) -> arb:
+    def flux(self, sweep: SweptZone, symbol: sp.Symbol, factor: sp.Expr) -> arb:
         """The jump at the moving cut, times its speed as the symbol grows at the rate `factor`."""
         condition, zone = sweep
         below, above = (with_cases(self.formula, {condition: place}) for place in (1, 3))

@@ -5,8 +5,8 @@ from __future__ import annotations
 import sympy as sp
 
 from ..errors import NotAKernel
+from ..formulas.symbols import D, N, Switch, T, nodes
 from .kernel import Kernel, constant_kernel
-from .symbols import D, N, Switch, T, nodes
 
 _UNPROVED_RANGE = "0 <= K <= 1 held wherever it was tested, but interval arithmetic could not prove it everywhere"
 _SPREAD = ((10**6, 1000), (10**30, 10**6), (100, 10**30), (10**30, 10**60), (10**30, 3), (3, 3))  # of n and d

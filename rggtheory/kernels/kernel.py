@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import inspect
-import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
@@ -13,20 +12,20 @@ import sympy as sp
 
 from .. import limits
 from ..errors import InputError, NotAKernel, TooLarge
-from .balls import sign
-from .evaluation import Values
-from .grammar import read_formula
-from .guarded import substitute
-from .layers import described, folded
-from .normal_form import normal_form
-from .pieces import find_pieces
-from .polynomials import degree
+from ..formulas.evaluation import Values
+from ..formulas.grammar import read_formula
+from ..formulas.guarded import substitute
+from ..formulas.layers import described, folded
+from ..formulas.normal_form import normal_form
+from ..formulas.numbers import sign
+from ..formulas.pieces import find_pieces
+from ..formulas.polynomials import degree
+from ..formulas.quantities import Quantity, read_constant
+from ..formulas.symbols import UNDEFINED, D, Layer, N, Switch, T, hard, nodes, typical_values
+from ..formulas.symmetry import part_degrees
+from ..formulas.tokens import tokenize
+from ..formulas.vocabulary import KERNEL_FUNCTIONS, suggestion
 from .profile import Profile
-from .quantities import Quantity, read_constant
-from .symbols import UNDEFINED, D, Layer, N, Switch, T, hard, nodes
-from .symmetry import part_degrees
-from .tokens import tokenize
-from .vocabulary import KERNEL_FUNCTIONS, suggestion
 
 KernelSource: TypeAlias = "str | sp.Basic | Callable[..., object] | Kernel"
 Parameters = Mapping[str, Quantity] | None
@@ -87,12 +86,6 @@ class Kernel:
     def typical(self) -> Profile:
         """The kernel with each free symbol at a typical value, which settles its shape for formulas."""
         return self.profile(typical_values(self.symbols))
-
-
-def typical_values(symbols: Iterable[sp.Symbol]) -> Values:
-    """Large n and d, and parameters that are small, positive and unrelated."""
-    sizes = {N: sp.Integer(1_000_003), D: sp.Integer(10**12 + 39)}
-    return {x: sizes.get(x, sp.Rational(50_000 + zlib.crc32(x.name.encode()) % 99_991, 1_000_003)) for x in symbols}
 
 
 def read_kernel(source: KernelSource, params: Parameters = None, density: Quantity | None = None) -> Kernel:

@@ -12,17 +12,19 @@ from typing import NamedTuple
 import sympy as sp
 from flint import acb, arb, ctx, fmpq_poly
 
+from ..arithmetic.algebras import COMPLEX, REAL
+from ..arithmetic.balls import magnitude
+from ..arithmetic.intervals import INTERVALS, Interval
+from ..arithmetic.precision import decide_sign
 from ..errors import NotAKernel, TooLarge
-from .balls import COMPLEX, REAL, decide_sign, magnitude
+from ..formulas.cuts import CENTRE, Cut, compare, span
+from ..formulas.evaluation import Values, as_function
+from ..formulas.guarded import build, substitute
+from ..formulas.pieces import Fold, Piece, find_pieces, fold
+from ..formulas.polynomials import degree, rational_polynomial
+from ..formulas.symbols import Sigmoid, T, as_sigmoid, nodes
+from ..formulas.symmetry import part_degrees
 from .bounds import Negative, Verdict, lower_verdict
-from .cuts import CENTRE, Cut, compare, span
-from .evaluation import Values, as_function
-from .guarded import build, substitute
-from .intervals import INTERVALS, Interval
-from .pieces import Fold, Piece, find_pieces, fold
-from .polynomials import degree, rational_polynomial
-from .symbols import Sigmoid, T, as_sigmoid, nodes
-from .symmetry import part_degrees
 
 
 class Jump(NamedTuple):

@@ -8,17 +8,18 @@ import sympy as sp
 from flint import arb, ctx
 
 from .. import limits
-from ..answers import Answer, gather, shown
+from ..arithmetic.answers import Answer, gather, shown
+from ..arithmetic.balls import ZERO
+from ..arithmetic.digits import bits_for
 from ..errors import InputError, NotAKernel
+from ..formulas.numbers import tight
+from ..formulas.quantities import Quantity, read_integer, read_vertices
+from ..formulas.symbols import N, elementary
 from ..isolation import isolated
 from ..kernels.checks import check_kernel
 from ..kernels.kernel import KernelSource, Parameters, read_kernel
-from ..kernels.quantities import Quantity, read_integer, read_vertices
-from ..kernels.symbols import N, elementary
-from ..numeric.digits import bits_for
-from ..numeric.enclosures import ZERO, tight
 from ..results import Result
-from ..spectra import Operator, read_operator
+from ..spaces.common.operator import Operator, read_operator
 from .reading import cut, read_positive
 from .truncation import taylor_coefficients
 

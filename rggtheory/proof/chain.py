@@ -13,24 +13,24 @@ import sympy as sp
 from flint import arb, fmpz_poly
 
 from .. import limits
-from ..answers import Answer, gather, shown
+from ..arithmetic.answers import Answer, gather, shown
+from ..arithmetic.combinatorics import arrangements, pairings
 from ..errors import InputError, TooLarge
-from ..exact.combinatorics import arrangements, pairings
-from ..exact.field import Field
+from ..formulas.evaluation import Values
+from ..formulas.field import Field
+from ..formulas.numbers import ball
+from ..formulas.quantities import Quantity, read_dimension, read_integer
+from ..formulas.symbols import D, T
 from ..isolation import isolated
-from ..kernels.balls import ball
-from ..kernels.evaluation import Values
 from ..kernels.kernel import KernelSource, Parameters
-from ..kernels.quantities import Quantity, read_dimension, read_integer
-from ..kernels.symbols import D, T
 from ..results import Result
-from ..spectra import Operator
+from ..spaces.common.moments import inner_product_moment, kernel_moment, pairing_bound, require_affordable
+from ..spaces.common.operator import Operator
+from ..spaces.common.polynomial import PolynomialKernel
+from ..spaces.sphere.exact.elimination import Averaging, Elimination
+from ..subgraphs.multigraph import Multigraph
+from ..subgraphs.patterns import Pattern, read_multi_index, read_pattern
 from .coefficients import PolynomialCoefficients
-from .elimination import Averaging, Step
-from .moments import inner_product_moment, kernel_moment, pairing_bound, require_affordable
-from .multigraph import Multigraph
-from .patterns import Pattern, read_multi_index, read_pattern
-from .polynomial import PolynomialKernel
 from .reading import read_cut_operator
 
 
@@ -48,7 +48,7 @@ def wick_formula(powers: Sequence[Quantity], d: Quantity | None = None) -> sp.Ex
     if star.size % 2 or not star.size:
         return sp.Integer(not star.size)
     field, leaves = Field(2), tuple(j for _, j, _ in star.edges)
-    averaging = Averaging(star, field, field(T), field(_dimension(d)), [Step(0, leaves)])
+    averaging = Averaging(star, field, field(T), field(_dimension(d)), [Elimination(0, leaves)])
     if averaging.terms() > limits.FORMULA_NODES:
         raise TooLarge(f"the formula may have over {limits.FORMULA_NODES} terms: take fewer or lower powers")
     require_affordable(averaging)

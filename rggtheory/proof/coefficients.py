@@ -20,19 +20,18 @@ import sympy as sp
 from flint import arb, arb_poly
 
 from .. import limits
-from ..answers import Answer, shown
+from ..arithmetic.answers import Answer, shown
+from ..arithmetic.balls import ZERO
+from ..arithmetic.combinatorics import repeated
+from ..arithmetic.ratio import Ratio, height
 from ..errors import TooLarge
-from ..exact.combinatorics import repeated
-from ..exact.ratio import Ratio, height
-from ..exact.spectrum import LONGEST_NUMBER
-from ..exact.sphere_moments import over_the_sphere, vertex_series
-from ..kernels.balls import ball
-from ..kernels.evaluation import Values
-from ..kernels.symbols import D, T
-from ..numeric.enclosures import ZERO
-from ..spectra import Operator
-from .multigraph import Multigraph
-from .polynomial import PolynomialKernel
+from ..formulas.evaluation import Values
+from ..formulas.numbers import LONGEST_NUMBER, ball
+from ..formulas.symbols import D, T
+from ..spaces.common.operator import Operator
+from ..spaces.common.polynomial import PolynomialKernel
+from ..spaces.sphere.exact.moments import over_the_sphere, vertex_series
+from ..subgraphs.multigraph import Multigraph
 
 
 class WickCoefficients(Protocol):
@@ -111,7 +110,7 @@ class PolynomialCoefficients:
                 sum(x.numerator * z**m for m, x in enumerate(vertex_series(b, j))) ** copies
                 for j, copies in Counter(degrees).items()
             )
-            terms = [x.numerator for x in field.coefficients(field.polynomial(product), T)]
+            terms = [x.numerator for x in field.coefficients(field.polynomial(field.ring.constant(1) * product), T)]
             top, bottom = over_the_sphere(terms, sum(degrees) // 2, self.kappa.d.numerator)
             self._weights[degrees] = Ratio(top, bottom * centred.denominator ** len(degrees))
         return self._weights[degrees]

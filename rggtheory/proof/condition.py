@@ -15,11 +15,11 @@ from typing import NamedTuple
 import sympy as sp
 from flint import arb, ctx
 
-from ..answers import Answer
-from ..kernels.balls import ball, sign
+from ..arithmetic.answers import Answer
+from ..formulas.numbers import ball, sign
 from ..results import Result
-from .multigraph import Multigraph
-from .polynomial import DEVIATION, Definitions, PolynomialKernel
+from ..spaces.common.polynomial import DEVIATION, Definitions, PolynomialKernel
+from ..subgraphs.multigraph import Multigraph
 
 _CONSTANT, _LARGEST, _R, _D, _GIVEN = (sp.Dummy(name) for name in ("constant", "largest", "r", "d", "B"))
 

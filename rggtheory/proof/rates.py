@@ -11,12 +11,12 @@ from dataclasses import dataclass
 import sympy as sp
 
 from ..errors import InputError
+from ..formulas.guarded import substitute
+from ..formulas.numbers import sign
+from ..formulas.quantities import Quantity
 from ..isolation import isolated
-from ..kernels.balls import sign
-from ..kernels.guarded import substitute
-from ..kernels.quantities import Quantity
 from ..results import Result
-from .patterns import Pattern, read_pattern
+from ..subgraphs.patterns import Pattern, read_pattern
 from .reading import read_positive
 
 n, d, k, r, B, L, b1, ell, v = sp.symbols("n d k r B L b1 ell v")

@@ -6,12 +6,12 @@ import sympy as sp
 
 from .. import limits
 from ..errors import InputError, NotAKernel
-from ..kernels.balls import sign
+from ..formulas.guarded import substitute
+from ..formulas.numbers import sign
+from ..formulas.quantities import Quantity, read_constant, read_integer
 from ..kernels.checks import check_kernel
-from ..kernels.guarded import substitute
 from ..kernels.kernel import KernelSource, Parameters
-from ..kernels.quantities import Quantity, read_constant, read_integer
-from ..spectra import Operator, read_operator
+from ..spaces.common.operator import Operator, read_operator
 from .truncation import truncated
 
 

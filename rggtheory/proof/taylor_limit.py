@@ -17,16 +17,17 @@ from itertools import count
 import sympy as sp
 from flint import acb, arb, ctx
 
-from ..answers import Answer, shown
+from ..arithmetic.algebras import COMPLEX, analytic_bound
+from ..arithmetic.answers import Answer, shown
+from ..arithmetic.balls import ZERO, magnitude, power_of_two, widened
 from ..errors import Exhausted, InputError
-from ..exact.sphere_moments import rising
-from ..kernels.balls import COMPLEX, analytic_bound, ball, magnitude
-from ..kernels.evaluation import Values, as_function
-from ..numeric.enclosures import ZERO, power_of_two, widened
-from ..numeric.power_series import taylor_series
-from ..spectra import Operator
+from ..formulas.evaluation import Values, as_function
+from ..formulas.numbers import ball
+from ..formulas.power_series import taylor_series
+from ..spaces.common.operator import Operator
+from ..spaces.sphere.exact.moments import rising
+from ..subgraphs.multigraph import Multigraph
 from .coefficients import enclose_weight
-from .multigraph import Multigraph
 
 # A singular point this near the unit circle counts as on it. No Taylor polynomial of degree under 10^6 can tell.
 _RIM = 1 - 2.0**-24

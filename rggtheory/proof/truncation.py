@@ -11,13 +11,13 @@ from .. import limits, work
 from ..asymptotics.coefficients import Coefficients
 from ..asymptotics.expansion import Expander
 from ..asymptotics.regimes import NoLaw, Regime
-from ..asymptotics.series import Space, TooShallow
+from ..asymptotics.series import SeriesRing, TooShallow
 from ..errors import InputError
-from ..exact.field import Field
+from ..formulas.field import Field
+from ..formulas.layers import unfolded
+from ..formulas.polynomials import degree as degree_of
+from ..formulas.symbols import D, N, T
 from ..kernels.kernel import Kernel
-from ..kernels.layers import unfolded
-from ..kernels.polynomials import degree as degree_of
-from ..kernels.symbols import D, N, T
 
 
 def truncated(kernel: Kernel, degree: int) -> Kernel:
@@ -58,7 +58,7 @@ def _expanded(formula: sp.Expr, degree: int) -> list[sp.Expr]:
     field = Coefficients(formula)
     for depth in (degree + 1, degree + 9, 2 * degree + 32):
         try:
-            series = Expander(Space(field, Regime((mpq(1), mpq(0))), depth)).expand(formula)
+            series = Expander(SeriesRing(field, Regime((mpq(1), mpq(0))), depth)).expand(formula)
         except TooShallow:
             continue
         terms = {-x.d: c for x, c in series.terms if -x.d <= degree}

@@ -8,7 +8,7 @@ from typing import Any
 # Each class of result: its command, and the module that writes its report.
 _HOMES = {
     "Thresholds": ("threshold", "threshold"),
-    "Spectrum": ("spectrum", "spectrum"),
+    "KernelSpectrum": ("spectrum", "spectrum"),
     "Expansion": ("expand", "spectrum"),
     "Wick": ("wick", "proof"),
     "Moment": ("moment", "proof"),

@@ -5,15 +5,17 @@ from __future__ import annotations
 import importlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
 from . import COMMANDS
 from .rows import create
 
-Axes = Any
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 Panel = Callable[..., None]
-STYLES = [
+STYLES: list[dict[str, Any]] = [
     {"color": colour, "marker": marker, "linestyle": line, "markersize": 4}
     for colour, marker, line in zip(
         ("black", "#0072b2", "#d55e00", "#009e73", "#777777"),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from ..kernels.symbols import D
+from ..formulas.symbols import D
 from .text import Block, brief, formula, notes, number, pattern, place, reading, rough, series, table, wrapped
 
 if TYPE_CHECKING:

@@ -6,8 +6,9 @@ from typing import Any
 
 import sympy as sp
 
-from ..kernels.symbols import D
-from ..results import decimal_of, print_order, text_of
+from ..formulas.numbers import decimal_of
+from ..formulas.symbols import D
+from ..results import print_order, text_of
 from . import COMMANDS, render
 from .headlines import Headline, follow, headlines
 

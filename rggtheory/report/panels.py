@@ -9,14 +9,16 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 import rggtheory
 
 from ..errors import InputError
+from ..formulas.numbers import decimal_of
 from ..graphs.models import kernel_of
 from ..isolation import isolated
-from ..results import decimal_of
-from .figures import STYLES, Axes, Panel, literal
+from .figures import STYLES, Panel, literal
 from .headlines import follow
 from .text import formula
 
@@ -48,7 +50,7 @@ def _again(result: Any, key: str, **arguments: Any) -> float:
 
 
 def _powers_of_ten(ax: Axes) -> None:
-    ax.yaxis.get_major_locator().set_params(integer=True)
+    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
     ax.yaxis.set_major_formatter(lambda y, _: f"$10^{{{y:g}}}$")
 
 
@@ -158,7 +160,7 @@ def _by_sign(ax: Axes, values: dict[int, sp.Expr], heights: dict[int, float]) ->
         if degrees := [k for k, x in values.items() if side * isolated(decimal_of)(x, 5) > 0]:
             ax.plot(degrees, [heights[k] for k in degrees], "o", color="black", markerfacecolor=face, label=name)
     _powers_of_ten(ax)
-    ax.xaxis.get_major_locator().set_params(integer=True)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set_xlabel("degree $k$ (zeros left out)")
     if values:
         ax.legend(loc="upper right")
@@ -229,9 +231,8 @@ def _power(result: Any, ax: Axes, trials: int | None = None) -> None:
                 points.append((d, found.triangles.power.observed, 2 * _float(found.triangles.power.standard_error)))
         if points:
             label = f"{trials} simulated graphs, with 2 standard errors"
-            ax.errorbar(
-                *np.array(points, float).T, fmt="o", color="#0072b2", markerfacecolor="white", capsize=3, label=label
-            )
+            x, y, errors = np.array(points, float).T
+            ax.errorbar(x, y, errors, fmt="o", color="#0072b2", markerfacecolor="white", capsize=3, label=label)
     ax.axhline(float(level), color="#777777", linestyle=":", label="level")
     ax.plot(float(result.d), _float(result.power), "s", color="black", label=f"$d$ = {float(result.d):.4g}")
     ax.set(

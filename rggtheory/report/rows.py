@@ -14,7 +14,8 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 import sympy as sp
 
 from ..errors import InputError
-from ..results import FrozenMap, decimal_of, plain, text_of
+from ..formulas.numbers import decimal_of
+from ..results import FrozenMap, plain, text_of
 from .headlines import Headline, follow
 from .latex import STATUS, escaped, mathematics, one_line
 from .text import Block, brief, formula, notes
@@ -110,7 +111,7 @@ class Json(Writer):
         return f'\n], "interrupted": {json.dumps(interrupted)}}}\n'
 
 
-class Table(Writer):
+class TerminalTable(Writer):
     """The first row with an answer settles the columns, so those before it wait."""
 
     def __init__(self, layout: Layout) -> None:
@@ -183,7 +184,7 @@ def file_writer(layout: Layout, path: Any, overwrite: bool) -> Iterator[tuple[Wr
 
 
 def sweep_report(result: Sweep) -> list[Block]:
-    table = Table(result.layout)
+    table = TerminalTable(result.layout)
     return [("".join(map(table.row, result.rows)) + table.end(result.interrupted)).splitlines()]
 
 

@@ -10,14 +10,14 @@ from .text import Block, formula, notes, number, place, series, solved, table
 
 if TYPE_CHECKING:
     from ..jobs.expand import Expansion
-    from ..jobs.spectrum import Spectrum
+    from ..jobs.spectrum import KernelSpectrum
 
 
-def _heading(result: Spectrum | Expansion) -> Block:
+def _heading(result: KernelSpectrum | Expansion) -> Block:
     return [f"Kernel {result.kernel}{place(result.d)}", *solved(result.solved, result.digits)]
 
 
-def spectrum_report(result: Spectrum) -> list[Block]:
+def kernelspectrum_report(result: KernelSpectrum) -> list[Block]:
     def show(value: sp.Expr | None) -> str:
         return series(value) if result.series else number(value, result.digits)
 

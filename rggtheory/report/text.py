@@ -10,8 +10,9 @@ from mpmath.libmp import prec_to_dps
 
 from ..files.cells import few
 from ..files.formats import ReadAs
-from ..kernels.symbols import D
-from ..results import decimal_of, text_of
+from ..formulas.numbers import decimal_of
+from ..formulas.symbols import D
+from ..results import text_of
 
 Block = list[str]
 WIDTH = 100

@@ -10,13 +10,13 @@ from typing import TypeVar
 import sympy as sp
 
 from .. import limits, work
-from ..answers import Answer
+from ..arithmetic.answers import Answer
 from ..errors import InputError, NotAKernel
-from ..exact.density import settle_density
+from ..formulas.numbers import decimal_of
+from ..formulas.symbols import N, elementary
 from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel
-from ..kernels.symbols import N, elementary
-from ..results import decimal_of
+from ..spaces.common.density import settle_density
 from .at_root import AtRoot, read_at_root
 from .criteria import CRITERIA, FOUR_CYCLE, TEST, Criterion
 from .evidence import CONJECTURED, PROVED, Evidence
@@ -24,7 +24,7 @@ from .laws import growth
 from .phases import NO_KERNEL, Diagram, Phase, exponent_symbol
 from .scaling import Outcome, Scaling
 from .theorems import LMSY
-from .values import Value, Values, far_constant, local_exponent
+from .values import ThresholdsAtN, Value, far_constant, local_exponent
 
 R = TypeVar("R")
 DEFAULT_N = 10**6  # where a local exponent is estimated if no n is given
@@ -63,11 +63,11 @@ class Analysis:
         if self.kernel.symbols and self.outcome(TEST).is_void:
             raise NotAKernel(str(self.outcome(TEST).reason))
         if self.kernel.density is not None and self.outcome(TEST).law is None:
-            Values(self.kernel, DEFAULT_N, 1).family.require_somewhere()
+            ThresholdsAtN(self.kernel, DEFAULT_N, 1).family.require_somewhere()
 
     @cached_property
-    def _values(self) -> Values | None:
-        return None if self.n is None or self.free else Values(self.kernel, self.n, self.digits)
+    def _values(self) -> ThresholdsAtN | None:
+        return None if self.n is None or self.free else ThresholdsAtN(self.kernel, self.n, self.digits)
 
     @cached_property
     def scaling(self) -> Scaling:

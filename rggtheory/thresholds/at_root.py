@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import sympy as sp
 
+from ..arithmetic.balls import ends
 from ..kernels.kernel import Kernel
-from ..numeric.enclosures import ends
-from ..spectra import Operator
-from .values import Root
+from ..spaces.common.operator import Operator
+from .values import FoundRoot
 
 
 class AtRoot(NamedTuple):
@@ -18,7 +18,7 @@ class AtRoot(NamedTuple):
     solved: tuple[tuple[str, sp.Expr | None], ...] = ()
 
 
-def read_at_root(kernel: Kernel, root: Root, degree: int, digits: int) -> AtRoot:
+def read_at_root(kernel: Kernel, root: FoundRoot, degree: int, digits: int) -> AtRoot:
     """Each value is computed at both ends of the root's error."""
     hint = list(root.hint)
     low, high = (_read(kernel, max(end, sp.Integer(2)), degree, digits + 2, hint) for end in ends(root.d))
@@ -30,7 +30,7 @@ def read_at_root(kernel: Kernel, root: Root, degree: int, digits: int) -> AtRoot
 
 
 def _read(kernel: Kernel, d: sp.Rational, degree: int, digits: int, hint: list) -> AtRoot:
-    operator = Operator(kernel, d, False, digits, degree, patience=0.1, hint=hint)
+    operator = Operator(kernel, d, False, digits, degree, work_factor=0.1, hint=hint)
     b = operator.eigenvalues([d**k for k in range(degree + 1)])
     solved = tuple((name, x.value) for name, x in operator.solved.items())
     return AtRoot(operator.density().value, tuple(x.value for x in b), solved)

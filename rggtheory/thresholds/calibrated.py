@@ -7,16 +7,16 @@ from dataclasses import replace
 import sympy as sp
 from sympy.solvers.solveset import invert_real
 
+from ..arithmetic.balls import as_fraction
+from ..arithmetic.digits import bits_for
 from ..asymptotics.coefficients import plain_symbols
 from ..asymptotics.limit import Limit
 from ..asymptotics.regimes import HUGE, UNIT, NoLaw, Regime
-from ..kernels.balls import as_fraction
+from ..formulas.symbols import D, N, elementary, erfinv
 from ..kernels.kernel import Kernel
-from ..kernels.symbols import D, N, elementary, erfinv
-from ..numeric.calibration import CalibratedRoute
-from ..numeric.digits import bits_for
-from ..numeric.projection import Request
-from ..numeric.sphere import Sphere
+from ..spaces.common.calibration import CalibratedRoute
+from ..spaces.common.projection import Request
+from ..spaces.sphere.numeric.sphere import Sphere
 
 _MOST_DIGITS = 30
 

@@ -10,7 +10,7 @@ import sympy as sp
 from ..results import Result
 from .hypotheses import Facts
 from .laws import growth
-from .theorems import SIDES, THEOREMS, UNDETECTABLE, Reach, Theorem
+from .theorems import SIDES, THEOREMS, UNDETECTABLE, ProvedOrder, Theorem
 
 PROVED, CONJECTURED = "proved", "conjectured"
 POLYLOG = sp.Symbol("polylog")
@@ -46,7 +46,7 @@ def status(facts: Facts, name: str) -> str:
     """Proved if, on each side, a theorem that applies reaches the law. The converse is asked first: it is cheaper."""
     if name not in SIDES or facts.size is None:
         return CONJECTURED
-    target = Reach(facts.size)
+    target = ProvedOrder(facts.size)
 
     def reaches(theorem: Theorem, side: str) -> bool:
         return side in theorem.sides and not _failure(theorem, side, facts) and theorem.reach(facts) == target
@@ -72,7 +72,7 @@ def weigh(facts: Facts, name: str) -> Evidence:
     )
 
 
-def _order(reach: Reach, sides: tuple[str, ...]) -> sp.Expr:
+def _order(reach: ProvedOrder, sides: tuple[str, ...]) -> sp.Expr:
     return growth(reach.size) * (POLYLOG if sides == (UNDETECTABLE,) and not reach.sharp else 1)
 
 
@@ -84,7 +84,7 @@ def _failure(theorem: Theorem, side: str, facts: Facts) -> tuple[str, str] | Non
     return None
 
 
-def _check(theorem: Theorem, facts: Facts) -> tuple[TheoremCheck, Reach | None]:
+def _check(theorem: Theorem, facts: Facts) -> tuple[TheoremCheck, ProvedOrder | None]:
     failures = {side: _failure(theorem, side, facts) for side in theorem.sides}
     sides, reach = tuple(side for side, failure in failures.items() if failure is None), None
     failed, reason = next(filter(None, reversed(failures.values())), (None, None))

@@ -12,17 +12,17 @@ from gmpy2 import mpq
 
 from ..asymptotics.coefficients import plain_symbols, positive_symbols
 from ..asymptotics.limit import Limit
+from ..asymptotics.limit_spectrum import LimitSpectrum, NotAProbability
 from ..asymptotics.regimes import BOUNDED, HUGE, UNIT, Monomial, NoLaw, Regime, Size, descending
 from ..asymptotics.series import Series, TooShallow
-from ..asymptotics.spectrum import LimitSpectrum, NotAProbability
 from ..errors import InputError
-from ..exact.field import Field
+from ..formulas.field import Field
+from ..formulas.guarded import substitute
+from ..formulas.pieces import is_smooth_as_written
+from ..formulas.polynomials import degree
+from ..formulas.symbols import D, N, Sigmoid, Switch, T, as_sigmoid, elementary, probit
 from ..kernels.bounds import Verdict
-from ..kernels.guarded import substitute
 from ..kernels.kernel import Kernel
-from ..kernels.pieces import is_smooth_as_written
-from ..kernels.polynomials import degree
-from ..kernels.symbols import D, N, Sigmoid, Switch, T, as_sigmoid, elementary, probit
 from .laws import growth
 
 CUBE: Size = (mpq(3), mpq(0))

@@ -5,10 +5,11 @@ from __future__ import annotations
 import sympy as sp
 from flint import arb
 
-from ..numeric.roots import ROUGH
-from ..search.curves import SpectralCurve
-from ..search.enclosed import EnclosedSpectrum, Jet, jet
-from ..search.family import Family
+from ..arithmetic.jets import Jet, jet
+from ..arithmetic.roots import ROUGH
+from ..spaces.common.family import Family
+from ..spaces.sphere.ranges.curves import SpectralCurve
+from ..spaces.sphere.ranges.enclosed import EnclosedSpectrum
 from .criteria import Criterion
 
 

@@ -15,14 +15,14 @@ import sympy as sp
 from gmpy2 import mpq
 
 from ..asymptotics.drifting import as_formula
-from ..asymptotics.gaussian import NormalMean
 from ..asymptotics.limit import Limit
+from ..asymptotics.limit_spectrum import LimitSpectrum, NotAProbability
+from ..asymptotics.normal_means import NormalMean
 from ..asymptotics.regimes import BOUNDED, Monomial, NoLaw, Regime, Size, descending
 from ..asymptotics.series import Series, TooShallow
 from ..asymptotics.sparse import GROWTH
-from ..asymptotics.spectrum import LimitSpectrum, NotAProbability
+from ..formulas.symbols import N
 from ..isolation import mp
-from ..kernels.symbols import N
 from .criteria import Criterion
 
 _PIN = sp.Dummy("C", positive=True)

@@ -9,7 +9,7 @@ from ..asymptotics.coefficients import plain_symbols
 from ..asymptotics.limit import Limit
 from ..asymptotics.regimes import BOUNDED, Monomial, NoLaw, Regime
 from ..asymptotics.series import Series
-from ..kernels.symbols import D, N, T
+from ..formulas.symbols import D, N, T
 from .criteria import Criterion
 from .laws import Bounded, Law
 

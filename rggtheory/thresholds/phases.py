@@ -17,9 +17,9 @@ from ..asymptotics.coefficients import Coefficients
 from ..asymptotics.drifting import Drift, as_exponent, as_formula
 from ..asymptotics.regimes import BOUNDED, NoLaw, Regime, Size, descending, spend
 from ..errors import NotAKernel
+from ..formulas.symbols import D, N, T, typical_values
 from ..kernels.checks import check_kernel
-from ..kernels.kernel import Kernel, typical_values
-from ..kernels.symbols import D, N, T
+from ..kernels.kernel import Kernel
 from ..results import Result
 from .criteria import Criterion
 from .scaling import Outcome, Scaling, check_in_the_limit

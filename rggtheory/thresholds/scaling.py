@@ -12,20 +12,20 @@ import sympy as sp
 from flint import arb
 
 from .. import limits, work
+from ..arithmetic.balls import as_fraction
 from ..asymptotics.coefficients import Coefficients, plain_symbols
 from ..asymptotics.drifting import Drift, as_formula
-from ..asymptotics.gaussian import MOST_DIGITS, NormalMean
-from ..asymptotics.layered import Taylor
+from ..asymptotics.layered import TaylorCoefficient
 from ..asymptotics.limit import Limit
+from ..asymptotics.limit_spectrum import LimitSpectrum, NotAProbability
+from ..asymptotics.normal_means import MOST_DIGITS, NormalMean
 from ..asymptotics.regimes import Monomial, NoLaw, Regime, Size
 from ..asymptotics.series import Series, TooShallow
 from ..asymptotics.sparse import GROWTH
-from ..asymptotics.spectrum import LimitSpectrum, NotAProbability
 from ..errors import NotAKernel
-from ..kernels.balls import as_fraction
+from ..formulas.numbers import decimal_of
+from ..formulas.symbols import D, N, elementary
 from ..kernels.kernel import Kernel, probability
-from ..kernels.symbols import D, N, elementary
-from ..results import decimal_of
 from .calibrated import limiting_kernel
 from .criteria import ESTIMATION, TEST, Criterion
 from .evidence import CONJECTURED, Evidence, status, weigh
@@ -172,7 +172,7 @@ class Scaling:
             raise NoLaw("its constant cannot be written out: type the kernel's numbers so that less cancels in them")
         if constant.has(NormalMean) and constant.free_symbols:
             raise NoLaw("its constant is an integral with no closed form: set the parameters")
-        if constant.has(NormalMean, LargestRoot, Taylor) or self._limiting[1]:
+        if constant.has(NormalMean, LargestRoot, TaylorCoefficient) or self._limiting[1]:
             most = MOST_DIGITS if constant.has(NormalMean) else self._limiting[1] or self.digits
             return constant.evalf(min(self.digits, most))
         return constant

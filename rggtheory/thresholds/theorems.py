@@ -16,13 +16,13 @@ NOT_CONSISTENT = "not consistently recoverable"  # which leaves open whether cha
 SIDES = {"d_test": (DETECTABLE, UNDETECTABLE), "d_est": (RECOVERABLE, NOT_RECOVERABLE)}
 
 
-class Hypothesis(NamedTuple):
+class Premise(NamedTuple):
     statement: str
     failure: Callable[[Facts], str]  # why it fails, or ""
     side: str | None = None  # if only one claim needs it, and at every d that this claim is about
 
 
-class Reach(NamedTuple):
+class ProvedOrder(NamedTuple):
     """The order of d up to which, or from which, a claim holds.
 
     It is not sharp if it holds only up to powers of log n.
@@ -38,32 +38,32 @@ class Theorem(NamedTuple):
     source: str
     claim: str
     sides: tuple[str, ...]
-    hypotheses: tuple[Hypothesis, ...]
-    reach: Callable[[Facts], Reach]
+    hypotheses: tuple[Premise, ...]
+    reach: Callable[[Facts], ProvedOrder]
 
 
-def _requires(statement: str, holds: Callable[[Facts], object], failure: str) -> Hypothesis:
-    return Hypothesis(statement, lambda facts: "" if holds(facts) else failure)
+def _requires(statement: str, holds: Callable[[Facts], object], failure: str) -> Premise:
+    return Premise(statement, lambda facts: "" if holds(facts) else failure)
 
 
-def _power(exponent: mpq) -> Callable[[Facts], Reach]:
-    return lambda facts: Reach((exponent, mpq(0)))
+def _power(exponent: mpq) -> Callable[[Facts], ProvedOrder]:
+    return lambda facts: ProvedOrder((exponent, mpq(0)))
 
 
-def _scaled_law(facts: Facts) -> Reach:
-    return Reach(facts.scaled_law)
+def _scaled_law(facts: Facts) -> ProvedOrder:
+    return ProvedOrder(facts.scaled_law)
 
 
-def _of_scale(statement: str, side: str, holds: Callable[[Size, Size], bool], failure: str) -> Hypothesis:
+def _of_scale(statement: str, side: str, holds: Callable[[Size, Size], bool], failure: str) -> Premise:
     """A condition on the orders of d and of r, throughout one side of the law."""
 
     def test(d: Size, r: Size) -> str:
         return "" if holds(d, r) else failure
 
-    return Hypothesis(statement, lambda facts: facts.scale_fails(side == UNDETECTABLE, test), side)
+    return Premise(statement, lambda facts: facts.scale_fails(side == UNDETECTABLE, test), side)
 
 
-def _one_crossing(side: str) -> Hypothesis:
+def _one_crossing(side: str) -> Premise:
     def failure(facts: Facts) -> str:
         def test(d: Size, r: Size) -> str:
             law = (mpq(3, 4) + r[0] * mpq(3, 2), r[1] * mpq(3, 2))
@@ -72,7 +72,7 @@ def _one_crossing(side: str) -> Hypothesis:
 
         return facts.scale_fails(side == UNDETECTABLE, test)
 
-    return Hypothesis(f"d stays {'above' if side == UNDETECTABLE else 'below'} n^(3/4) r^(3/2)", failure, side)
+    return Premise(f"d stays {'above' if side == UNDETECTABLE else 'below'} n^(3/4) r^(3/2)", failure, side)
 
 
 def _is_small(d: Size, r: Size) -> bool:
@@ -92,27 +92,27 @@ def _is_moderate(d: Size, r: Size) -> bool:
     return bool(12 * r[0] < d[0]) or d == r == BOUNDED
 
 
-def _sparse_triangles(facts: Facts) -> Reach:
+def _sparse_triangles(facts: Facts) -> ProvedOrder:
     n, log = facts.sparsity
-    return Reach((3 + 3 * n, 3 + 3 * log))
+    return ProvedOrder((3 + 3 * n, 3 + 3 * log))
 
 
-def _sparse_converse(facts: Facts) -> Reach:
+def _sparse_converse(facts: Facts) -> ProvedOrder:
     n = facts.sparsity[0]
-    return Reach((mpq(0) if facts.sparsity == (-1, 0) else 3 + 2 * n, mpq(0)), sharp=False)
+    return ProvedOrder((mpq(0) if facts.sparsity == (-1, 0) else 3 + 2 * n, mpq(0)), sharp=False)
 
 
 _BOTH = (DETECTABLE, UNDETECTABLE)
-_PAST_CUBE = Hypothesis(
+_PAST_CUBE = Premise(
     "above n^3, where (31) takes over, p stays away from 0 and 1", Facts.density_is_fixed, UNDETECTABLE
 )
 _FIXED_SMOOTH = (
-    Hypothesis("K is fixed", lambda facts: "K is a step" if facts.kernel.hard_density is not None else facts.fixed()),
-    Hypothesis("K is infinitely differentiable", lambda facts: smooth(facts.kernel)),
-    Hypothesis("K'(0) is not 0", lambda facts: facts.sloped(facts.kernel)),
-    Hypothesis("K stays away from 0 and 1", lambda facts: bounded_away(facts.kernel)),
+    Premise("K is fixed", lambda facts: "K is a step" if facts.kernel.hard_density is not None else facts.fixed()),
+    Premise("K is infinitely differentiable", lambda facts: smooth(facts.kernel)),
+    Premise("K'(0) is not 0", lambda facts: facts.sloped(facts.kernel)),
+    Premise("K stays away from 0 and 1", lambda facts: bounded_away(facts.kernel)),
 )
-_HARD_FIXED = (Hypothesis("K is hard(p) with p fixed", Facts.hard_fixed),)
+_HARD_FIXED = (Premise("K is hard(p) with p fixed", Facts.hard_fixed),)
 _HARD_SPARSE = (
     _requires("K is hard(p) with p tending to 0", lambda f: f.sparsity < BOUNDED, "K is not of that form"),
     _requires(
@@ -142,9 +142,9 @@ THEOREMS = (
             ),
             *map(_one_crossing, _BOTH),
             _PAST_CUBE,
-            Hypothesis("K is infinitely differentiable", lambda facts: smooth(facts.near_zero)),
-            Hypothesis("K stays away from 0 and 1", lambda facts: bounded_away(facts.near_zero)),
-            Hypothesis("K'(0) is not 0", lambda facts: facts.sloped(facts.near_zero)),
+            Premise("K is infinitely differentiable", lambda facts: smooth(facts.near_zero)),
+            Premise("K stays away from 0 and 1", lambda facts: bounded_away(facts.near_zero)),
+            Premise("K'(0) is not 0", lambda facts: facts.sloped(facts.near_zero)),
         ),
         _scaled_law,
     ),
@@ -153,11 +153,11 @@ THEOREMS = (
         "d* is of order (n r^2/p)^(3/4)",
         _BOTH,
         (
-            Hypothesis("K is p + r t", Facts.linear),
-            Hypothesis("0 < r <= p < 1/2", Facts.ordered_line),
+            Premise("K is p + r t", Facts.linear),
+            Premise("0 < r <= p < 1/2", Facts.ordered_line),
             _requires("r >~ sqrt(p/n) log n", lambda facts: facts.line_signal >= (0, 2), "r is too small"),
         ),
-        lambda facts: Reach((facts.line_signal[0] * mpq(3, 4), facts.line_signal[1] * mpq(3, 4))),
+        lambda facts: ProvedOrder((facts.line_signal[0] * mpq(3, 4), facts.line_signal[1] * mpq(3, 4))),
     ),
     Theorem(
         "MWX Theorem 4",
@@ -165,7 +165,7 @@ THEOREMS = (
         _BOTH,
         (
             _requires("the kernel is K(r t) with r -> oo", lambda f: f.scaled and f.scale > BOUNDED, "it is not"),
-            Hypothesis("K is a CDF with Gaussian-like tails and characteristic function", Facts.gaussian_mixture),
+            Premise("K is a CDF with Gaussian-like tails and characteristic function", Facts.gaussian_mixture),
             _of_scale("r <= d^(1/12 - eps) at every higher d", UNDETECTABLE, _is_moderate, "r passes d^(1/12)"),
             _of_scale("r <= d^(1/12 - eps) at every lower d", DETECTABLE, _is_moderate, "r passes d^(1/12)"),
             *[
@@ -198,25 +198,25 @@ THEOREMS = (
                 "at low d the variance is too large, or could not be bounded",
             ),
         ),
-        lambda facts: Reach(facts.triangle_reach or BOUNDED),
+        lambda facts: ProvedOrder(facts.triangle_reach or BOUNDED),
     ),
     Theorem(
         "MWX Theorem 8",
         "nothing detects for d >> n^(3/4) r^(3/2), where |b_l| <= B r^l/sqrt(l!) with B constant",
         (UNDETECTABLE,),
         (
-            Hypothesis("kappa is a polynomial of fixed degree L, so that L <= d^(1/6 - eps)", Facts.polynomial),
+            Premise("kappa is a polynomial of fixed degree L, so that L <= d^(1/6 - eps)", Facts.polynomial),
             _requires("r <= d^(1/3 - eps)", lambda facts: facts.polynomial_reach[1], "the coefficients are too large"),
-            Hypothesis("r >= n^(-1/2 + eps), or b_1 >~ n^(-1/2) log n for a line", Facts.strong_enough),
+            Premise("r >= n^(-1/2 + eps), or b_1 >~ n^(-1/2) log n for a line", Facts.strong_enough),
         ),
-        lambda facts: Reach(facts.polynomial_reach[0]),
+        lambda facts: ProvedOrder(facts.polynomial_reach[0]),
     ),
     Theorem(
         "MWX (31)",
         "nothing detects for d >> n^3",
         (UNDETECTABLE,),
-        (Hypothesis("p stays away from 0 and 1", Facts.density_is_fixed),),
-        lambda facts: Reach(CUBE),
+        (Premise("p stays away from 0 and 1", Facts.density_is_fixed),),
+        lambda facts: ProvedOrder(CUBE),
     ),
     Theorem(
         "MWX Theorem 5", "d_est is of order n^(1/2)", (RECOVERABLE, NOT_RECOVERABLE), _FIXED_SMOOTH, _power(mpq(1, 2))
@@ -232,7 +232,7 @@ THEOREMS = (
         "Li and Schramm (MWX section 2.3)",
         "recovery succeeds for d <= n/polylog n",
         (RECOVERABLE,),
-        (*_HARD_FIXED, Hypothesis("the latent points are Gaussian", lambda facts: "the points are spherical")),
-        lambda facts: Reach((mpq(1), mpq(0)), sharp=False),
+        (*_HARD_FIXED, Premise("the latent points are Gaussian", lambda facts: "the points are spherical")),
+        lambda facts: ProvedOrder((mpq(1), mpq(0)), sharp=False),
     ),
 )

@@ -9,16 +9,16 @@ import sympy as sp
 from flint import arb, ctx
 
 from .. import limits, work
-from ..answers import Answer, shown
+from ..arithmetic.answers import Answer, shown
+from ..arithmetic.balls import accuracy, widened
+from ..arithmetic.digits import as_float, bits_for
+from ..arithmetic.search import Undecided
 from ..asymptotics.regimes import Size
 from ..errors import NotAKernel
+from ..formulas.symbols import N
 from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel
-from ..kernels.symbols import N
-from ..numeric.digits import as_float, bits_for
-from ..numeric.enclosures import accuracy, widened
-from ..search.cells import Undecided
-from ..search.family import Family
+from ..spaces.common.family import Family
 from .criteria import TEST, Criterion
 from .in_dimension import CriterionInD
 
@@ -26,7 +26,7 @@ SAMPLED = "where the density has no solution, that was only tried at each doubli
 JUMP = "the kernel changes formula there, and the criterion jumps past its bound without meeting it"
 
 
-class Root(NamedTuple):
+class FoundRoot(NamedTuple):
     d: arb
     degree: int
     hint: tuple  # of the parameter that was solved for there, if any
@@ -34,11 +34,11 @@ class Root(NamedTuple):
 
 class Value(NamedTuple):
     answer: Answer
-    root: Root | None = None
+    root: FoundRoot | None = None
     has_no_root: bool = False  # as against one that could not be found
 
 
-class Values:
+class ThresholdsAtN:
     def __init__(self, kernel: Kernel, n: int, digits: int, known: Family | None = None) -> None:
         """Spectra that are `known` from another n serve, if they are of the same kernel."""
         kernel = kernel.at(N, sp.Integer(n))
@@ -66,15 +66,15 @@ class Values:
             return Value(Answer(None, "; ".join([remark, *remarks])), has_no_root=True)
         value, remark = shown(root.x, self.digits)
         answer = Answer(value, "; ".join(filter(None, [remark, *[JUMP] * root.is_edge, *remarks])))
-        return Value(answer, Root(root.x, curve.leading_degree(root.point), tuple(self.family.hint)))
+        return Value(answer, FoundRoot(root.x, curve.leading_degree(root.point), tuple(self.family.hint)))
 
 
 def _roots(
     kernel: Kernel, criterion: Criterion, sizes: tuple[int, int], digits: int, known: Family | None = None
-) -> list[Root]:
+) -> list[FoundRoot]:
     """At both sizes, or none."""
     with suppress(NotAKernel), work.allowance(limits.SEARCH_WORK / 4):  # they are only asides
-        roots = [Values(kernel, n, digits, known).value(criterion).root for n in sizes]
+        roots = [ThresholdsAtN(kernel, n, digits, known).value(criterion).root for n in sizes]
         return [root for root in roots if root is not None and None not in roots]
     return []
 

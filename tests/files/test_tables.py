@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import rggtheory as rgg
-from rggtheory.files.formats import Reading
+from rggtheory.files.formats import ReadOptions
 from rggtheory.files.tables import read_table as read
 
 VALUES = [[1.5, -2, 1234.5], [0.25, 4, 6], [7, 8.5, 9e-5]]
@@ -13,7 +13,7 @@ PLAIN = "1.5,-2,1234.5\n0.25,4,6\n7,8.5,9e-5\n"
 
 
 def read_table(source, **options):
-    return read(source, Reading(**options))
+    return read(source, ReadOptions(**options))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 import sympy as sp
 
 import rggtheory as rgg
-from rggtheory.proof.patterns import read_pattern
+from rggtheory.subgraphs.patterns import read_pattern
 
 from ..compare import close, d, n
 

@@ -7,7 +7,7 @@ import sympy as sp
 from flint import arb, ctx
 
 import rggtheory as rgg
-from rggtheory.files.formats import Reading
+from rggtheory.files.formats import ReadOptions
 from rggtheory.gaussian import lattice, orthants, transform
 from rggtheory.gaussian.reading import read_source
 
@@ -70,7 +70,7 @@ def test_the_inversion_agrees_with_the_sphere_at_one_half(d):
 
 @pytest.mark.parametrize("side", [1, -1])
 def test_the_two_grids_agree(side):
-    variances = read_source("i^(-1/4)", None, None, 20, None, None, Reading()).variances
+    variances = read_source("i^(-1/4)", None, None, 20, None, None, ReadOptions()).variances
     with ctx.workprec(80), np.errstate(all="ignore"):
         integrand = transform.Integrand(transform.Transform(variances, side), 3, 1.2)
         even, stretched = (grid(integrand, 1e9).run(24, 1e-10, 0)[0] for grid in (lattice.Lattice, orthants._Stretched))

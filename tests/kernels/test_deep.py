@@ -8,8 +8,8 @@ import sympy as sp
 from flint import arb
 
 import rggtheory as rgg
-from rggtheory.kernels.evaluation import as_function
-from rggtheory.kernels.intervals import INTERVALS, Interval
+from rggtheory.arithmetic.intervals import INTERVALS, Interval
+from rggtheory.formulas.evaluation import as_function
 from rggtheory.kernels.kernel import read_kernel
 
 from ..compare import n

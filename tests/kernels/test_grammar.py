@@ -4,8 +4,8 @@ import pytest
 import sympy as sp
 
 import rggtheory as rgg
+from rggtheory.formulas.quantities import read_constant
 from rggtheory.kernels.kernel import read_kernel
-from rggtheory.kernels.quantities import read_constant
 
 from ..compare import close, t
 

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rggtheory as rgg
-from rggtheory.kernels.balls import COMPLEX, REAL, analytic_bound
+from rggtheory.arithmetic.algebras import COMPLEX, REAL, analytic_bound
+from rggtheory.arithmetic.intervals import INTERVALS, Interval
+from rggtheory.formulas.evaluation import PRIMITIVES, as_function
 from rggtheory.kernels.bounds import Verdict
-from rggtheory.kernels.evaluation import PRIMITIVES, as_function
-from rggtheory.kernels.intervals import INTERVALS, Interval
 from rggtheory.kernels.kernel import read_kernel
 
 

@@ -7,19 +7,19 @@ from flint import arb, ctx
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rggtheory.arithmetic.balls import accuracy, error
+from rggtheory.arithmetic.roots import refine_root
+from rggtheory.formulas.evaluation import PRIMITIVES
+from rggtheory.formulas.power_series import taylor_series
+from rggtheory.formulas.symbols import T, elementary
 from rggtheory.isolation import isolated, mp
-from rggtheory.kernels.evaluation import PRIMITIVES
 from rggtheory.kernels.kernel import read_kernel
-from rggtheory.kernels.symbols import T, elementary
-from rggtheory.numeric.caps import PiecewisePolynomial
-from rggtheory.numeric.enclosures import accuracy, error
-from rggtheory.numeric.power_series import taylor_series
-from rggtheory.numeric.projection import Request
-from rggtheory.numeric.quadrature import Quadrature
-from rggtheory.numeric.roots import refine_root
-from rggtheory.numeric.spectrum import NumericSpectrum, route_for
-from rggtheory.numeric.sphere import Sphere
-from rggtheory.numeric.taylor import Taylor
+from rggtheory.spaces.common.numeric import NumericSpectrum, route_for
+from rggtheory.spaces.common.projection import Request
+from rggtheory.spaces.common.taylor import Taylor
+from rggtheory.spaces.sphere.numeric.caps import PiecewisePolynomial
+from rggtheory.spaces.sphere.numeric.quadrature import Quadrature
+from rggtheory.spaces.sphere.numeric.sphere import Sphere
 
 dimensions = st.sampled_from([2, sp.Rational(5, 2), 3, sp.Rational(73, 10), 40, 1000, 10**9])
 

@@ -9,14 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rggtheory as rgg
+from rggtheory.arithmetic.balls import ZERO, accuracy, power_of_two, widened
 from rggtheory.isolation import isolated
 from rggtheory.kernels.kernel import read_kernel
-from rggtheory.numeric.enclosures import ZERO, accuracy, power_of_two, widened
-from rggtheory.numeric.extrapolation import extrapolate
-from rggtheory.numeric.projection import Projection, Request, trace_terms
-from rggtheory.numeric.quadrature import Quadrature
-from rggtheory.numeric.spectrum import NumericSpectrum, route_for
-from rggtheory.numeric.sphere import Sphere
+from rggtheory.spaces.common.numeric import NumericSpectrum, route_for
+from rggtheory.spaces.common.projection import Projection, Request, trace_terms
+from rggtheory.spaces.sphere.numeric.extrapolation import extrapolate
+from rggtheory.spaces.sphere.numeric.quadrature import Quadrature
+from rggtheory.spaces.sphere.numeric.sphere import Sphere
 
 from ..compare import close
 

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rggtheory as rgg
-from rggtheory.numeric.digits import as_float
-from rggtheory.numeric.enclosures import accuracy
-from rggtheory.proof import series_parallel
-from rggtheory.proof.networks import reduced
-from rggtheory.proof.patterns import read_pattern
+from rggtheory.arithmetic.balls import accuracy
+from rggtheory.arithmetic.digits import as_float
 from rggtheory.proof.reading import read_cut_operator
+from rggtheory.spaces.common import series_parallel
+from rggtheory.subgraphs.networks import reduced
+from rggtheory.subgraphs.patterns import read_pattern
 
 from ..compare import close, d, same
 from . import literal

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rggtheory as rgg
-from rggtheory.proof.isomorphism import classes
+from rggtheory.subgraphs.isomorphism import classes
 
 from ..compare import close, d, same
 from . import literal

@@ -10,11 +10,11 @@ from flint import arb, ctx
 
 import rggtheory as rgg
 from rggtheory.errors import Exhausted, NotAKernel
+from rggtheory.formulas.symbols import D, N
 from rggtheory.isolation import isolated
 from rggtheory.kernels.kernel import read_kernel
-from rggtheory.kernels.symbols import D, N
-from rggtheory.search.family import Family
-from rggtheory.search.span import Span
+from rggtheory.spaces.common.family import Family
+from rggtheory.spaces.sphere.ranges.span import Span
 
 KERNELS = {
     "smooth": ("logistic(4t - 1)", None),

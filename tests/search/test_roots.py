@@ -10,9 +10,9 @@ from flint import arb
 
 import rggtheory as rgg
 from rggtheory import limits
+from rggtheory.arithmetic.jets import jet
+from rggtheory.arithmetic.search import Curve, Search
 from rggtheory.isolation import isolated
-from rggtheory.search.cells import Curve, Search
-from rggtheory.search.enclosed import jet
 
 from ..compare import close, d
 

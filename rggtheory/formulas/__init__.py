@@ -1,0 +1,1 @@
+"""Text or sympy -> a formula; one walk to evaluate it; its pieces and symmetry."""

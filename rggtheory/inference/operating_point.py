@@ -1,0 +1,99 @@
+"""What the test by signed triangles does at one n and d.
+
+A d that is solved for comes as two ends, which a search has brought together to half the digits. Everything is computed
+at both, and read off the chord between them, whose error is of the order of its width squared.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import cached_property, reduce
+
+import sympy as sp
+from flint import arb, ctx
+
+from ..arithmetic.answers import Answer, shown
+from ..arithmetic.balls import UNKNOWN, tighter, widened
+from ..arithmetic.digits import bits_for
+from ..arithmetic.normal import tail
+from ..formulas.numbers import ball
+from ..formulas.symbols import D
+from ..kernels.kernel import Kernel
+from ..spaces.common.operator import Operator
+from ..spaces.sphere.numeric.divergence import Overflow, divergence_bound
+from .triangles import Triangles, Weights, margin
+
+_GUARD = 14  # bits
+_BEND = 20  # bits; the most that a second derivative in log d is taken to be, relative to the value
+
+
+def bracket_bits(digits: int) -> int:
+    """To which a search must find d, for the chord to give these digits."""
+    return (bits_for(digits) + _GUARD + _BEND) // 2 - 2
+
+
+def _margin(weights: Weights, n: int, level: sp.Expr) -> arb:
+    return margin(weights.mean(n), weights.variance(n), math.comb(n, 3), ball(level, {}))
+
+
+class OperatingPoint:
+    def __init__(self, kernel: Kernel, n: int, ends: list[sp.Expr], digits: int, hint: list | None = None) -> None:
+        """`ends` holds d, or two values that bracket it."""
+        self.triangles = [Triangles(Operator(kernel, end, False, digits, 1, hint=hint)) for end in ends]
+        self.operator, self.n, self.digits, self.bits = self.triangles[0].operator, n, digits, bits_for(digits) + _GUARD
+        self._varies = D in kernel.symbols
+        self.weights = [x.balls(self.bits) for x in self.triangles]
+        self._place = self._bend = UNKNOWN  # how far along the chord d lies, and the chord's relative error
+
+    def settle(self, function: Callable[[Weights], arb], scale: float) -> Answer:
+        """Put d at the root of a function of order 1, which is smooth on this scale of log d, and return it."""
+        with ctx.workprec(self.bits + 64):
+            ends = [ball(x.operator.d, {}) for x in self.triangles]
+            self._bend = ((ends[1] / ends[0] - 1) / min(scale, 1)) ** 2 * 2**_BEND
+            low, high = (widened(function(x), self._bend) for x in self.weights)
+            self._place = low / (low - high) if low * high < 0 else UNKNOWN
+            return self._shown(ends)
+
+    def answers(self, level: sp.Expr) -> dict[str, Answer]:
+        n = self.n
+        functions = {
+            "p": lambda x: x.p,
+            "mean": lambda x: x.mean(n),
+            "variance": lambda x: x.variance(n),
+            "power": lambda x: tail(-_margin(x, n, level)),
+            # Laws with these moments are no closer, by Cauchy-Schwarz on each law less their common part.
+            "tv_lower": lambda x: (
+                (y := x.mean(n) * x.mean(n)) / (y + (x.variance(n).sqrt() + arb(math.comb(n, 3)).sqrt()) ** 2)
+            ),
+        }
+        with ctx.workprec(self.bits + 64):
+            found = {key: self._shown([function(x) for x in self.weights]) for key, function in functions.items()}
+        if len(self.triangles) == 1 and (exact := self.triangles[0].exact) is not None:
+            found |= {key: Answer(sp.expand(functions[key](exact))) for key in ("p", "mean", "variance")}
+        return found | (
+            {}
+            if (known := self.operator.known_density()) is None or len(self.weights) > 1 and self._varies
+            else {"p": Answer(known)}
+        )
+
+    @cached_property
+    def upper_bounds(self) -> tuple[Answer, Answer]:
+        try:
+            kl = [divergence_bound(x.operator, self.n, bits_for(self.digits) + 4) for x in self.triangles]
+        except Overflow:
+            return Answer(None, "the bound overflows, past 1e300, and so says nothing"), Answer(sp.S.One)
+        with ctx.workprec(self.bits + 64):
+            tv = self._shown([(x / 2).min(-(-x).expm1()).sqrt() for x in kl])
+            if tv.value is None:
+                return self._shown(kl), Answer(sp.S.One, "no better bound could be computed")
+            if tv.value > 0.99:
+                return self._shown(kl), Answer(sp.S.One, "the bound is vacuous at this n and d")
+            return self._shown(kl), tv
+
+    def _shown(self, values: list[arb]) -> Answer:
+        first, last = values[0], values[-1]
+        blur = first * self._bend + (last - first) * (last - first) / first  # the second for a steep power of d
+        on_chord = widened(first * (1 - self._place.mid()) + last * self._place.mid(), blur)
+        on_chord = widened(on_chord, (last - first) * self._place.rad())
+        return shown(tighter(reduce(arb.union, values), on_chord), self.digits)

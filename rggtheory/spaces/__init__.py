@@ -1,0 +1,1 @@
+"""Latent spaces. Code outside this folder knows `protocols` and `registry`."""

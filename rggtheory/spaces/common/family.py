@@ -1,0 +1,151 @@
+"""A kernel as d varies, or as n does in one dimension: its spectra, and where it is no kernel or changes formula."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import cached_property
+
+import sympy as sp
+from flint import arb, ctx
+
+from ...arithmetic.balls import accuracy, as_fraction
+from ...arithmetic.intervals import EVERYTHING, hull
+from ...arithmetic.precision import raise_precision
+from ...errors import NotAKernel
+from ...formulas.cuts import simple_number
+from ...formulas.numbers import ball, sign
+from ...formulas.symbols import D
+from ...kernels.boxes import Box, is_tilted, similarity
+from ...kernels.kernel import Kernel
+from ..sphere.numeric.sphere import Sphere
+from .calibration import CalibratedRoute
+from .numeric import NumericSpectrum, route_for
+from .routes import FormulaRoute, Reading
+
+BITS = 16  # of a reading that an enclosure starts from
+MOST_BITS = 20_000  # that may cancel in p or 1 - p
+_GUARD = 64
+_PROBES = (10, 1, 3, 5, 7, 14, 20, 40, 100)  # log2 d
+
+
+class Family:
+    def __init__(self, kernel: Kernel, variable: sp.Symbol = D, d: sp.Rational | None = None) -> None:
+        """The kernel holds no other symbol than the variable and a solved parameter. Give d if the variable is n."""
+        self.kernel, self.variable, self.d = kernel, variable, d
+        self.varies = variable in kernel.symbols or kernel.density is not None
+        self.known_density = kernel.hard_density or kernel.density
+        self.hint: list = []
+        self.is_sampled = False  # whether a range was passed over because the density has no solution at its ends
+        self._route = None if self.varies else route_for(kernel, {})
+        self._spheres: dict[sp.Rational, Sphere] = {}
+        self._spectra: dict[sp.Rational, NumericSpectrum] = {}
+        self._solutions: dict[sp.Rational, tuple[arb, arb]] = {}
+        self._refusals: dict[sp.Rational, NotAKernel | None] = {}
+
+    @cached_property
+    def is_flat(self) -> bool:
+        """Whether K may be so flat at 0 that its spectrum is out of reach at large d."""
+        with suppress(NotAKernel):
+            route = self._route or self.known_density or FormulaRoute(self.kernel.typical)
+            return isinstance(route, FormulaRoute) and route.is_flat
+        return False
+
+    @cached_property
+    def is_similar(self) -> bool:
+        """Whether K is one function of sqrt(d) t, and of a solved parameter that scales with d."""
+        if self.variable != D or self.kernel.hard_density is not None or not self.varies:
+            return False
+        return similarity(self.kernel.formula, next(iter(self.kernel.parameters), None)) is not None
+
+    @cached_property
+    def is_tame(self) -> bool:
+        """Whether the variable is d, and the formula holds it only as sqrt(d) t or exp(d^a g(t)) does, if at all."""
+        is_scaled = (self.is_similar or is_tilted(self.kernel.formula)) and not sp.S(self.kernel.density or 0).has(D)
+        return self.variable == D and (D not in self.kernel.symbols or is_scaled)
+
+    def sphere_at(self, x: sp.Rational) -> Sphere:
+        d = self.d or x
+        return self._spheres.get(d) or self._spheres.setdefault(d, Sphere(d))
+
+    def at(self, x: sp.Rational) -> NumericSpectrum:
+        if x not in self._spectra:
+            route = self._route or route_for(self.kernel, {self.variable: x}, self.hint)
+            self._spectra[x] = NumericSpectrum(route, self.sphere_at(x), work_factor=0.3)
+        return self._spectra[x]
+
+    def reading(self, x: sp.Rational, last: int) -> Reading:
+        """A rough one, but with the bits that cancel in p or 1 - p."""
+        return raise_precision(
+            lambda bits: self.at(x).reading(bits - _GUARD, last),
+            lambda found: 0 if accuracy(found.standardiser(False)) >= BITS else 3 * (ctx.prec - _GUARD),
+            BITS + last + _GUARD,
+            MOST_BITS,
+        )
+
+    def solution(self, x: sp.Rational) -> tuple[arb, arb]:
+        """Of the solved parameter; and roughly the density's slope in it."""
+        route, request = self.at(x).route, self.at(x).request(BITS)
+        assert isinstance(route, CalibratedRoute)
+        if x not in self._solutions:
+            self._solutions[x] = route.parameter(request), route.slope(request).mid()
+        return self._solutions[x]
+
+    def box(self, low: sp.Rational, high: sp.Rational) -> Box:
+        """In it a solved parameter may be anything."""
+        if not self.varies:
+            return Box(sp.S.Zero, dict(self.kernel.values), {})
+        with ctx.extraprec(max(x.p.bit_length() for x in (low, high))):
+            ranges = {self.variable: hull(ball(low, {}), ball(high, {}))}
+            ranges |= dict.fromkeys(self.kernel.parameters, EVERYTHING)
+            return Box(self.kernel.formula, {**dict(self.kernel.values), self.variable: low}, ranges)
+
+    def refusal(self, x: sp.Rational) -> NotAKernel | None:
+        """Why K is no kernel there, if it is none."""
+        if self.varies and x not in self._refusals:
+            try:
+                self.at(x).route.validate(self.at(x).request(BITS))
+                self.at(x).reading(BITS, 0).standardiser(False)
+                self._refusals[x] = None
+            except NotAKernel as refusal:
+                self._refusals[x] = NotAKernel(f"at {self.variable} = {float(x):.6g}, {refusal}", refusal.place)
+        return self._refusals.get(x)
+
+    def require_somewhere(self) -> None:
+        """Refuse a density that none of a spread of dimensions can give."""
+        if self.kernel.density is not None and all(self.refusal(sp.Integer(2**u)) for u in _PROBES):
+            first = str(self.refusal(sp.Integer(2 ** _PROBES[0])))
+            raise NotAKernel(first.replace(", ", ", and wherever else it was tried, ", 1))
+
+    def is_void(self, low: sp.Rational, high: sp.Rational) -> bool:
+        """Whether K is no kernel anywhere on the range. A density is only tried at the ends of each octave."""
+        refusals = [self.refusal(x) for x in (low, high)]
+        if None in refusals:
+            return False
+        box, p = self.box(low, high), self.known_density
+        if p is None:
+            places = [arb(t) for t in (1, -1, 0)] + [x.place for x in refusals if x and x.place is not None]
+            return box.formula in (0, 1) or any(box.leaves_unit_interval(box.formula, hull(t)) for t in places)
+        if min(box.enclose(x).high for x in (p, 1 - p)) <= 0 or box.leaves_unit_interval(p, EVERYTHING):
+            return True
+        is_unsolved = self.kernel.density is not None and bool(high <= 2 * low)
+        self.is_sampled |= is_unsolved
+        return is_unsolved
+
+    def breaks(self, low: sp.Rational, high: sp.Rational, bits: int) -> list[sp.Rational]:
+        """Two points within these bits of a place where K changes formula; and between them the place, if simple."""
+        box, known = self.box(low, high), {self.variable, *dict(self.kernel.values)}
+        box.resolved(self.kernel.density or sp.S.Zero)
+        changes = (self._sign_change(x, low, high, bits) for x in box.open_conditions if x.free_symbols <= known)
+        return next(filter(None, changes), [])
+
+    def _sign_change(self, condition: sp.Expr, low: sp.Rational, high: sp.Rational, bits: int) -> list[sp.Rational]:
+        def side(x: sp.Rational) -> int | None:
+            return sign(condition, {**dict(self.kernel.values), self.variable: x})
+
+        if (first := side(low)) == side(high):
+            return []
+        while (high - low) * 2**bits > low:
+            middle = as_fraction((ball(low, {}) * ball(high, {})).sqrt()) if high > 4 * low else (low + high) / 2
+            low, high = (middle, high) if side(middle) == first else (low, middle)
+        guess = simple_number(ball(low, {}))
+        return [low, guess, high] if low < guess < high and side(guess) == 0 else [low, high]

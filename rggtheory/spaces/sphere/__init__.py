@@ -1,0 +1,1 @@
+"""Uniform points on the unit sphere, where the eigenfunctions are Gegenbauer polynomials."""

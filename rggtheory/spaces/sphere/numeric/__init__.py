@@ -1,0 +1,1 @@
+"""Numbers at any precision, as Arb's balls."""

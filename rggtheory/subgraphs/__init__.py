@@ -1,0 +1,1 @@
+"""Small multigraphs: their names, isomorphism classes, and series and parallel parts."""
