@@ -25,7 +25,7 @@ def _caches(modules_loaded: int) -> list:
     """All but the tables of quadrature nodes, which hold nothing of a kernel. Arb's integrator keeps its own."""
     modules = [module for name, module in sys.modules.items() if name.startswith("rggtheory")]
     found = {member for module in modules for member in vars(module).values() if isinstance(member, type(_caches))}
-    return [member for member in found if member.__module__ != "rggtheory.numeric.nodes"]
+    return [member for member in found if member.__module__ != "rggtheory.arithmetic.nodes"]
 
 
 def forget() -> None:

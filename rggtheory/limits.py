@@ -50,4 +50,5 @@ SWEEP_POINTS = 100_000
 REQUEST_WORK = 1.2e8  # microseconds of modelled work, for one call or one deferred attribute
 SEARCH_WORK = 2e7  # the part of that for one root
 LAW_WORK = 4e6  # and for one law, phase diagram or expansion
+LARGEST_DIVERGENCE = 1000  # bits, of the bound on it
 SEARCHED_DEGREE = 48  # of a Taylor polynomial that is to be close enough

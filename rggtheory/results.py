@@ -1,4 +1,4 @@
-"""What all results share: plain data for JSON, and a report for people."""
+"""What all results share: frozen keys, and plain data for JSON."""
 
 from __future__ import annotations
 
@@ -71,38 +71,6 @@ class Result:
 
     def __hash__(self) -> int:
         return hash(repr(self.to_dict()))
-
-
-class Report(Result):
-    """The result of a whole job, which prints as the command does."""
-
-    @isolated
-    def __str__(self) -> str:
-        from .report import render
-
-        return render(self)
-
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(str(self))
-
-    @isolated
-    def to_latex(self) -> str:
-        """The main answers, ready to paste. Notes become comments. It needs amsmath."""
-        from .report import latex, rows
-
-        return rows.sweep_latex(self) if hasattr(self, "rows") else latex.as_latex(self)  # type: ignore[arg-type]
-
-    @isolated
-    def _repr_markdown_(self) -> str:
-        from .report import latex, rows
-
-        return rows.sweep_markdown(self) if hasattr(self, "rows") else latex.as_markdown(self)  # type: ignore[arg-type]
-
-    def plot(self, ax: Any = None, kind: str | None = None, **options: Any) -> Any:
-        """Draw on these matplotlib axes, or on new ones, and return them. `kind` picks one panel of a spectrum."""
-        from .report.figures import plot
-
-        return plot(self, ax, kind, options)
 
 
 class EagerResult(Result):

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import rggtheory as rgg
-from rggtheory.cli.commands import COMMANDS
 from rggtheory.cli.main import main
+from rggtheory.jobs import commands
 
 ROOT = pathlib.Path(__file__).parent.parent
 
@@ -116,7 +116,7 @@ def folder(tmp_path, monkeypatch):
     np.savetxt("embeddings.csv", np.random.default_rng(0).standard_normal((50, 8)), delimiter=",")
 
 
-@pytest.mark.parametrize("command", [*COMMANDS, "sweep"])
+@pytest.mark.parametrize("command", [*[x for x in commands() if x != "sweep"], "sweep"])
 def test_each_help_has_an_example_that_runs_and_fits_a_screen(capsys, folder, command):
     with pytest.raises(SystemExit):
         main([command, "--help"])

@@ -10,8 +10,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from rggtheory.cli.commands import COMMANDS
 from rggtheory.cli.main import main
+from rggtheory.jobs import commands
 
 KERNEL = "--kernel logistic(t+b)|--kernel logistic(t+1/n)|--set b=1|--density 1/3"
 READING = "--header|--columns 2,3|--format npy"
@@ -48,7 +48,7 @@ def answer(line):
     return {key: x for key, x in json.loads(out.getvalue()).items() if key not in ECHOES}
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", [x for x in commands() if x != "sweep"])
 def test_each_pair_of_options(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     nx.write_edgelist(nx.gnp_random_graph(45, 0.4, seed=2), "g.txt", data=False)

@@ -18,6 +18,14 @@ class Answer(NamedTuple):
 
     value: sp.Expr | None
     remark: str = ""
+    is_proved: bool = False  # whether every error on the way to a decimal was bounded
+
+    @property
+    def kind(self) -> str | None:
+        """`exact`; or whether its error is `proved` or `estimated`."""
+        if self.value is None:
+            return None
+        return "exact" if not self.value.has(sp.Float) else "proved" if self.is_proved else "estimated"
 
 
 def shown(x: arb, digits: int) -> Answer:

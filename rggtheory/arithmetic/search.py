@@ -16,7 +16,7 @@ import sympy as sp
 from flint import arb, ctx
 from mpmath import mpf
 
-from .. import work
+from .. import limits, work
 from ..errors import Exhausted, NotAKernel
 from ..isolation import mp
 from .balls import UNKNOWN, ZERO, accuracy, error, floor, log_size, rational, widened
@@ -37,6 +37,7 @@ class Curve:
     """A ratio as a function of x, which is d or n."""
 
     name = "d"
+    zigzags = False  # so that it may cross 1 too often for each crossing to be tried
 
     def at(self, x: sp.Rational, bits: int) -> arb:
         """Aims at an error under 2^-bits, or at as many right bits if it is large. May raise `NotAKernel`."""
@@ -95,16 +96,27 @@ class Search:
                 cells += reversed(found)
                 last = last if found else near if _octaves(near, far) < _BESIDE_VOID else far
         except Exhausted:
+            if self.curve.zigzags and (root := self._first_seen(near, end)):
+                return root
             place = f"{self.curve.name} = {float(near):.6g}"
             raise Undecided(
                 f"there is no root before {place}, but one could be neither found nor ruled out there"
             ) from None
         return None
 
-    def _edge(self, last: sp.Rational, near: sp.Rational) -> Root:
-        with ctx.workprec(self.bits + 128):
-            x = rational(near) if self.is_whole else rational(near).union(rational(last))
+    def _edge(self, last: sp.Rational, near: sp.Rational, is_next: bool = True) -> Root:
+        with ctx.workprec(max(self.bits, near.p.bit_length()) + 128):
+            x = rational(near) if self.is_whole and is_next else rational(near).union(rational(last))
         return Root(x, near, is_edge=True, beyond=self.curve.refusal(last))
+
+    def _first_seen(self, near: sp.Rational, end: sp.Rational) -> Root | None:
+        """A ball from where the search gave up to a whole number at which the ratio holds, by ever longer strides."""
+        side = 1 if near < end else -1
+        with suppress(Exhausted), work.request(limits.SEARCH_WORK / 4):
+            for x in (near + side * 2**j for j in range(near.p.bit_length() // 3, near.p.bit_length() - 1)):
+                if side * (end - x) >= 0 and self._holds(x):
+                    return self._edge(near, x, is_next=False)
+        return None
 
     def _examine(self, near: sp.Rational, far: sp.Rational) -> Root | list[Cell]:
         """The root in a cell; or else its parts that may hold one, nearest first."""
@@ -130,8 +142,8 @@ class Search:
             self._reach = 0.75 * width if width < 1 else self._reach
         if points := self.curve.breaks(low, high, 2 * max(self.bits, _FINEST)):
             return self._around(near, far, points)
-        if width < 2.0**-self.bits and not self.is_whole and self._holds(far):
-            return self._edge(near, far)._replace(is_edge=False, width=width)
+        if width < 2.0**-self.bits and self._holds(far):
+            return self._edge(near, far, is_next=False)._replace(is_edge=False, width=width)
         if width < 2.0 ** -max(self.bits, _FINEST) and not self.is_whole:
             raise Exhausted
         return self._halves(near, far)

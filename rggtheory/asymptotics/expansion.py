@@ -208,6 +208,7 @@ class Expander:
             raise NoLaw(f"the argument of {name} grows without bound")
         nearness = UNIT.over(x.lead.monomial)
         layers = [nearness.power(mpq(1, 2 * order)) for _, order in self._zeros(x.lead.coefficient)]
+        self.space.has_layer |= bool(layers)
         error = self.space.regime.largest(nearness.power(self.space.depth), self._layer(x), *layers)
         return self.space.term(limit) + self.space.order(error)
 
@@ -269,6 +270,7 @@ class Expander:
             if any(self.field.expanded(ratio.denominator).xreplace({Z: zero}).expand() == 0 for zero, _ in zeros)
         )
         width = next(poles, h.error)
+        self.space.has_layer |= width is not None
         return width and width.power(mpq(1, 2 * max(order for _, order in zeros)))
 
 

@@ -10,6 +10,7 @@ from itertools import product
 from typing import TypeVar
 
 import sympy as sp
+from gmpy2 import mpq
 
 from ..errors import TooLarge
 from ..formulas.polynomials import degree
@@ -19,7 +20,7 @@ from .coefficients import EVERY_C, Coefficients, positive_symbols
 from .drifting import Drift
 from .expansion import Expander
 from .limit_spectrum import ExpandedSpectrum, LimitSpectrum, NotAProbability
-from .normal_means import Gaussian
+from .normal_means import Gaussian, NormalMean
 from .regimes import NoLaw, Regime, Size
 from .series import Series, SeriesRing, TooShallow
 from .sparse import SparseSpectrum
@@ -30,6 +31,12 @@ _DEPTHS = (2, 3, 5, 8, 13, 21)
 
 
 class Limit:
+    """On its own it expands formulas in n and d. A space adds what its spectrum needs."""
+
+    expansion: type[ExpandedSpectrum]
+    normal_mean = NormalMean
+    names_degrees = True  # whether a degree that leads stays bounded as d grows
+
     def __init__(
         self, kernel: Kernel, drift: Drift | None = None, raw: bool = False, field: Coefficients | None = None
     ) -> None:
@@ -39,7 +46,7 @@ class Limit:
         self.parameters = [x for x in kernel.parameters if drift is None or x != drift.symbol]
         self.formula = self.with_signs(kernel.formula)
         self.field = field or Coefficients(self.formula, drift and drift.symbol)
-        self.gaussian = Gaussian(self.field)
+        self.gaussian = Gaussian(self.field, self.normal_mean)
         self._spectra: dict[tuple[object, ...], LimitSpectrum] = {}
 
     @cached_property
@@ -47,6 +54,18 @@ class Limit:
         """A drifting exponent may need ever more terms as it nears a value, each for a shorter range: so stop early."""
         powers = [degree(x) or 0 for x in nodes(self.formula, (sp.Pow, sp.Mul))]
         return [x for x in _DEPTHS if self.field.barred is None or x <= 8 + 2 * max(powers, default=0)]
+
+    def top(self, ceiling: int) -> Size:
+        """Above which no root lies, for a criterion whose low degrees give none past n^ceiling."""
+        return ceiling + mpq(1, 8), mpq(0)
+
+    def vanishes(self, k: int) -> bool:
+        """In every large dimension."""
+        return self.kernel.typical.vanishes(k)
+
+    def cycle_chance(self, tau: sp.Expr, m: int) -> sp.Expr:
+        """R, where all the inner products around a cycle of m edges pass tau with a chance of about R^(d/2)."""
+        raise NotImplementedError
 
     def with_signs(self, formula: sp.Expr) -> sp.Expr:
         return positive_symbols(formula, self.parameters)
@@ -76,7 +95,10 @@ class Limit:
             finally:
                 if spectrum is not None:
                     regime.floor = max(regime.floor, spectrum.space.regime.floor)
-        raise NoLaw("no leading term was found: the kernel may be flat where T has its mass, or need more terms")
+        raise NoLaw(self._why_shallow(regime, pin))
+
+    def _why_shallow(self, regime: Regime, pin: sp.Symbol | None) -> str:
+        return "no leading term was found: the kernel may be flat where T has its mass, or need more terms"
 
     def leading(self, formula: sp.Expr, regime: Regime, count: int = 1, may_vanish: bool = False) -> Series:
         """A formula in n and d, with `count` terms unless it has fewer. With `may_vanish`, it may be under n^-8."""
@@ -112,7 +134,7 @@ class Limit:
         limits = [self] * (not conditions)
         for places in product((1, 3), repeat=len(conditions)) if conditions else ():
             formula = with_cases(self.kernel.formula, dict(zip(conditions, places, strict=True)))
-            limits.append(Limit(replace(self.kernel, formula=formula), self.drift, self.raw, self.field))
+            limits.append(type(self)(replace(self.kernel, formula=formula), self.drift, self.raw, self.field))
         return [limit.decide(Regime(size), question, EVERY_C) for limit in limits]
 
     def _new(self, space: SeriesRing) -> LimitSpectrum:
@@ -122,5 +144,5 @@ class Limit:
                 if rare.size is None or self.field.sign_of(rare.lead.coefficient) < 0:
                     raise NotAProbability("the edge density is not between 0 and 1")
                 if space.regime.compare(rare.lead.monomial) < 0:
-                    return SparseSpectrum(p, rare.lead, side)
-        return ExpandedSpectrum(self.formula, space, self.gaussian, self.drift, self.raw)
+                    return SparseSpectrum(p, rare.lead, side, self.expansion.multiplicities(space.d()))
+        return self.expansion(self.formula, space, self.gaussian, self.drift, self.raw)

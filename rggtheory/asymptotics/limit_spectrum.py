@@ -7,24 +7,22 @@ to Taylor coefficients, for f(sqrt(d) t) to Hermite coefficients, and for a kink
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
-from operator import mul
 
 import sympy as sp
-from flint import fmpq, fmpq_poly
 from gmpy2 import mpq
 
+from ..arithmetic.recurrences import Recurrence
 from ..formulas.symbols import T, erfinv, hard
 from ..formulas.symmetry import part_degrees
-from ..spaces.sphere.exact.gegenbauer import multiplicities, polynomials
 from .coefficients import Z
 from .drifting import Drift
 from .expansion import LINE, Expander, Range, expand_in_ranges, shift_to_break
 from .normal_means import Gaussian
 from .regimes import UNIT, Monomial, NoLaw
-from .series import Series, SeriesRing, Term
+from .series import Series, SeriesRing, Term, TooShallow
 
 _QUANTILE = sp.Dummy("quantile", real=True)
 
@@ -33,22 +31,11 @@ class NotAProbability(NoLaw):
     """In this regime K is no kernel."""
 
 
-def _gamma_ratio(s: fmpq, count: int) -> list[fmpq]:
-    """The coefficients in 1/d of (d/2)^s Gamma(d/2)/Gamma(d/2 + s): the exponential of Stirling's series."""
-    bernoulli = [fmpq_poly.bernoulli_poly(i + 1) for i in range(1, count)]
-    slopes = [(-2) ** i * (b(s) - b[0]) / (i + 1) for i, b in enumerate(bernoulli, 1)]
-    found = [fmpq(1)]
-    for i in range(1, count):
-        found.append(sum(map(mul, slopes, reversed(found)), fmpq(0)) / i)
-    return found
-
-
 class LimitSpectrum:
     """What both kinds of limit offer. `raw` leaves the kernel unstandardised."""
 
-    def __init__(self, space: SeriesRing, raw: bool = False) -> None:
-        self.space, self.raw = space, raw
-        self._multiplicities = multiplicities(space.d())
+    def __init__(self, space: SeriesRing, multiplicities: Iterator[Series], raw: bool = False) -> None:
+        self.space, self.raw, self._multiplicities = space, raw, multiplicities
         self._counts: list[Series] = []
 
     @property
@@ -92,14 +79,38 @@ class LimitSpectrum:
                 break
         return (total + self.space.order(rest)) * self.standardiser**m + self.eigenvalue(0) ** m
 
+    def rivals(self) -> list[Series]:
+        """The first few eigenvalues, and a bound on all the others."""
+        last = self.space.depth - 1
+        return [*map(self.eigenvalue, range(1, last + 1)), self.rest(last, 1, 1) * self.standardiser]
+
+    def leading_degree(self, m: int) -> int:
+        """The k with the largest |N_k lambda_k^m|. The lowest, in a tie."""
+        space, best, leader = self.space, None, 0
+        doubts: list[Monomial | None] = []
+        for k in range(1, space.depth + 1):
+            share = self.share(k, m).settled()
+            if not share.terms:
+                doubts.append(share.error)
+            elif best is None or _exceeds(share, best):
+                best, leader = share, k
+            doubt = space.regime.largest(*doubts, self.rest(k, m, m - 2).size)
+            if best is not None and (doubt is None or space.regime.compare(doubt, best.lead.monomial) < 0):
+                return leader
+        raise TooShallow
+
 
 class ExpandedSpectrum(LimitSpectrum):
+    """A space gives its polynomials, their multiplicities, and the density of T."""
+
+    recurrence: Recurrence
+    multiplicities: Callable[[Series], Iterator[Series]]
+
     def __init__(self, formula: sp.Expr, space: SeriesRing, gaussian: Gaussian, drift: Drift | None, raw: bool) -> None:
-        super().__init__(space, raw)
+        super().__init__(space, self.multiplicities(space.d()), raw)
         self.gaussian, self.expander = gaussian, Expander(space, drift)
         self._shift = shift_to_break(formula, space, drift)
         self._weights: dict[int, tuple[list[Series], Iterator[Series]]] = {}
-        self._gamma_ratios: dict[sp.Rational, Series] = {}
         self._projections: dict[tuple[int, int], Series] = {}
         ranges = (
             self._step(formula.args[0])
@@ -157,37 +168,16 @@ class ExpandedSpectrum(LimitSpectrum):
         if (k, power) not in self._projections:
             total = self.space.order(None)
             for where, series in self._ranges:
-                part = self._beyond(series**power, k)
-                by_powers = None if self._shift.size and part.terms else self._project_powers(part, k, where)
-                total += by_powers or self._mean(part * self._weight(k, where.side), where)
+                total += self._project_part(self._beyond(series**power, k), k, where)
             self._projections[k, power] = total
         return self._projections[k, power]
 
-    def _project_powers(self, part: Series, k: int, where: Range) -> Series | None:
-        """For powers of z on a line or half-line, where Beta integrals give the whole series without cancellation:
+    def _project_part(self, part: Series, k: int, where: Range) -> Series:
+        return self._mean(part * self._weight(k, where.side), where)
 
-        E z^j P_k = d^(-k/2) (E Z^j He_k(Z)) (d/2)^s Gamma(d/2)/Gamma(d/2 + s), with s = (j + k)/2.
-        """
-        space, terms, errors = self.space, [], [part.error]
-        if part.terms and (where.high != sp.oo or where.low not in (0, -sp.oo)):
-            return None
-        for monomial, coefficient in part.terms:
-            if (powers := self.gaussian.powers(coefficient)) is None:
-                return None
-            for j, factor in powers:
-                if value := factor * self.gaussian.hermite_moment(j, k, where):
-                    ratio = self._gamma_ratio((j + k) / 2).shifted(monomial)
-                    terms += [(x, value * y) for x, y in ratio.terms]
-                    errors.append(ratio.error)
-        return space.series(terms, space.regime.largest(*errors)) * space.d(mpq(-k, 2)) * where.side**k
-
-    def _gamma_ratio(self, s: sp.Rational) -> Series:
-        if s not in self._gamma_ratios:
-            count = 1 if s in (0, 1) else self.space.depth
-            terms = [(self.space.d(-i) * x).terms for i, x in enumerate(_gamma_ratio(fmpq(s.p, s.q), count))]
-            error = None if s in (0, 1) else self.space.d(-count).size
-            self._gamma_ratios[s] = Series(self.space, [term for found in terms for term in found], error)
-        return self._gamma_ratios[s]
+    def _log_density(self, t: Series) -> Series:
+        """Of T, less a constant."""
+        raise NotImplementedError
 
     def _mean(self, series: Series, where: Range) -> Series:
         return series.mapped(lambda coefficient: self.gaussian.mean(coefficient, where))
@@ -197,10 +187,9 @@ class ExpandedSpectrum(LimitSpectrum):
         if side not in self._weights:
             t = Expander(self.space, None, LINE._replace(side=side), self._shift).expand(T)
             half_square = self.space.series([Term(UNIT, self.space.field.z**2 / 2)])
-            logarithm = self.expander.apply("log", -(t * t) + 1) * (self.space.d() - 3) / 2 + half_square
-            ratio = self.expander.apply("exp", logarithm)
+            ratio = self.expander.apply("exp", self._log_density(t) + half_square)
             ratio /= self._mean(ratio, LINE)
-            self._weights[side] = ([], (x * ratio for x in polynomials(t, self.space.d())))
+            self._weights[side] = ([], (x * ratio for x in self.recurrence.polynomials(t, self.space.d())))
         known, later = self._weights[side]
         known += islice(later, max(0, k + 1 - len(known)))
         return known[k]
@@ -222,3 +211,8 @@ class ExpandedSpectrum(LimitSpectrum):
             self._shift = self.space.series((self._shift + miss / slope).terms)
         self._shift += self.space.order(miss.size)
         return [(Range(-1, -z, sp.oo), self.space.order(None)), (where, self.space.term(1))]
+
+
+def _exceeds(a: Series, b: Series) -> bool:
+    order = a.space.regime.compare(a.lead.monomial, b.lead.monomial)
+    return order > 0 or order == 0 and a.space.field.sign_of(a.lead.coefficient**2 - b.lead.coefficient**2) > 0

@@ -4,36 +4,29 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from functools import lru_cache
+from collections.abc import Callable
 
 import sympy as sp
 from flint import fmpq
 from sympy.core.evalf import PrecisionExhausted
 from sympy.simplify.fu import TR8
 
-from ..arithmetic.balls import accuracy
 from ..arithmetic.combinatorics import pairings
 from ..arithmetic.ratio import Ratio
-from ..arithmetic.roots import middle
-from ..errors import InputError
-from ..formulas.normal_form import normal_form
 from ..formulas.symbols import Switch, T, elementary
 from ..formulas.symmetry import part_degrees
-from ..kernels.kernel import Kernel
-from ..spaces.common.numeric import NumericSpectrum, route_for
-from ..spaces.sphere.numeric.sphere import Sphere
 from .coefficients import Coefficients, Z
 from .expansion import LINE, Range
-from .regimes import NoLaw
 
 MOST_DIGITS = 60  # of a constant that holds a `NormalMean`
 _MOST_BITS = 840  # past which its d would overflow a float
 
 
 class NormalMean(sp.Function):
-    """E g(Z) with no closed form, for g written in t. Its value is E g(sqrt(d) T), with 1/d below the last digit."""
+    """E g(Z) with no closed form, for g written in t."""
 
     nargs = 1
+    integrate: Callable[[sp.Expr, int], object]  # to so many bits
 
     @property
     def is_number(self) -> bool:
@@ -51,25 +44,12 @@ class NormalMean(sp.Function):
             return None
         if prec > _MOST_BITS:
             raise PrecisionExhausted
-        return sp.Float(_normal_mean(self.args[0], 140 * math.ceil(prec / 140)), precision=prec)
-
-
-@lru_cache(maxsize=64)
-def _normal_mean(integrand: sp.Expr, bits: int) -> object:
-    root = sp.Integer(2) ** (bits // 2 + 24)
-    try:
-        kernel = Kernel("", normal_form(integrand.xreplace({T: root * T})))
-        mean = NumericSpectrum(route_for(kernel, {}), Sphere(root**2), raw=True).density(bits)
-    except InputError as refusal:
-        raise NoLaw("a Gaussian integral in the limit could not be evaluated") from refusal
-    if accuracy(mean) < bits or not (mean.is_zero() or abs(mean) > 1e-20):
-        raise NoLaw("a Gaussian integral in the limit could not be told from zero")
-    return middle(mean)
+        return sp.Float(self.integrate(self.args[0], 140 * math.ceil(prec / 140)), precision=prec)
 
 
 class Gaussian:
-    def __init__(self, field: Coefficients) -> None:
-        self.field = field
+    def __init__(self, field: Coefficients, unevaluated: type[NormalMean]) -> None:
+        self.field, self.unevaluated = field, unevaluated
         self._moments: dict[tuple[sp.Expr, Range], list[Ratio]] = defaultdict(list)
 
     def mean(self, coefficient: Ratio, where: Range) -> Ratio:
@@ -149,7 +129,7 @@ class Gaussian:
             return field(moment)
         if where == LINE and j % 2 == 0 and (level := _symmetric_mean(weight.xreplace({Z: T}))) is not None:
             return field(level) * pairings(j)
-        return field(_unevaluated((weight * Z**j).xreplace({Z: T}), where))
+        return field(_unevaluated((weight * Z**j).xreplace({Z: T}), where, self.unevaluated))
 
 
 def _exponent(weight: sp.Expr) -> tuple[sp.Expr, sp.Expr, sp.Expr] | None:
@@ -180,10 +160,10 @@ def _symmetric_mean(function: sp.Expr) -> sp.Expr | None:
     return elementary(centre) if centre.is_finite else None
 
 
-def _unevaluated(integrand: sp.Expr, where: Range) -> sp.Expr:
+def _unevaluated(integrand: sp.Expr, where: Range, kind: type[NormalMean]) -> sp.Expr:
     if where == LINE and (mean := _symmetric_mean(integrand)) is not None:
         return mean
     for end, side in ((where.low, 1), (where.high, -1)):
         if not end.is_infinite:
             integrand = Switch(side * (T - end), sp.S.Zero, sp.S.Zero, integrand)
-    return NormalMean(integrand)
+    return kind(integrand)

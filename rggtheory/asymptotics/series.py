@@ -35,6 +35,7 @@ class SeriesRing:
     def __init__(self, field: Coefficients, regime: Regime, depth: int, pin: sp.Symbol | None = None) -> None:
         self.field, self.regime, self.depth, self.pin = field, regime, depth, pin
         self._rank = cmp_to_key(regime.compare)
+        self.has_layer = False  # whether an expansion has failed near some z, in a layer that it took into its error
 
     def series(self, terms: Iterable[tuple[Monomial, Ratio]], error: Monomial | None = None) -> Series:
         sums: dict[Monomial, Ratio] = {}

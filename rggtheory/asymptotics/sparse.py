@@ -6,6 +6,8 @@ lambda_k ~ sqrt(p) (z^2/d)^(k/2), and each degree's term in tr kappa^m is that o
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import sympy as sp
 from gmpy2 import mpq
 
@@ -22,10 +24,10 @@ GROWTH = sp.Dummy("x", positive=True)
 class SparseSpectrum(LimitSpectrum):
     """Leading terms only: the next is smaller by log log n / log n, for which 1/sqrt(log n) stands."""
 
-    def __init__(self, p: Series, rare: Term, side: int) -> None:
+    def __init__(self, p: Series, rare: Term, side: int, multiplicities: Iterator[Series]) -> None:
         """`rare` leads p if the side is 1, and 1 - p if it is -1."""
         space: SeriesRing = p.space
-        super().__init__(space)
+        super().__init__(space, multiplicities)
         self._density, self.side = p, side
         if rare.monomial.d == 0 and rare.monomial.n == 0 or rare.monomial.d != 0 and space.regime.size[0] == 0:
             raise NoLaw("log log n enters, which is outside the scale C n^a (log n)^b")

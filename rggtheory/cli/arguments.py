@@ -4,11 +4,22 @@ from __future__ import annotations
 
 import argparse
 import re
+import textwrap
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from .. import __version__
+from ..declaration import Command, parameters
 from ..errors import InputError
-from .commands import COMMANDS, EVERY_COMMAND, SWEEP, Command, Options
+from ..jobs import commands, find_command
+
+Options = dict[str, dict[str, Any]]
+_BY_TYPE: Options = {
+    "bool": {"action": "store_true"},
+    "bool | None": {"action": argparse.BooleanOptionalAction},
+    "bool | Quantity": {"nargs": "?", "const": True},
+    "Parameters": {"action": "append", "metavar": "NAME=VALUE"},
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -32,7 +43,8 @@ class _Parser(argparse.ArgumentParser):
         return super()._parse_optional(argument)
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
+    """With only the commands that these arguments name, if they name any, as each takes time to load."""
     parser = _Parser(
         prog="rggtheory",
         description="Spectra and detection thresholds of high-dimensional random geometric graphs.",
@@ -41,24 +53,52 @@ def build_parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"rggtheory {__version__}")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-
-    for name, command in COMMANDS.items():
-        _add(commands, name, command, {**command.options, **EVERY_COMMAND})
-    swept = _add(commands, "sweep", SWEEP, {}).add_subparsers(dest="swept", metavar="COMMAND", required=True)
-    for name, command in COMMANDS.items():
-        own = {flag: _repeatable(flag, settings) for flag, settings in {**command.options, **EVERY_COMMAND}.items()}
-        about = command._replace(details=SWEEP.details, example=SWEEP.example)
-        _add(swept, name, about, {**own, **SWEEP.options}, "sweep")
+    choices = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name, command in _named(arguments[:1]).items():
+        if name != "sweep":
+            _add(choices, name, command, _options(command))
+            continue
+        swept = _add(choices, name, command, {}).add_subparsers(dest="swept", metavar="COMMAND", required=True)
+        shared = {flag: x for flag, x in _options(command).items() if flag not in ("--command", "--arguments")}
+        for other, own in _named(arguments[1:2]).items() if arguments[:1] == [name] else ():
+            if other != name:
+                options = {flag: _repeatable(flag, x) for flag, x in _options(own).items()}
+                _add(swept, other, command, {**options, **shared, "--csv": _switch("Print the rows as CSV.")})
     return parser
 
 
-def _add(commands: Any, name: str, command: Command, options: Options, example: str = "") -> argparse.ArgumentParser:
-    parser = commands.add_parser(
+def _named(words: Sequence[str]) -> dict[str, Command]:
+    return {word: found for word in words if (found := find_command(word))} or commands()
+
+
+def _switch(text: str) -> dict[str, Any]:
+    return {"help": text, "action": "store_true"}
+
+
+def _options(command: Command) -> Options:
+    """Each is the Python argument of the same name."""
+    options: Options = {}
+    for name, meaning, annotation, is_required in parameters(command.function):
+        settings = {"help": meaning.replace("%", "%%"), **_BY_TYPE.get(annotation, {})}
+        if name == command.file:
+            options[name] = {**settings, "metavar": "FILE"}
+        else:
+            flag = "--set" if name == "params" else f"-{name}" if len(name) == 1 else f"--{name}"
+            options[flag] = {**settings, "required": is_required}
+    options |= {"--json": _switch("Print every key as JSON."), "--latex": _switch("Print the main answers as LaTeX.")}
+    if figure := command.view.figure:
+        options["--plot"] = {"help": f"Draw {figure}, as .png, .pdf or .svg.", "metavar": "FILE"}
+        options["--overwrite"] = _switch("Replace a file that exists.")
+    return options
+
+
+def _add(choices: Any, name: str, command: Command, options: Options) -> argparse.ArgumentParser:
+    about = (command.function.__doc__ or "").partition("\n\nParameters")[0]
+    parser = choices.add_parser(
         name,
-        help=command.summary,
-        description=f"{command.summary[0].upper()}{command.summary[1:]}.\n\n{command.details}",
-        epilog=f"example:\n  rggtheory {example or name} {command.example}",
+        help=about.partition("\n")[0],
+        description="\n\n".join(textwrap.fill(x, 78) for x in about.replace("%", "%%").split("\n\n")),
+        epilog=f"example:\n  rggtheory {command.function.__name__} {command.example}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         argument_default=argparse.SUPPRESS,
         allow_abbrev=False,

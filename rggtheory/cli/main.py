@@ -10,9 +10,8 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-import rggtheory
-
 from ..errors import InputError
+from ..jobs import find_command
 from .arguments import build_parser, read_settings
 
 
@@ -33,7 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: Sequence[str] | None) -> Any:
-    parser = build_parser()
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    parser = build_parser(arguments)
     options = vars(parser.parse_args(arguments))
     if (command := options.pop("command")) is None:
         return parser.print_help()
@@ -49,7 +49,9 @@ def _run(arguments: Sequence[str] | None) -> Any:
         from ..report import figures
 
         figures.check_destination(figure, overwrite)
-    result = _sweep(options, form, overwrite) if command == "sweep" else getattr(rggtheory, command)(**options)
+    declared = find_command(command)
+    assert declared is not None
+    result = _sweep(options, form, overwrite) if command == "sweep" else declared.function(**options)
     if form == "latex":
         print(result.to_latex(), flush=True)
     elif command != "sweep":

@@ -109,7 +109,7 @@ def _marked_names(marked: list[Row], plain: list[Row], width: int) -> list[Row]:
     recurs = shaped and any(x.startswith(MARKS) for row in (*plain, *shaped) for x in row.cells[1:] if x not in MARKS)
     if shaped and not (recurs or len(shaped) > len(plain) + 2 or any(row.cells[0] in MARKS for row in shaped)):
         raise InputError(
-            f"line {shaped[0].line} may be a comment, or start with the name {shown(shaped[0].cells[0])}: "
+            f"line {shaped[0].line} may be a comment, or start with the name {quoted(shaped[0].cells[0])}: "
             "give --comments or --no-comments"
         )
     return errors + shaped
@@ -164,11 +164,11 @@ def few(names: Sequence[str]) -> str:
     return ", ".join(names if len(names) < 9 else [*names[:4], "...", names[-1]])
 
 
-def shown(cell: str) -> str:
+def quoted(cell: str) -> str:
     return repr(cell if len(cell) < 30 else cell[:27] + "...")
 
 
 def maybe_header(row: Row, other: str) -> InputError:
     return InputError(
-        f"line {row.line}, {shown(' '.join(row.cells))}, may be a header or {other}: give --header or --no-header"
+        f"line {row.line}, {quoted(' '.join(row.cells))}, may be a header or {other}: give --header or --no-header"
     )

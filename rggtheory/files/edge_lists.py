@@ -10,7 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..errors import InputError
-from .cells import SEPARATORS, Grid, chosen, counts_up, is_number, is_whole, maybe_header, names_a_column, shown, titled
+from .cells import (
+    SEPARATORS,
+    Grid,
+    chosen,
+    counts_up,
+    is_number,
+    is_whole,
+    maybe_header,
+    names_a_column,
+    quoted,
+    titled,
+)
 from .formats import ReadAs, ReadOptions
 
 Bulk = tuple[Any, list[str]]  # further rows, as places among these labels
@@ -186,7 +197,7 @@ class EdgeList:
         if (i := min([*np.flatnonzero(~is_vertex[ends].all(axis=1))[:1], *long], default=None)) is None:
             return [_number(x) for x in self.labels] if are_numbers else self.labels
         place = f"line {rows[i].line}" if i < len(rows) else f"row {i + 1} of the edges"
-        text = shown(" ".join(rows[i].cells if i < len(rows) else [self.labels[x] for x in ends[i]]))
+        text = quoted(" ".join(rows[i].cells if i < len(rows) else [self.labels[x] for x in ends[i]]))
         kind = "vertex numbers" if are_numbers else "vertices, each in quotes if it holds a space"
         raise InputError(f"{place} is not an edge: {text} should be two {kind}. An adjacency list is not read")
 

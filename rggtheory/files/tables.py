@@ -21,8 +21,8 @@ from .cells import (
     is_whole,
     maybe_header,
     names_a_column,
+    quoted,
     read_grid,
-    shown,
     titled,
 )
 from .formats import ReadAs, ReadOptions, read_file
@@ -229,7 +229,7 @@ def _floats(cells: Sequence[str], clean: Callable[[str], str], body: list[Row], 
             return values
     values = np.array([_float(cell, clean) for cell in cells])
     for i in np.flatnonzero(~np.isfinite(values)).tolist():
-        fault = f"holds {shown(cells[i])}, which is no finite number"
+        fault = f"holds {quoted(cells[i])}, which is no finite number"
         fault = "has a missing value" if cells[i].lower() in _MISSING else fault
         raise InputError(f"row {body[i].line}, column {j + 1} {fault}: mend it, or remove the row")
     return values

@@ -182,3 +182,8 @@ def typical_values(symbols: Iterable[sp.Symbol]) -> dict[sp.Symbol, sp.Rational]
     """Large n and d, and parameters that are small, positive and unrelated."""
     sizes = {N: sp.Integer(1_000_003), D: sp.Integer(10**12 + 39)}
     return {x: sizes.get(x, sp.Rational(50_000 + zlib.crc32(x.name.encode()) % 99_991, 1_000_003)) for x in symbols}
+
+
+def step(x: sp.Expr, tie: sp.Expr) -> sp.Expr:
+    """1 where x is positive, and 0 where it is negative."""
+    return Switch(x, sp.S.Zero, sp.S(tie), sp.S.One)

@@ -15,7 +15,8 @@ from ..errors import InputError
 from ..formulas.numbers import sign, tight
 from ..formulas.quantities import Quantity, read_probability
 from ..kernels.kernel import read_kernel
-from ..spaces.common.operator import Operator
+from ..spaces.protocols import Spectrum
+from ..spaces.registry import spectrum_on
 from .cutoff import cutoff
 from .ratios import Ratios
 
@@ -78,16 +79,16 @@ class Edges:
             return widened(found, found * power_of_two(self.variances.uncertainty + 2))
 
     @cached_property
-    def _sphere(self) -> Operator | None:
+    def _sphere(self) -> Spectrum | None:
         """Only the signs of the inner products count at p = 1/2, so equal variances give hard(1/2) on the sphere."""
         d = self.variances.isotropic_dimension() if self.is_half else None
-        return None if d is None else Operator(read_kernel("hard(1/2)"), sp.Integer(d), False, self.digits, 1)
+        return None if d is None else spectrum_on("sphere", read_kernel("hard(1/2)"), sp.Integer(d), False, self.digits)
 
     @cached_property
     def _excesses(self) -> tuple[arb, arb]:
         """Of the rarer kind of edge."""
         if self._sphere is not None:
-            return arb(0), arb(1) / 8 if self._sphere.d == 1 else self._sphere.numeric.trace(3, self._bits + 6) / 8
+            return arb(0), self._sphere.numeric.trace(3, self._bits + 6) / 8
         if accuracy(self._cutoff) < 4:
             return arb.nan(), arb.nan()
         from .orthants import excess

@@ -15,12 +15,13 @@ from itertools import count
 from operator import mul
 
 import sympy as sp
-from flint import acb, arb, arb_poly, arb_series, ctx
+from flint import acb, arb, arb_poly, ctx
 
 from .. import limits
 from ..arithmetic.algebras import COMPLEX, REAL, Function
 from ..arithmetic.balls import EXACT, magnitude, widened
 from ..arithmetic.intervals import INTERVALS, Interval
+from ..arithmetic.power_sums import power_sums
 from ..errors import Exhausted, InputError
 from ..formulas.evaluation import Values, as_function
 from ..formulas.numbers import sign
@@ -74,18 +75,14 @@ class _Panel(Group):
         error, centre = self.count * arb(_WIDTH) ** -self.length * 2, arb(self.part.low + self.part.high) / 2
         with series_of(self.length + 1) as x:
             series = self.formula.as_series(centre + x * arb(self.count) / 2) ** step if self.length else 0 * x
-        base, power, moments = arb_poly(series.coeffs()), arb_poly([1]), self._moments
+        base, power, moments = (
+            arb_poly(series.coeffs()),
+            arb_poly([1]),
+            power_sums(self.count, self.length, ctx.prec)[0][::2],
+        )
         while True:
             power, error = (power * base).truncate(self.length), error * self.reach**step
             yield widened(sum(map(mul, power.coeffs()[::2], moments), arb(0)), error)
-
-    @cached_property
-    def _moments(self) -> list[arb]:
-        """The sums of the even powers of x = (i - centre)/(count/2). Those of exp(xz) come to sinh(z)/sinh(z/count)."""
-        with ctx.extraprec(self.length), series_of(self.length // 2 + 1):
-            inverses = [1 / arb.fac_ui(2 * j + 1) for j in range(self.length // 2 + 1)]
-            narrow = arb_series([x / arb(self.count) ** (2 * j) for j, x in enumerate(inverses)])
-            return [x * self.count * arb.fac_ui(2 * j) for j, x in enumerate((arb_series(inverses) / narrow).coeffs())]
 
     def atoms(self) -> list[Atom]:
         if self.count > limits.LISTED_VARIANCES:

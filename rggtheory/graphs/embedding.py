@@ -5,25 +5,19 @@ The N_k eigenvectors of that degree estimate P_k(<x, y>), by the addition theore
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from itertools import islice
 
 import numpy as np
 
 from .. import limits
+from ..arithmetic.recurrences import Recurrence
 from ..errors import InputError
-from ..spaces.sphere.exact.gegenbauer import polynomials
 from .simple import Array, Graph
 
 _DIRECT = 1500  # vertices, up to which all eigenvectors are quicker than a few
 _ROUGH, _FINE = 0.02, 1e-10  # relative errors of eigenvalues
 _ROWS = 256
-
-
-def harmonics(d: int, k: int) -> int:
-    """N_k."""
-    return math.comb(d + k - 1, k) - (math.comb(d + k - 3, k - 2) if k > 1 else 0)
 
 
 def spectral_points(graph: Graph, count: int, p: float) -> Array:
@@ -67,12 +61,12 @@ def _by_lanczos(times: Callable[[Array], Array], n: int, count: int) -> Array:
     return vectors
 
 
-def relative_error(estimate: Array, truth: Array, k: int = 1) -> float:
+def relative_error(estimate: Array, truth: Array, k: int, recurrence: Recurrence) -> float:
     """The squared error of P_k(<x, y>) between distinct points, over its own square."""
     error = size = 0.0
     for start in range(0, len(truth), _ROWS):
         rows, seen = slice(start, start + _ROWS), slice(start + _ROWS)
-        target: Array = next(islice(polynomials(truth[rows] @ truth[seen].T, float(truth.shape[1])), k, None))
+        target: Array = next(islice(recurrence.polynomials(truth[rows] @ truth[seen].T, truth.shape[1]), k, None))
         error += np.square(np.tril(estimate[rows] @ estimate[seen].T - target, start - 1)).sum()
         size += np.square(np.tril(target, start - 1)).sum()
     return float(error / size)

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import sympy as sp
 
-from ..formulas.evaluation import Values, as_function
-from ..spaces.common.closed_forms import two_point_values
-from ..spaces.common.operator import Operator
+from ..formulas.evaluation import as_function
+from ..spaces.normal_points import gaussian_points
+from ..spaces.protocols import LatentSpace, Sketch
+from ..spaces.registry import read_space
 from .simple import Array
 
 _ROWS = 256
@@ -38,24 +38,17 @@ class Arrays:
         return getattr(np, f"arc{name[1:]}" if name[0] == "a" else name)(x)
 
 
-def gaussian_points(n: int, d: float, rng: np.random.Generator) -> Array:
-    """n points from N(0, I) in R^d. For d >= n, in a basis of their own span: Bartlett's decomposition."""
-    if d < n:
-        return rng.standard_normal((n, int(d)))
-    points = np.zeros((n, n))
-    for start in range(0, n, _ROWS):
-        rows = points[start : start + _ROWS, : start + _ROWS]
-        rows[:] = np.tril(rng.standard_normal(rows.shape), start - 1)
-    np.fill_diagonal(points, np.sqrt(rng.chisquare(d - np.arange(n))))
-    return points
-
-
 @dataclass(frozen=True)
 class Model:
     """G(n, p), and what the others share. `d` is the dimension of isotropic points."""
 
     p: float
     d: float | None
+
+    @property
+    def geometry(self) -> LatentSpace:
+        """Whose polynomials the spectral estimator recovers."""
+        return read_space()
 
     def points(self, n: int, rng: np.random.Generator) -> Array:
         return np.empty((n, 0))
@@ -88,48 +81,35 @@ def _inner_products(points: Array, rows: slice) -> Array:
     return points[rows] @ points[: rows.stop].T
 
 
-@dataclass(frozen=True)
-class ArrayKernel:
-    """It is `formulas[i]` between `cuts[i - 1]` and `cuts[i]`."""
-
-    cuts: tuple[float, ...]
-    formulas: tuple[sp.Expr, ...]
-    values: Values
-
-    def __call__(self, t: Array) -> Array:
-        if self.formulas == (0, 1):
-            return t >= self.cuts[0]
-        t, functions = np.clip(t, -1, 1), [as_function(formula, Arrays(), self.values) for formula in self.formulas]
-        if not self.cuts:
-            return functions[0](t) + 0 * t
-        piece = np.searchsorted(self.cuts, t, "right")
-        return np.piecewise(t, [piece == i for i in range(len(functions))], functions)
-
-
-def kernel_of(operator: Operator) -> ArrayKernel:
-    if operator.d == 1:  # only K(1) and K(-1) count, and a cut may lie just there
-        return ArrayKernel((0,), two_point_values(operator.kernel)[::-1], dict(operator.kernel.values))
-    if operator.profile is None:
-        ((cap, side, _),) = operator.numeric.route.outline(operator.numeric.sphere).steps
-        return ArrayKernel((side * float(cap.cutoff),), (sp.S.Zero, sp.S.One), {})
-    profile = operator.kernel.profile(operator.settings(64)[0])
-    cuts = tuple(float(piece.high.ball()) for piece in profile.pieces[:-1])
-    return ArrayKernel(cuts, tuple(piece.formula for piece in profile.pieces), profile.values)
+def kernel_at(sketch: Sketch, t: Array) -> Array:
+    if sketch.formulas == (0, 1):
+        return t >= sketch.cuts[0]
+    t, functions = np.clip(t, -1, 1), [as_function(formula, Arrays(), sketch.values) for formula in sketch.formulas]
+    if not sketch.cuts:
+        return functions[0](t) + 0 * t
+    piece = np.searchsorted(sketch.cuts, t, "right")
+    return np.piecewise(t, [piece == i for i in range(len(functions))], functions)
 
 
 @dataclass(frozen=True)
-class Spherical(Model):
-    kernel: ArrayKernel
+class KernelModel(Model):
+    space: LatentSpace
+    kernel: Sketch
+
+    @property
+    def geometry(self) -> LatentSpace:
+        return self.space
 
     def points(self, n: int, rng: np.random.Generator) -> Array:
         assert self.d is not None
-        points = gaussian_points(n, self.d, rng)
-        points /= np.sqrt(np.einsum("ij,ij->i", points, points))[:, None]
-        return points
+        return self.space.points(n, self.d, rng)
 
     def chances(self, points: Array) -> Callable[[slice], Array]:
-        is_triangular = self.d is not None and self.d >= len(points)
-        return lambda rows: self.kernel(_inner_products(points[:, : rows.stop] if is_triangular else points, rows))
+        def over(rows: slice) -> Array:
+            is_triangular = not points[: rows.stop, rows.stop :].any()
+            return kernel_at(self.kernel, _inner_products(points[:, : rows.stop] if is_triangular else points, rows))
+
+        return over
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import numpy as np
 
 from .. import limits
 from ..errors import InputError
-from ..files.cells import shown
+from ..files.cells import quoted
 from ..files.edge_lists import Pairs
 from ..files.formats import ReadAs, ReadOptions
 from ..files.graphs import from_text, read_graph_file
@@ -93,7 +93,7 @@ def _look_alikes(labels: Iterable[Any]) -> tuple[str, ...]:
     seen: dict[str, Any] = {}
     for label in labels:
         if (other := seen.setdefault(unicodedata.normalize("NFKC", str(label)).casefold().rstrip("."), label)) != label:
-            return (f"{shown(str(other))} and {shown(str(label))} look alike, but were kept as two vertices",)
+            return (f"{quoted(str(other))} and {quoted(str(label))} look alike, but were kept as two vertices",)
     return ()
 
 

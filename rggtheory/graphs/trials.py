@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
-from .embedding import harmonics, relative_error, spectral_points
+from .embedding import relative_error, spectral_points
 from .models import Model
 from .simple import Dense
 
@@ -33,6 +34,25 @@ def run_trials(model: Model, n: int, seed: int, trials: range, degree: int | Non
         counts = [float(total) / deviation**edges for total, edges in zip(sums, PATTERNS.values(), strict=True)]
         error = math.nan
         if degree is not None:
-            error = relative_error(spectral_points(graph, harmonics(points.shape[1], degree), model.p), points, degree)
+            estimate = spectral_points(graph, model.geometry.multiplicity(degree, points.shape[1]), model.p)
+            error = relative_error(estimate, points, degree, model.geometry.recurrence)
         rows.append((float(graph.density), *counts, error))
     return rows
+
+
+def sample_mean(values: Any) -> tuple[float, float]:
+    """With its standard error, as for the next two."""
+    return float(values.mean()), math.sqrt(sample_variance(values)[0] / len(values))
+
+
+def sample_variance(values: Any) -> tuple[float, float]:
+    if (count := len(values)) < 2:
+        return math.nan, math.nan
+    variance, fourth = float(values.var(ddof=1)), float(((values - values.mean()) ** 4).mean())
+    return variance, math.sqrt(max(fourth - variance**2 * (count - 3) / (count - 1), 0) / count)
+
+
+def sample_share(events: Any) -> tuple[float, float]:
+    """Half an event is added on each side, so that a share of 0 or 1 has an error too."""
+    guarded = (events.sum() + 0.5) / (len(events) + 1)
+    return float(events.mean()), math.sqrt(guarded * (1 - guarded) / len(events))

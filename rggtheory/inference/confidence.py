@@ -11,6 +11,7 @@ from __future__ import annotations
 import math
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import sympy as sp
@@ -22,19 +23,23 @@ from ..arithmetic.balls import ZERO
 from ..arithmetic.digits import bits_for
 from ..arithmetic.jets import Jet, jet, root_of
 from ..arithmetic.normal import quantile
-from ..arithmetic.search import Root, Search, Undecided
+from ..arithmetic.search import Curve, Root, Search, Undecided
 from ..errors import Exhausted, NotAKernel
 from ..formulas.numbers import ball
 from ..formulas.symbols import hard
 from ..kernels.kernel import Kernel
-from ..spaces.common.density import settle_density
-from ..spaces.common.family import Family
+from ..spaces.protocols import Family
+from ..spaces.registry import read_space
 from .fit import misfit, predicted
-from .planning import TriangleCurve, highest_dimension
+from .planning import TriangleRatio, highest_dimension
 from .triangles import Weights
 
 _LEAST = sp.Integer(2)
 _FAR_TAIL = sp.Rational(1, 300_000)  # 4.5 deviations, as in the other checks
+_LOOSE = "the density is too near the end of what this kernel can give to set both limits"
+_STRAINED = "no d fits the count at this confidence, so these are the limits within 4.5 deviations"
+_ENDLESS = "the count is no evidence of geometry, so it sets no upper limit"
+_UNMET = "this kernel's mean is not just the count in any d >= 2"
 _MISFITS = {
     "triangles": "the kernel's mean count of signed triangles is too far from the graph's in every d >= 2",
     "density": "the kernel's edge density does not fit the graph's: give it a free parameter",
@@ -72,7 +77,11 @@ def _misfit(failed: str) -> Limits:
     return Limits(remark=f"no dimension is given, as {_MISFITS[failed]}", failed=failed)
 
 
-class _Fit(TriangleCurve):
+def _family(kernel: Kernel) -> Family:
+    return read_space().family(read_space().settle(kernel)[0])
+
+
+class _Fit(TriangleRatio):
     """It reaches 1 where the mean, with its margin, has come up to the count; or down to it, if the side is -1.
 
     A second family has its density off by `shift`. All is over the root of C(n, 3).
@@ -83,8 +92,12 @@ class _Fit(TriangleCurve):
     def __init__(
         self, families: list[Family], seen: Observation, side: int, tail: sp.Expr | None, shift: sp.Expr
     ) -> None:
-        super().__init__(families)
+        super().__init__(read_space(), families)
         self.seen, self.side, self.tail, self.shift = seen, side, tail, shift
+
+    @cached_property
+    def curve(self) -> Curve:
+        return self.families[0].curve(self)
 
     def movement(self, weights: list[Weights[Jet]]) -> Jet:
         """Of the mean, given the observed density, if the true one is that of the second family."""
@@ -106,18 +119,12 @@ class _Fit(TriangleCurve):
             excess += root_of(square)
         return [1 + excess / (abs(count) - critical * self.seen.deviation).max(self.seen.deviation / 4)]
 
-    def refusal(self, x: sp.Rational) -> NotAKernel | None:
-        return next(filter(None, (family.refusal(x) for family in self.families)), None)
-
-    def is_void(self, low: sp.Rational, high: sp.Rational) -> bool:
-        return any(family.is_void(low, high) for family in self.families)
-
 
 class Inversion:
     def __init__(self, kernel: Kernel, seen: Observation, is_fitted: bool, level: sp.Expr, digits: int) -> None:
         """`is_fitted` says that the kernel's density was set to the observed one."""
         self.kernel, self.seen, self.is_fitted, self.tail, self.digits = kernel, seen, is_fitted, level / 2, digits
-        self.family, self.top = Family(settle_density(kernel)[0]), highest_dimension(seen.n, 0.25)
+        self.family, self.top = _family(kernel), sp.Integer(highest_dimension(seen.n, 0.25))
         self.side = -1 if seen.count < 0 else 1
         self._others: dict[sp.Rational, Family] = {}
 
@@ -140,35 +147,42 @@ class Inversion:
         return {1 if x > 0 else -1 for x in visible or means if x > 0 or x < 0}
 
     def _limits(self, observed: dict[str, float]) -> Limits:
-        """As d grows the model tends to G(n, p). So from above, the mean first meets the count on the count's side."""
-        centre = _Fit([self.family], self.seen, self.side, None, sp.S.Zero)
-        value = self._root(centre, self.top, _LEAST)
-        if value is not None and value.beyond is not None:
-            raise NotAKernel(f"d would lie where K is no kernel: {value.beyond}")
+        centre = [_Fit([self.family], self.seen, side, None, sp.S.Zero) for side in (self.side, -self.side)]
+        first = self._root(centre[0], self.top, _LEAST)
+        value = first if first is None or first.beyond is None else self._root(centre[1], first.point, _LEAST)
         near = self._valid(sp.Integer(self.seen.n)) if value is None else value.point
-        upper = self._margin(self.side, near)
-        high = Root(arb.pos_inf(), self.top) if upper is None else self._root(upper, self.top, _LEAST)
-        start = self._valid(_LEAST)
-        if high is None and _Fit([self.family], self.seen, self.side, _FAR_TAIL, sp.S.Zero).at(start, 16).mid() < 1:
+        margins = [self._margin(side, near) for side in (self.side, -self.side)]
+        fits, remark = [x for x in margins if x is not None], _LOOSE if None in margins else None
+        high = Root(arb.pos_inf(), self.top) if margins[0] is None else self._allowed(fits, self.top, _LEAST)
+        if high is None:  # no d is allowed, but that may be chance
+            fits = [_Fit([self.family], self.seen, side, _FAR_TAIL, sp.S.Zero) for side in (self.side, -self.side)]
+            high, remark = self._allowed(fits, self.top, _LEAST), _STRAINED
+        if high is None:
+            if first is not None:
+                raise NotAKernel(f"d would lie where K is no kernel: {first.beyond}")
             return _misfit("triangles")
-        high = high or Root(ball(start, {}), start)  # the count is high even for the least d, but may be chance
-        lower = self._margin(self.side if centre.at(start, 16).mid() < 1 else -self.side, near)
-        low = None if lower is None or high.point == start else self._root(lower, _LEAST, (value or high).point)
-        places = [start if low is None else low.point, (value or high).point, high.point]
+        low = self._allowed(fits[::-1], _LEAST, (value or high).point) or value or high
+        places = [self._valid(low.point), (value or high).point, high.point]
         spectra = [None if d == self.top else self.family.at(d) for d in places if not self.family.refusal(d)]
         p = float(self.family.at(self._valid(self.top)).density(8)) if None in spectra else 0
         if failed := misfit(observed, [predicted(spectrum, self.seen.n, p) for spectrum in spectra]):
             return _misfit(failed)
-        estimate = self._shown(value) if value is not None else sp.oo if high.point == self.top else None
-        remark = self._remark(value, high.point == self.top, upper is None or lower is None)
-        return Limits(estimate, _LEAST if low is None else self._shown(low), self._shown(high), remark)
+        is_endless = high.point == self.top
+        estimate = self._shown(value) if value is not None else sp.oo if is_endless and first is None else None
+        remark = remark or (_ENDLESS if is_endless else _UNMET if value is None else None)
+        return Limits(estimate, self._shown(low), self._shown(high), remark)
 
-    def _remark(self, value: Root | None, is_endless: bool, is_loose: bool) -> str | None:
-        if is_loose:
-            return "the density is too near the end of what this kernel can give to set both limits"
-        if is_endless:
-            return "the count is no evidence of geometry, so it sets no upper limit"
-        return "the count is further from 0 than this kernel's mean in any d >= 2" if value is None else None
+    def _allowed(self, fits: list[_Fit], start: sp.Rational, end: sp.Rational) -> Root | None:
+        """The first d at which each fit reaches 1. Where one of them passes through 1, the other is above it."""
+        root = None
+        for turn, fit in enumerate(fits * 3):
+            root, before = self._root(fit, start, end), root
+            if root is None or not root.is_edge:
+                return root
+            if turn and root.point == start:
+                return before
+            start = root.point
+        return root
 
     def _margin(self, side: int, near: sp.Rational) -> _Fit | None:
         """With the density at that limit which moves the mean to this side. None if the kernel cannot have it."""
@@ -188,7 +202,7 @@ class Inversion:
 
     def _root(self, fit: _Fit, start: sp.Rational, end: sp.Rational) -> Root | None:
         with work.allowance(limits.SEARCH_WORK):
-            return Search(fit, bits_for(self.digits)).first_root(start, end)
+            return Search(fit.curve, bits_for(self.digits)).first_root(start, end)
 
     def _with_density(self, p: sp.Rational) -> Family | None:
         if not 0 < p < 1:
@@ -196,7 +210,7 @@ class Inversion:
         if p not in self._others:
             is_hard = self.kernel.density is None
             kernel = replace(self.kernel, formula=hard(p)) if is_hard else replace(self.kernel, density=p)
-            self._others[p] = Family(settle_density(kernel)[0])
+            self._others[p] = _family(kernel)
         return self._others[p]
 
     def _valid(self, d: sp.Integer) -> sp.Rational:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..spaces.common.numeric import NumericSpectrum
+from ..spaces.protocols import Balls
 
 _BITS = 8
 _DEVIATIONS = 4.5  # at d = 2 a count may be like chi-squared on two degrees, which passes this 4 times in 1000
@@ -17,7 +17,7 @@ class Moments(NamedTuple):
     deviation: float
 
 
-def predicted(spectrum: NumericSpectrum | None, n: int, density: float) -> dict[str, Moments]:
+def predicted(spectrum: Balls | None, n: int, density: float) -> dict[str, Moments]:
     """Of the density, and of the z of signed wedges and of signed 4-cycles. With no spectrum, in G(n, p).
 
     The variance of 4-cycles has a term for each number of vertices that two of them share, bounded by traces.

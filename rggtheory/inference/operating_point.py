@@ -13,15 +13,15 @@ from functools import cached_property, reduce
 import sympy as sp
 from flint import arb, ctx
 
+from .. import limits
 from ..arithmetic.answers import Answer, shown
-from ..arithmetic.balls import UNKNOWN, tighter, widened
+from ..arithmetic.balls import UNKNOWN, accuracy, magnitude, tighter, widened
 from ..arithmetic.digits import bits_for
 from ..arithmetic.normal import tail
 from ..formulas.numbers import ball
 from ..formulas.symbols import D
 from ..kernels.kernel import Kernel
-from ..spaces.common.operator import Operator
-from ..spaces.sphere.numeric.divergence import Overflow, divergence_bound
+from ..spaces.protocols import LatentSpace
 from .triangles import Triangles, Weights, margin
 
 _GUARD = 14  # bits
@@ -38,10 +38,12 @@ def _margin(weights: Weights, n: int, level: sp.Expr) -> arb:
 
 
 class OperatingPoint:
-    def __init__(self, kernel: Kernel, n: int, ends: list[sp.Expr], digits: int, hint: list | None = None) -> None:
+    def __init__(
+        self, space: LatentSpace, kernel: Kernel, n: int, ends: list[sp.Expr], digits: int, hint: list | None = None
+    ) -> None:
         """`ends` holds d, or two values that bracket it."""
-        self.triangles = [Triangles(Operator(kernel, end, False, digits, 1, hint=hint)) for end in ends]
-        self.operator, self.n, self.digits, self.bits = self.triangles[0].operator, n, digits, bits_for(digits) + _GUARD
+        self.triangles = [Triangles(space.spectrum(kernel, end, False, digits, 1, 1, hint)) for end in ends]
+        self.spectrum, self.n, self.digits, self.bits = self.triangles[0].spectrum, n, digits, bits_for(digits) + _GUARD
         self._varies = D in kernel.symbols
         self.weights = [x.balls(self.bits) for x in self.triangles]
         self._place = self._bend = UNKNOWN  # how far along the chord d lies, and the chord's relative error
@@ -49,7 +51,7 @@ class OperatingPoint:
     def settle(self, function: Callable[[Weights], arb], scale: float) -> Answer:
         """Put d at the root of a function of order 1, which is smooth on this scale of log d, and return it."""
         with ctx.workprec(self.bits + 64):
-            ends = [ball(x.operator.d, {}) for x in self.triangles]
+            ends = [ball(x.spectrum.d, {}) for x in self.triangles]
             self._bend = ((ends[1] / ends[0] - 1) / min(scale, 1)) ** 2 * 2**_BEND
             low, high = (widened(function(x), self._bend) for x in self.weights)
             self._place = low / (low - high) if low * high < 0 else UNKNOWN
@@ -73,15 +75,17 @@ class OperatingPoint:
             found |= {key: Answer(sp.expand(functions[key](exact))) for key in ("p", "mean", "variance")}
         return found | (
             {}
-            if (known := self.operator.known_density()) is None or len(self.weights) > 1 and self._varies
+            if (known := self.spectrum.known_density()) is None or len(self.weights) > 1 and self._varies
             else {"p": Answer(known)}
         )
 
     @cached_property
     def upper_bounds(self) -> tuple[Answer, Answer]:
         try:
-            kl = [divergence_bound(x.operator, self.n, bits_for(self.digits) + 4) for x in self.triangles]
-        except Overflow:
+            kl = [x.spectrum.divergence(self.n, bits_for(self.digits) + 4) for x in self.triangles]
+            if any(accuracy(x) > 0 and magnitude(x) > limits.LARGEST_DIVERGENCE for x in kl):
+                raise OverflowError
+        except OverflowError:
             return Answer(None, "the bound overflows, past 1e300, and so says nothing"), Answer(sp.S.One)
         with ctx.workprec(self.bits + 64):
             tv = self._shown([(x / 2).min(-(-x).expm1()).sqrt() for x in kl])

@@ -3,56 +3,53 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import sympy as sp
 from flint import arb
 
-from .. import limits
-from ..arithmetic.balls import UNKNOWN, ZERO, error, magnitude
+from .. import limits, work
+from ..arithmetic.answers import Answer
+from ..arithmetic.balls import UNKNOWN, ZERO, ends
+from ..arithmetic.digits import bits_for
 from ..arithmetic.jets import Jet, jet, largest, root_of
 from ..arithmetic.normal import quantile
-from ..arithmetic.search import Curve, Root, Search, Undecided
-from ..errors import NotAKernel
+from ..arithmetic.search import Root, Search, Undecided
 from ..formulas.numbers import ball, sign
 from ..formulas.symbols import D, N
 from ..kernels.kernel import Kernel
-from ..spaces.common.closed_forms import two_point_values
-from ..spaces.common.family import Family
-from ..spaces.common.operator import Operator
-from ..spaces.sphere.ranges.curves import SpectralCurve
-from ..spaces.sphere.ranges.enclosed import EnclosedSpectrum
+from ..spaces.protocols import Enclosure, Family, LatentSpace
+from ..spaces.roots import largest_root, shown_root
+from .operating_point import OperatingPoint, bracket_bits
 from .triangles import Triangles, Weights
 
-_FEW_BITS = 32
 _SHARE = 64
 
 
-def highest_dimension(n: int, deviations: float) -> sp.Integer:
+def highest_dimension(n: int, deviations: float) -> int:
     """Above it the mean cannot move by a 64th of these deviations, as |tr kappa^3| <= 1/sqrt(d)."""
-    return sp.Integer(min(math.ceil(math.comb(n, 3) * (_SHARE / deviations) ** 2) + 2, 10**limits.D_EXPONENT))
+    return min(math.ceil(math.comb(n, 3) * (_SHARE / deviations) ** 2) + 2, 10**limits.D_EXPONENT)
 
 
-class TriangleCurve(SpectralCurve):
-    """A ratio that depends on the mean and the variance of the signed triangle count."""
+class TriangleRatio:
+    """A `SpectralRatio` that depends on the mean and the variance of the signed triangle count."""
 
-    def __init__(self, families: list[Family]) -> None:
-        super().__init__(families)
+    raw, is_costly = False, True
+
+    def __init__(self, space: LatentSpace, families: Sequence[Family]) -> None:
+        self.space, self.families = space, families
         self._triangles: dict[tuple[Family, sp.Rational | None], Triangles] = {}
 
     def ratios(self, weights: list[Weights[Jet]], low: sp.Rational, high: sp.Rational) -> list[Jet]:
         raise NotImplementedError
 
-    def branches(self, spectra: list[EnclosedSpectrum], low: sp.Rational, high: sp.Rational) -> list[Jet]:
+    def branches(self, spectra: Sequence[Enclosure], low: sp.Rational, high: sp.Rational) -> list[Jet]:
         return self.ratios(
             [Weights(x.p, x.skew, x.trace(3), x.trace(4), x.diamond(), x.unit) for x in spectra], low, high
         )
 
     def precisely(self, x: sp.Rational, bits: int) -> arb:
-        """A few degrees often settle it, at a fraction of the cost."""
-        for last in (7, 15) if bits <= _FEW_BITS else ():
-            if error(found := self._point(x, last)[0]) < max(0, magnitude(found)) - bits:
-                return found
         return self.of_weights(self.weights_at(x, bits + 4), x)
 
     def weights_at(self, x: sp.Rational, bits: int) -> list[Weights[Jet]]:
@@ -66,20 +63,24 @@ class TriangleCurve(SpectralCurve):
         key = family, x if family.varies or family.d is None else None
         if key not in self._triangles:
             kernel = replace(family.kernel, values=(*family.kernel.values, *[(family.variable, x)] * family.varies))
-            operator = Operator(kernel, family.d or x, False, 1, 1, 0.3 if family.d is None else 1, family.hint)
-            self._triangles[key] = Triangles(operator)
+            spectrum = self.space.spectrum(
+                kernel, family.d or x, False, 1, 1, 0.3 if family.d is None else 1, family.hint
+            )
+            self._triangles[key] = Triangles(spectrum)
         return self._triangles[key]
 
 
-class PowerCurve(TriangleCurve):
+class PowerRatio(TriangleRatio):
     """It tends to 0 with the geometry. The variable is n unless n is given.
 
     A count that is all but always 0 may have a variance by which the normal approximation gives any power under 1/2.
     So the mean must move too, by a part of what it would need alone.
     """
 
-    def __init__(self, family: Family, level: sp.Expr, target: sp.Expr, n: int | None = None) -> None:
-        super().__init__([family])
+    def __init__(
+        self, space: LatentSpace, family: Family, level: sp.Expr, target: sp.Expr, n: int | None = None
+    ) -> None:
+        super().__init__(space, [family])
         self.level, self.target, self.n = level, target, n
         self._is_ambitious = sign(2 * target - 1, {}) != -1  # so that more variance can only harm
 
@@ -101,7 +102,9 @@ class PowerCurve(TriangleCurve):
 
     def largest_dimension(self, bits: int) -> Root | None:
         assert self.n is not None
-        root = self.largest_root(highest_dimension(self.n, float(self.deviations())), bits, "d")[0]
+        top = self.families[0].top(highest_dimension(self.n, float(self.deviations())), 3)
+        if (root := largest_root(self, top, bits, "d")[0]) is not None and root.point == top:
+            raise Undecided(f"the power is still reached at d = {float(top):g}, the largest that is searched")
         if root is not None and not self._is_ambitious:
             mean = self.weights_at(root.point, 8)[0].triangle[0] * arb(math.comb(self.n, 3)).sqrt()
             if not abs(mean) * _SHARE > 1.1 * self.deviations():
@@ -123,38 +126,39 @@ def _vertices(low: sp.Rational, high: sp.Rational) -> tuple[Jet, Jet]:
     return jet(n, n), jet(root, root * rate)
 
 
-class _OnTwoPoints(Curve):
-    """The power against n at d = 1, where only K(1) and K(-1) count."""
-
-    name = "n"
-
-    def __init__(self, curve: PowerCurve) -> None:
-        self.curve, self.family = curve, curve.family
-        top, bottom = two_point_values(self.family.kernel)
-        self.formulas = ((top + bottom) / 2, 1 - (top + bottom) / 2, (top - bottom) / 2)
-        self.breaks, self.is_void = self.family.breaks, curve.is_void  # type: ignore[method-assign]
-
-    def at(self, x: sp.Rational, bits: int) -> arb:
-        return largest(self.over(x, x))
-
-    def over(self, low: sp.Rational, high: sp.Rational) -> list[Jet]:
-        p, q, half = (self.family.box(low, high).jet(x, N) for x in self.formulas)
-        slope = half * (factor := (p * q).rsqrt())
-        cube = slope * slope * slope
-        return self.curve.ratios([Weights(p, (q - p) * factor, cube, cube * slope, jet(0), jet(1))], low, high)
-
-    def refusal(self, x: sp.Rational) -> NotAKernel | None:
-        try:
-            Operator(self.family.kernel.at(N, x), sp.S.One, False, 1, 1).density()
-        except NotAKernel as refusal:
-            return refusal
-        return None
+def solve_for_n(space: LatentSpace, kernel: Kernel, d: sp.Expr, level: sp.Expr, target: sp.Expr) -> Answer:
+    kernel = space.settle(kernel)[0].at(D, d)
+    if N not in kernel.symbols:
+        space.spectrum(kernel, d).density()  # refuses what is no kernel
+    family = space.family(kernel, N, d)
+    search = Search(family.curve(PowerRatio(space, family, level, target)), 112, is_whole=True)
+    try:
+        with work.allowance(limits.SEARCH_WORK):
+            root = search.first_root(sp.Integer(3), sp.Integer(10**limits.N_EXPONENT))
+    except Undecided as reason:
+        return Answer(None, str(reason))
+    if root is None:
+        return Answer(None, "no n up to 10^30 gives this power")
+    if root.x.is_exact():
+        return Answer(root.point)
+    least, sure = (sp.ceiling(x) for x in ends(root.x))
+    return Answer(None, f"too few digits of the spectrum could be reached to settle it; it is from {least} to {sure}")
 
 
-def least_vertices(kernel: Kernel, d: sp.Expr, level: sp.Expr, target: sp.Expr) -> Root | None:
-    kernel = kernel.at(D, d)
-    if N not in kernel.symbols or d == 1 and (kernel.hard_density or kernel.density):
-        Operator(kernel.at(N, sp.Integer(10**6)), d, False, 1, 1).density()  # refuses what is no kernel
-    curve = PowerCurve(Family(kernel, N, max(d, sp.Integer(2))), level, target)
-    search = Search(_OnTwoPoints(curve) if d == 1 else curve, 112, is_whole=True)
-    return search.first_root(sp.Integer(3), sp.Integer(10**limits.N_EXPONENT))
+def solve_for_d(
+    space: LatentSpace, kernel: Kernel, n: int, level: sp.Expr, target: sp.Expr, digits: int
+) -> tuple[Answer, OperatingPoint | None]:
+    family = space.family(space.settle(kernel)[0])
+    ratio = PowerRatio(space, family, level, target, n)
+    try:
+        root = ratio.largest_dimension(bits_for(digits) if family.is_whole else bracket_bits(digits))
+    except Undecided as reason:
+        return Answer(None, str(reason)), None
+    if root is None:
+        return Answer(None, f"no d >= {family.least} gives this power: raise n"), None
+    if root.is_edge or family.is_whole:
+        point = OperatingPoint(space, kernel, n, [root.point], digits, family.hint)
+        return shown_root(root, family, digits), None if family.is_whole and not root.x.is_exact() else point
+    point = OperatingPoint(space, kernel, n, [max(end, family.least) for end in ends(root.x)], digits, family.hint)
+    solution = point.settle(lambda weights: ratio.of_weights([Weights(*map(jet, weights))], root.point) - 1, root.width)
+    return solution, None if solution.value is None else point

@@ -20,10 +20,7 @@ from ..arithmetic.balls import magnitude, tighter
 from ..arithmetic.jets import Jet
 from ..arithmetic.normal import quantile
 from ..formulas.numbers import ball, is_short
-from ..spaces.common.moments import kernel_moment
-from ..spaces.common.operator import Operator
-from ..spaces.common.series_parallel import signed_weight
-from ..subgraphs.networks import reduced
+from ..spaces.protocols import Spectrum
 from ..subgraphs.patterns import read_pattern
 
 Weight = TypeVar("Weight", arb, Jet)  # exact sympy numbers serve too
@@ -68,46 +65,38 @@ class Weights(Generic[Weight]):
 class Triangles:
     """Of a kernel in one dimension."""
 
-    def __init__(self, operator: Operator) -> None:
-        self.operator = operator
-        self._balls: dict[int, Weights] = {}
+    def __init__(self, spectrum: Spectrum) -> None:
+        self.spectrum = spectrum
+        self._balls: dict[int, Weights[arb]] = {}
 
     @cached_property
     def exact(self) -> Weights | None:
-        operator = self.operator
-        if operator.d != 1 and not (operator.polynomial_degree or 99) <= 12:
+        spectrum = self.spectrum
+        if not spectrum.is_algebraic:
             return None
-        p, *others = (operator.density(), operator.trace(3), operator.trace(4), kernel_moment(_DIAMOND, operator))
-        if any(x.value is None or x.value.is_Float or not is_short(x.value) for x in (p, *others)):
+        answers = (spectrum.density(), spectrum.trace(3), spectrum.trace(4), spectrum.signed_weight(_DIAMOND))
+        p, triangle, square, diamond = found = [x.value for x in answers]
+        if p is None or any(x is None or x.is_Float or not is_short(x) for x in found):
             return None
-        assert p.value is not None
-        return Weights(
-            p.value, (1 - 2 * p.value) / sp.sqrt(p.value * (1 - p.value)), *[x.value for x in others], sp.S.One
-        )
+        return Weights(p, (1 - 2 * p) / sp.sqrt(p * (1 - p)), triangle, square, diamond, sp.S.One)
 
-    def balls(self, bits: int) -> Weights:
+    def balls(self, bits: int) -> Weights[arb]:
         """To about this many bits each."""
         if bits not in self._balls:
             with ctx.workprec(bits + 64):
-                self._balls[bits] = (
-                    Weights(*[ball(sp.S(x), {}) for x in self.exact])
-                    if self.operator.d == 1 and self.exact
-                    else self._numeric(bits)
-                )
+                self._balls[bits] = self._numeric(bits)
         return self._balls[bits]
 
-    def _numeric(self, bits: int) -> Weights:
-        operator, spectrum = self.operator, self.operator.numeric
-        triangle, square = (spectrum.trace(m, bits) for m in (3, 4))
-        known = operator.known_density()
-        p, q = spectrum.densities(bits) if known is None else (ball(known, {}), ball(1 - known, {}))
-        skew, network = (q - p) / (p * q).sqrt(), reduced(_DIAMOND)
-        assert network is not None
+    def _numeric(self, bits: int) -> Weights[arb]:
+        numbers, known = self.spectrum.numeric, self.spectrum.known_density()
+        triangle, square = (numbers.trace(m, bits) for m in (3, 4))
+        p, q = numbers.densities(bits) if known is None else (ball(known, {}), ball(1 - known, {}))
+        skew = (q - p) / (p * q).sqrt()
         # The diamond is at most max|kappa| tr kappa^4, and is needed only beside the 4-cycle.
         diamond = square * arb(0, 1) / (p * q).sqrt()
         if not skew.is_zero():
-            found = signed_weight(network, 5, operator, bits, magnitude(square / skew.abs_upper()) - bits - 1)
-            diamond = tighter(diamond, found)
+            enough = magnitude(square / skew.abs_upper()) - bits - 1
+            diamond = tighter(diamond, self.spectrum.block_weight(_DIAMOND, bits, enough))
         return Weights(p, skew, triangle, square, diamond, arb(1))
 
 

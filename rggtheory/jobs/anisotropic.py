@@ -11,19 +11,21 @@ from flint import arb, ctx
 
 from ..arithmetic.answers import Answer, gather, shown
 from ..arithmetic.digits import bits_for
-from ..arithmetic.normal import quantile, tail
-from ..arithmetic.precision import decide_sign
+from ..declaration import command, documented
 from ..errors import InputError
 from ..files.formats import ReadAs, ReadOptions
-from ..formulas.numbers import ball, sign
 from ..formulas.quantities import Quantity, read_digits, read_vertices
 from ..formulas.symbols import D
 from ..gaussian.edges import Edges, read_density
+from ..gaussian.predictions import leading_orders, lemma_bounds, side_of_theorem2
 from ..gaussian.ratios import LimitRatios, Ratios
 from ..gaussian.reading import Source, read_source
 from ..isolation import isolated
 from ..kernels.kernel import Parameters
-from ..results import EagerResult, FrozenMap, Report, Result, deferred
+from ..report.base import Report, View
+from ..report.gaussian import anisotropic_report
+from ..report.headlines import of_anisotropic
+from ..results import EagerResult, FrozenMap, Result, deferred
 
 _NAMES = ("dim3", "dim4")
 
@@ -45,6 +47,7 @@ class Anisotropic(EagerResult, Report):
     With p, `a` also needs a `triangle_signal`, n^3 signed_triangle^2, above 1; and `b` needs one below 1.
     """
 
+    view = View(anisotropic_report, of_anisotropic)
     source: str
     read_as: ReadAs | None
     d: sp.Expr
@@ -60,6 +63,10 @@ class Anisotropic(EagerResult, Report):
     _edges: Edges | None = field(repr=False)
     _notes: tuple[str, ...] = field(repr=False)
     _remarks: list[tuple[str, Answer]] = field(repr=False)
+
+    @property
+    def is_asymptotic(self) -> bool:
+        return self.d == D
 
     def _kept(self, name: str, answer: Answer) -> sp.Expr | None:
         self._remarks.append((name, answer))
@@ -97,12 +104,12 @@ class Anisotropic(EagerResult, Report):
     @deferred
     def predicted(self) -> FrozenMap | None:
         """The same four to leading order in 1/dim3 and 1/dim4."""
-        return self._edges and self._derived(_predictions(self._edges))  # type: ignore[return-value]
+        return self._edges and self._derived(leading_orders(self._edges))  # type: ignore[return-value]
 
     @deferred
     def bounds(self) -> FrozenMap | None:
         """EM Lemmas 4 and 10 to 12, and the `normal_error` that Lemma 4 bounds."""
-        return self._edges and self._derived(_bounds(self._edges))  # type: ignore[return-value]
+        return self._edges and self._derived(lemma_bounds(self._edges))  # type: ignore[return-value]
 
     @deferred
     def notes(self) -> tuple[str, ...]:
@@ -114,6 +121,7 @@ class Anisotropic(EagerResult, Report):
         return FrozenMap({name: self._edges.ratios.derived(function).value for name, function in functions.items()})
 
 
+@command('--alpha "i^(-1/3)" -d 1000 -n 20 -p 0.1')
 @isolated
 def anisotropic(
     alpha: Any = None,
@@ -130,12 +138,26 @@ def anisotropic(
     columns: Any = None,
     comments: bool | None = None,
 ) -> Anisotropic:
-    """Points from N(0, diag(alpha)), joined where their inner product passes the cutoff that gives density p.
+    """The effective dimension of Gaussian points with unequal variances.
 
-    Give one of `alpha` (a list, an array, or a formula in i), `covariance` and `data` (arrays or files). Geometry shows
-    when dim3 << n^3, and is lost when dim4 >> n^3. A formula without d gives leading terms, and laws in n.
-    `format`, `header`, `columns` and `comments` settle how a file is read.
+    Points from N(0, diag(alpha)) are joined where their inner product passes the cutoff that gives density p. Geometry
+    shows when dim3 << n^3, and is lost when dim4 >> n^3. Give one of alpha, a covariance and data.
 
+    Parameters
+    ----------
+    d
+        The dimension, for a formula; without it, leading terms in d and laws in n.
+    p
+        The edge density, for the cutoff and the chances of a wedge and a triangle.
+    n
+        The number of vertices.
+
+    Returns
+    -------
+    Anisotropic
+
+    Examples
+    --------
     >>> anisotropic("i^(-1/3)").dim3, anisotropic("i^(-1/3)").detectable.law
     (27*d/log(d)**2, n**3*log(n)**2/3)
     >>> anisotropic([1, 1], p="1e-18").cutoff
@@ -162,7 +184,7 @@ def anisotropic(
         dim4=remarks[1][1].value,
         detectable=_crossing(ratios, 0, vertices),
         undetectable=_crossing(ratios, 1, vertices),
-        _by_ratios=_statement(ratios, vertices) if vertices is not None and isinstance(ratios, Ratios) else None,
+        _by_ratios=side_of_theorem2(ratios, vertices) if vertices is not None and isinstance(ratios, Ratios) else None,
         cutoff=remarks[2][1].value,
         _edges=edges,
         _notes=() if variances is None else variances.notes,
@@ -176,6 +198,7 @@ def _ratio(index: int, source: Source, digits: Quantity) -> sp.Expr | None:
     return (LimitRatios(formula, digits) if variances is None else Ratios(variances, digits)).value(index).value
 
 
+@documented
 @isolated
 def dim3(
     alpha: Any = None,
@@ -189,12 +212,19 @@ def dim3(
 ) -> sp.Expr | None:
     """(|alpha|_2/|alpha|_3)^6, from the same sources and options as `anisotropic`, which says how they were read.
 
+    Returns
+    -------
+    A number, exact where it can be; or without d, the leading term of a formula.
+
+    Examples
+    --------
     >>> dim3([1, "1/2", "1/3"]), dim3("i^(-1/4)")
     (117649/63001, d/2)
     """
     return _ratio(0, read_source(alpha, covariance, data, d, None, params, ReadOptions.of(reading)), digits)
 
 
+@documented
 @isolated
 def dim4(
     alpha: Any = None,
@@ -208,6 +238,12 @@ def dim4(
 ) -> sp.Expr | None:
     """(|alpha|_2/|alpha|_4)^4, which is never above dim3.
 
+    Returns
+    -------
+    A number, exact where it can be; or without d, the leading term of a formula.
+
+    Examples
+    --------
     >>> dim4("i^(-1/3)", d=10**18)
     2499346958001.59
     """
@@ -220,43 +256,3 @@ def _crossing(ratios: Ratios | LimitRatios, index: int, n: sp.Expr | None) -> Cr
         return Crossing(None, None, law.value, law.remark or None)
     share = None if n is None else ratios.derived(lambda *found: found[index] / n.p**3).value
     return Crossing(ratios.derived(lambda *found: found[index].root(3)).value, share, None, None)
-
-
-def _statement(ratios: Ratios, n: sp.Expr) -> str:
-    def side(index: int) -> int | None:
-        exact = ratios.exact[index]
-        return decide_sign(lambda: ratios.balls()[index] - n.p**3, 96) if exact is None else sign(exact - n**3, {})
-
-    return "a" if side(0) == -1 else "b" if side(1) == 1 else "gap"
-
-
-def _normal(edges: Edges) -> tuple[arb, arb, arb, arb]:
-    """p, p(1 - p), z with Phi(-z) = p, and phi(z)."""
-    with ctx.extraprec(64):
-        p, z = ball(edges.p, {}), edges.side * quantile(ball(edges.rare, {}))
-    return p, p * ball(1 - edges.p, {}), z, (-z * z / 2).exp() / (2 * arb.pi()).sqrt()
-
-
-def _predictions(edges: Edges) -> dict[str, Callable[[arb, arb, arb], arb]]:
-    def at(function: Callable[..., arb]) -> Callable[[arb, arb, arb], arb]:
-        return lambda dim3, dim4, norm: function(dim3, dim4, norm, *_normal(edges))
-
-    return {
-        "cutoff": at(lambda dim3, dim4, norm, p, variance, z, phi: norm * z),
-        "wedge_probability": at(lambda dim3, dim4, norm, p, variance, z, phi: p * p + z * z * phi * phi / (2 * dim4)),
-        "triangle_probability": at(lambda dim3, dim4, norm, p, variance, z, phi: p**3 + phi**3 / dim3.sqrt()),
-        "signed_triangle": at(lambda dim3, dim4, norm, p, variance, z, phi: phi**3 / (dim3 * variance**3).sqrt()),
-    }
-
-
-def _bounds(edges: Edges) -> dict[str, Callable[[arb, arb, arb], arb]]:
-    def normal_error(dim3: arb, dim4: arb, norm: arb) -> arb:
-        return abs(ball(edges.rare, {}) - tail(abs(edges.cutoff_ball()) / norm))
-
-    return {
-        "normal_error": normal_error,
-        "lemma4": lambda dim3, dim4, norm: 3 / dim3.sqrt(),
-        "lemma10": lambda dim3, dim4, norm: ball(edges.p, {}) ** 2 + 8 / dim4,
-        "lemma11": lambda dim3, dim4, norm: 80 / dim4,
-        "lemma12": lambda dim3, dim4, norm: 80 / dim4,
-    }

@@ -2,45 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import sympy as sp
-from flint import arb
 
 from .. import limits
-from ..arithmetic.answers import shown
-from ..arithmetic.digits import bits_for
-from ..arithmetic.precision import refine
+from ..declaration import command
 from ..errors import InputError
 from ..files.formats import ReadAs, ReadOptions
 from ..formulas.quantities import Quantity, read_digits, read_integer, read_probability, read_seed, read_vertices
 from ..formulas.symbols import N
-from ..graphs.null import against_gnp, degree_p_value, standardised, triangle_z
+from ..graphs.counts import Count, SignedCounts, decimal_from
+from ..graphs.null import against_gnp, triangle_z
 from ..graphs.reading import read_graph
 from ..graphs.rewiring import FEWEST_DRAWS, default_draws, rewired_triangles
 from ..graphs.simple import Graph
-from ..graphs.trials import PATTERNS, copies
 from ..inference.confidence import Inversion, Limits, Observation
 from ..isolation import isolated
 from ..kernels.kernel import Kernel, KernelSource, Parameters, read_kernel, require_numbers
 from ..parallel import read_jobs
-from ..results import EagerResult, Report, Result, deferred
+from ..report.base import Report, View
+from ..report.graphs import detection_report
+from ..report.headlines import of_detect
+from ..results import EagerResult, Result, deferred
 
 RULED_OUT = 0.01
 _UNUSUAL_WEDGES = 3.3  # a z that G(n, p) passes once in 1000 times
 _DIMENSION_DIGITS = 6
 _ALTERNATIVES = {(): "excess", (1,): "excess", (-1,): "deficit", (-1, 1): "either"}  # by the signs of the mean count
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Count(Result):
-    """A signed sum, and that over its deviation under G(n, p)."""
-
-    signed: sp.Expr
-    z: sp.Expr | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,28 +68,6 @@ class _Draws(NamedTuple):
     jobs: int | None
 
 
-class _Counts:
-    """Each is worked out once, when it is first needed."""
-
-    def __init__(self, graph: Graph) -> None:
-        sums = {"wedges": graph.signed_wedges, "triangles": graph.signed_triangles, "four_cycles": graph.signed_squares}
-        self.graph, self.signed = graph, cache(lambda pattern: sums[pattern](graph.density))
-
-    @cached_property
-    def degree_p_value(self) -> float:
-        return max(degree_p_value(self.graph, *map(self.score, ("wedges", "triangles", "four_cycles"))), 1e-300)
-
-    def score(self, pattern: str) -> float:
-        return float(self._z(pattern)) if copies(pattern, self.graph.n) else 0
-
-    def count(self, pattern: str, digits: int) -> Count:
-        z = _shown(lambda: self._z(pattern), digits) if copies(pattern, self.graph.n) else None
-        return Count(sp.Rational(self.signed(pattern)), z)
-
-    def _z(self, pattern: str) -> arb:
-        return standardised(self.signed(pattern), copies(pattern, self.graph.n), PATTERNS[pattern], self.graph.density)
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Detection(EagerResult, Report):
     """`p_value` is of the `alternative`: an `excess`; a `deficit`, if the kernel's mean count is negative; or `either`.
@@ -108,6 +76,7 @@ class Detection(EagerResult, Report):
     `normal`, `simulation` or `poisson`.
     """
 
+    view = View(detection_report, of_detect)
     n: int
     edges: int
     density: sp.Expr
@@ -127,7 +96,7 @@ class Detection(EagerResult, Report):
     method: str
     trials: int | None
     dimension: Dimension | None
-    _counts: _Counts = field(repr=False)
+    _counts: SignedCounts = field(repr=False)
     _draws: _Draws = field(repr=False)
     _notes: tuple[str, ...] = field(repr=False)
 
@@ -186,6 +155,7 @@ class Detection(EagerResult, Report):
         return default_draws(self._counts.graph) if self._has_unusual_degrees else 0
 
 
+@command('friends.csv --kernel "hard(p)"', file="graph")
 @isolated
 def detect(
     graph: Any,
@@ -205,15 +175,36 @@ def detect(
     columns: Any = None,
     comments: bool | None = None,
 ) -> Detection:
-    """Test a graph's triangles against G(n, p), with p its observed density; and against graphs with its degrees.
+    """Test a real network for geometry, by its triangles: against G(n, p), and against graphs with its degrees.
 
-    The graph is a file's name, a networkx or igraph graph, a pandas frame, a matrix or a list of pairs. `format`,
-    `header`, `columns` and `comments` settle how a file is read. `n` adds isolated vertices. `trials` forces a
-    simulated p-value, and `draws` sets the number of graphs with the same degrees.
+    The test looks for an excess, unless a kernel's mean count is negative.
 
-    The test looks for an excess, unless a kernel's mean count is negative. A kernel that fits the graph also gives the
-    dimension, with an interval of confidence 1 - `level`. Its one free parameter is set to give the observed density.
+    Parameters
+    ----------
+    graph
+        A file of edges, an adjacency matrix, Matrix Market, GML, GraphML, GEXF or Pajek. Python also takes a
+        networkx or igraph graph, a pandas frame, a matrix or a list of pairs.
+    kernel
+        Find the dimension that this kernel implies, if it fits. One free parameter is set to give the density.
+    n
+        The number of vertices, if some are isolated and so not in the file.
+    trials
+        Simulate the p-value with this many graphs (default: only if it is needed).
+    draws
+        Test against this many graphs with the same degrees (default: if they are unusual).
+    seed
+        For both (default 0).
+    format
+        Of the file: edges, bipartite, matrix, mtx, npy, gml, graphml, gexf or pajek.
+    columns
+        The two ends of an edge, by name or by number from 1.
 
+    Returns
+    -------
+    Detection
+
+    Examples
+    --------
     >>> import networkx as nx
     >>> found = detect(nx.les_miserables_graph(), draws=99, digits=6)
     >>> found.z, found.degrees_rule_out, found.same_degrees.p_value
@@ -232,7 +223,7 @@ def detect(
         raise InputError(f"the graph has {'every' if simple.edges else 'no'} edge, so there is nothing to test")
     if is_fitted := read is not None and bool(read.parameters) and density is None:
         read = read_kernel(kernel, params, simple.density)
-    test, counts = against_gnp(simple, count, drawn.seed or 0, digits), _Counts(simple)
+    test, counts = against_gnp(simple, count, drawn.seed or 0, digits), SignedCounts(simple)
     inversion = None if read is None else _inversion(read, simple, is_fitted, size, digits)
     alternative = _ALTERNATIVES[tuple(sorted(inversion.signs())) if inversion else ()]
     return Detection(
@@ -246,7 +237,7 @@ def detect(
         digits=digits,
         triangles=simple.triangles,
         signed_triangles=sp.Rational(simple.signed_triangles(simple.density)),
-        z=_shown(lambda: triangle_z(simple), digits),
+        z=decimal_from(lambda: triangle_z(simple), digits),
         p_value=test.p_value(alternative),
         alternative=alternative,
         excess_p_value=test.excess,
@@ -261,17 +252,13 @@ def detect(
     )
 
 
-def _shown(enclose: Callable[[], arb], digits: int) -> sp.Expr | None:
-    return shown(refine(enclose, bits_for(digits)), digits).value
-
-
 def _inversion(kernel: Kernel, graph: Graph, is_fitted: bool, level: sp.Expr, digits: int) -> Inversion:
     require_numbers(kernel)
     seen = Observation(graph.n, sp.Rational(graph.density), sp.Rational(graph.signed_triangles(graph.density)))
     return Inversion(kernel.at(N, sp.Integer(graph.n)), seen, is_fitted, level, min(digits, _DIMENSION_DIGITS))
 
 
-def _dimension(inversion: Inversion, counts: _Counts, level: sp.Expr) -> Dimension:
+def _dimension(inversion: Inversion, counts: SignedCounts, level: sp.Expr) -> Dimension:
     if counts.degree_p_value < RULED_OUT:
         found = Limits(failed="degrees", remark="no dimension is given, as the degrees fit no spherical model")
     else:

@@ -8,19 +8,20 @@ from dataclasses import dataclass
 import sympy as sp
 
 from .. import limits
-from ..arithmetic.answers import Answer, gather, shown
-from ..arithmetic.digits import bits_for
-from ..arithmetic.search import Search, Undecided
+from ..arithmetic.answers import Answer, gather
+from ..declaration import command
 from ..errors import InputError
 from ..formulas.numbers import ball
-from ..formulas.products import product
 from ..formulas.quantities import Quantity, read_digits, read_dimension, read_series, read_vertices
 from ..formulas.symbols import D, N, T
-from ..gaussian.distance import BETA, DENSITY, GAMMA, WEDGE, determinant
+from ..gaussian.distance import BETA, DENSITY, GAMMA, determinant
 from ..gaussian.distance_values import FormulaWriter, moment_of, read_parameters
+from ..gaussian.wedges import wedge_law, wedge_root
 from ..isolation import isolated
-from ..results import Report, Result
-from ..spaces.sphere.ranges.curves import FormulaCurve
+from ..report.base import Report, View
+from ..report.gaussian import distance_report
+from ..report.headlines import Headline, of_distance
+from ..results import Result
 from ..subgraphs.patterns import Pattern, read_pattern
 from .threshold import threshold
 
@@ -40,6 +41,7 @@ class Reach(Result):
 class Distance(Report):
     """`wedge` is for these Gaussian points, and `sphere` is d_test of the same kernel on the sphere."""
 
+    view = View(distance_report, of_distance)
     gamma: sp.Expr
     beta: sp.Expr
     d: sp.Expr
@@ -54,7 +56,15 @@ class Distance(Report):
     sphere: Reach
     notes: tuple[str, ...]
 
+    @property
+    def is_asymptotic(self) -> bool:
+        return self.series is not None
 
+    def headlines(self) -> list[Headline]:
+        return [x for x in super().headlines() if self.graph or x.path not in ("probability", "moment")]
+
+
+@command("--gamma 1/2 --beta 1 -d 100 -n 1000 --graph wedge")
 @isolated
 def distance(
     gamma: Quantity = "gamma",
@@ -66,11 +76,20 @@ def distance(
     series: Quantity | None = None,
     digits: Quantity = 15,
 ) -> Distance:
-    """Points from N(0, I/d), joined with probability gamma exp(-beta |x - y|^2/2).
+    """The kernel gamma exp(-beta |x - y|^2/2) on points from N(0, I/d).
 
-    `probability` is that of the graph's edges all being present, and `moment` is E prod (A - p)/sqrt(p(1 - p)) over
-    them. Without d they are formulas, or the first `series` terms in 1/d.
+    Parameters
+    ----------
+    n
+        The number of vertices; without it, laws only.
 
+    Returns
+    -------
+    Distance
+        With the `probability` that all the graph's edges are there, and their signed `moment`.
+
+    Examples
+    --------
     >>> distance("1/2", 1).wedge.law
     n**(3/2)/(2*(-1 + 2*E))
     >>> distance(0.9, 2, 10**12, graph="triangle").moment
@@ -86,9 +105,9 @@ def distance(
         "p": writer.write(DENSITY),
         "probability": writer.write(determinant(pattern.order, [edge[:2] for edge in pattern.edges]).probability()),
         "moment": moment_of(pattern, writer),
-        "wedge": _wedge_root(values, vertices, writer.digits),
+        "wedge": wedge_root(values, vertices, writer.digits),
     }
-    law, root = _wedge_law(values), answers["wedge"].value
+    law, root = wedge_law(values), answers["wedge"].value
     if root is not None and not abs(ball(law, {N: vertices}).log() - math.log(root)) < math.log(2):
         answers["wedge.law"] = Answer(None, "it differs from the value by over a factor of 2: the limit has not set in")
     proved = N ** sp.Rational(3, 2) if values[GAMMA] != 1 else None
@@ -108,28 +127,6 @@ def distance(
         sphere=sphere,
         notes=tuple(gather([*answers.items(), ("sphere", Answer(None, remark))])),
     )
-
-
-def _wedge_law(values: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
-    """Lemma 27 gives the standardised wedge as p beta^2/(2(1 - p) d), with p = gamma e^-beta in the limit."""
-    gamma, beta = values[GAMMA], values[BETA]
-    return product(beta**2 / 2 * N ** sp.Rational(3, 2), [(sp.exp(beta) / gamma - 1, -1)])
-
-
-def _wedge_root(values: dict[sp.Symbol, sp.Expr], n: sp.Expr | None, digits: int) -> Answer:
-    """The largest d with n^3 moment^2 = 1. The search starts above it, as the moment is under beta^2/d + 1/d^2."""
-    if n is None or not all(x.is_number for x in values.values()):
-        return Answer(None, "" if n is None else "a value needs gamma and beta")
-    curve = FormulaCurve(WEDGE * N ** sp.Rational(3, 2), {**values, N: n})
-    try:
-        root = Search(curve, bits_for(digits)).first_root(
-            sp.Integer(4 * (math.isqrt(n.p**3) + 1) * limits.DISTANCE_BETA**2), sp.S.One
-        )
-    except Undecided as reason:
-        return Answer(None, str(reason))
-    if root is None:
-        return Answer(None, "there is no root: n^3 times the squared wedge stays below 1 for every d >= 1")
-    return shown(root.x, digits)
 
 
 def _on_the_sphere(values: dict[sp.Symbol, sp.Expr], n: sp.Expr | None, digits: int) -> tuple[Reach, str]:

@@ -7,19 +7,20 @@ from typing import Any
 import sympy as sp
 
 from .. import limits
+from ..declaration import documented
 from ..errors import InputError
 from ..files.formats import ReadOptions
 from ..formulas.quantities import Quantity, read_integer, read_probability
 from ..formulas.symbols import N
-from ..graphs.embedding import harmonics, spectral_points
+from ..graphs.embedding import spectral_points
 from ..graphs.reading import read_graph
 from ..graphs.simple import Graph
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters, read_kernel
-from ..spaces.common.operator import Operator
-from .models import leading_eigenvalue
+from ..spaces.registry import read_space, spectrum_on
 
 
+@documented
 def embed(
     graph: Any,
     d: Quantity,
@@ -30,14 +31,31 @@ def embed(
     params: Parameters = None,
     **reading: Any,
 ) -> Any:
-    """An n by d array of points, whose inner products estimate the latent ones: MWX section 7.2.
+    """A graph's latent points on the sphere, by the spectral estimator of MWX section 7.2.
 
-    The graph and its options are as for `detect`, and p defaults to its density. Rows follow the order of a matrix or
-    of a graph's nodes. For a list of edges, they follow the vertices' numbers, or else their first appearance.
+    If degree k > 1 has the largest eigenvalue, there are N_k coordinates, whose inner products estimate P_k(<x, y>).
 
-    That needs a kernel whose largest eigenvalue is of degree 1. Give any other `kernel`, or its leading `degree` k: the
-    array then has N_k columns, and its inner products estimate P_k(<x, y>). A free parameter is set to give density p.
+    Parameters
+    ----------
+    graph
+        As for `detect`.
+    d
+        The dimension.
+    p
+        The edge density (default: the graph's).
+    kernel
+        It settles the degree. A free parameter is set to give density p.
+    degree
+        That of the largest eigenvalue (default 1).
 
+    Returns
+    -------
+    numpy.ndarray
+        A row for each vertex, in the order of a matrix or of a graph's nodes. For a list of edges, in that of the
+        vertices' numbers, or else of their first appearance.
+
+    Examples
+    --------
     >>> import rggtheory as rgg
     >>> drawn = rgg.sample("hard(1/2)", n=500, d=3, seed=0)
     >>> points = embed(drawn, 3)
@@ -64,7 +82,11 @@ def _read(
     k = 1 if degree is None else read_integer(degree, "the degree", 1, limits.DEGREE)
     if kernel is not None:
         read = read_kernel(kernel, params, density if read_kernel(kernel, params).parameters else None)
-        k = leading_eigenvalue(Operator(read.at(N, sp.Integer(graph.n)), sp.Integer(dimension), False, 3, 1)).degree
-    if not 0 < (count := harmonics(dimension, k)) < graph.n:
+        k = (
+            spectrum_on("sphere", read.at(N, sp.Integer(graph.n)), sp.Integer(dimension), False, 3)
+            .numeric.peak(44)
+            .degree
+        )
+    if not 0 < (count := read_space().multiplicity(k, dimension)) < graph.n:
         raise InputError(f"degree {k} takes {count} coordinates at this d, which {graph.n} vertices cannot give")
     return count, float(density)

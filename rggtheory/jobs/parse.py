@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sympy as sp
 
+from ..declaration import documented
 from ..errors import InputError
 from ..formulas.grammar import is_condition, read_formula
 from ..formulas.symbols import HiddenCases, elementary
@@ -11,10 +12,22 @@ from ..formulas.vocabulary import ANSWER_FUNCTIONS
 from ..isolation import isolated
 
 
+@documented
 @isolated
 def parse(text: str) -> sp.Expr:
     """A sympy expression from a kernel's text or an answer's JSON. The text is never run, and decimals are exact.
 
+    Parameters
+    ----------
+    text
+        The formula.
+
+    Returns
+    -------
+    sympy.Expr
+
+    Examples
+    --------
     >>> parse("sqrt(2)*n**(3/4)/4").subs("n", 16)
     2*sqrt(2)
     """

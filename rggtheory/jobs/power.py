@@ -2,39 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import sympy as sp
 
-import rggtheory
-
-from .. import limits, work
-from ..arithmetic.answers import Answer, gather, shown
-from ..arithmetic.balls import ends
-from ..arithmetic.jets import jet
-from ..arithmetic.search import Undecided
+from ..arithmetic.answers import Answer, gather
+from ..declaration import command
 from ..errors import InputError
 from ..formulas.numbers import sign
-from ..formulas.quantities import Quantity, read_digits, read_dimension, read_probability, read_vertices
+from ..formulas.quantities import Quantity, read_digits, read_probability, read_vertices
 from ..formulas.symbols import N
-from ..inference.operating_point import OperatingPoint, bracket_bits
-from ..inference.planning import PowerCurve, least_vertices
-from ..inference.triangles import Weights, why_not_normal
+from ..inference.operating_point import OperatingPoint
+from ..inference.planning import solve_for_d, solve_for_n
+from ..inference.triangles import why_not_normal
 from ..isolation import isolated
-from ..kernels.kernel import Kernel, KernelSource, Parameters, read_kernel, require_numbers
-from ..results import EagerResult, FrozenMap, Report, deferred
-from ..spaces.common.density import settle_density
-from ..spaces.common.family import Family
-from ..thresholds.values import JUMP
+from ..kernels.kernel import KernelSource, Parameters, read_kernel, require_numbers
+from ..report.base import Report, View
+from ..report.graphs import power_report
+from ..report.headlines import of_power
+from ..results import EagerResult, FrozenMap, deferred
+from ..spaces.registry import read_space
+
+_SIMULATED = 400  # vertices, up to which the figure has simulated points by default
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Power(EagerResult, Report):
     """`mean` and `variance` are exact. `power` rests on the normal approximation, which `normal_is_sound` judges."""
 
+    view = View(
+        power_report, of_power, "the power against d, with simulated points if n <= 400", {"curve": "power_curve"}
+    )
     kernel: str
+    latent: str
     n: sp.Expr | None
     d: sp.Expr | None
     power: sp.Expr | None
@@ -50,7 +54,33 @@ class Power(EagerResult, Report):
     tv_lower: sp.Expr | None
     _point: OperatingPoint | None = field(repr=False)
     _notes: tuple[str, ...] = field(repr=False)
-    _again: Callable[..., Power] = field(repr=False)
+    _again: partial[Power] = field(repr=False)
+
+    def against_d(self) -> list[tuple[int, sp.Expr | None]]:
+        """The power to 3 digits, over the whole dimensions in which it falls: the curve of the figure."""
+        if self.n is None or self.d is None:
+            raise InputError("no n or d gives this power, so there is no curve around it")
+        low, high = (self._key("d", power=x) for x in ("99/100", self.level + (1 - self.level) / 20))
+        ends = [max(2, float(x)) for x in (low / 2 if low else 2, high * 2 if high else 8, self.d)]
+        sizes = sorted({round(min(ends) * (max(*ends, 8) / min(ends)) ** (i / 24)) for i in range(25)})
+        return [(d, self._key("power", d=d)) for d in sizes]
+
+    def simulated(self, sizes: Sequence[int], trials: int | None = None) -> list[tuple[int, int, sp.Expr, sp.Expr]]:
+        """In each dimension: the trials, the share of them that detect, and its standard error."""
+        from .simulate import simulate
+
+        count, found = 200 * bool(self.n and self.n <= _SIMULATED) if trials is None else trials, []
+        for d in sizes if count else ():
+            with suppress(InputError):
+                options = {"trials": count, "seed": 0, "recovery": False, **self._again.keywords}
+                share = simulate(self._again.args[0], self.n, d, **options).triangles.power
+                found.append((d, count, share.observed, share.standard_error))
+        return found
+
+    def _key(self, key: str, **arguments: Any) -> sp.Expr | None:
+        with suppress(InputError):
+            return getattr(self._again(n=self.n, digits=3, **arguments), key)
+        return None
 
     @deferred
     def kl_upper(self) -> sp.Expr | None:
@@ -68,6 +98,7 @@ class Power(EagerResult, Report):
         return *self._notes, *gather(zip(("kl_upper", "tv_upper"), bounds, strict=False))
 
 
+@command('--kernel "logistic(t)" -d 100 --power 0.8')
 @isolated
 def power(
     kernel: KernelSource,
@@ -77,13 +108,30 @@ def power(
     *,
     level: Quantity = "1/20",
     digits: Quantity = 15,
+    latent: str = "sphere",
     params: Parameters = None,
     density: Quantity | None = None,
 ) -> Power:
-    """Give two of n, d and the power of the one-sided test by signed triangles, and the third is solved for.
+    """The chance of detecting geometry at one n and d, or the n or d for a chance.
 
-    That is the least whole n, or the largest real d, that gives the power. The test looks in the direction of the mean.
+    Give two of n, d and the power. The third is solved for: the least n, or the largest d. The test is by signed
+    triangles, and looks in the direction of their mean.
 
+    Parameters
+    ----------
+    n
+        The number of vertices.
+    d
+        The dimension.
+    power
+        The chance that the test detects the geometry.
+
+    Returns
+    -------
+    Power
+
+    Examples
+    --------
     >>> found = power("(1 + t)/2", n=60, d=4, digits=6)
     >>> found.mean, found.variance, found.power
     (8555/4, 102660, 1.00000)
@@ -98,65 +146,41 @@ def power(
     target = None if power is None else read_probability(power, "the power")
     if target is not None and sign(target - size, {}) != 1:
         raise InputError(f"the power must be above the level, {size}, which is the chance of a false alarm")
-    vertices, dimension = None if n is None else read_vertices(n), None if d is None else read_dimension(d)
+    vertices, dimension = (
+        None if n is None else read_vertices(n),
+        None if d is None else read_space(latent).dimension(d),
+    )
+    space = read_space(latent, dimension)
     solution, point = Answer(None), None
     if vertices is None:
-        vertices = (solution := _solve_for_n(read, dimension, size, target)).value
+        vertices = (solution := solve_for_n(space, read, dimension, size, target)).value
     elif dimension is None:
-        solution, point = _solve_for_d(read.at(N, vertices), vertices.p, size, target, digits)
+        solution, point = solve_for_d(space, read.at(N, vertices), vertices.p, size, target, digits)
         dimension = solution.value
     if vertices is not None and d is not None:
-        point = OperatingPoint(read.at(N, vertices), vertices.p, [dimension], digits)
+        point = OperatingPoint(space, read.at(N, vertices), vertices.p, [dimension], digits)
     answers = {unknown[0]: solution, **(point.answers(size) if point else {})}
     fault = why_not_normal(point.n, float(point.weights[0].p)) if point else ""
     notes = [f"the graph is {fault}, so the normal approximation is poor: simulate instead"] * bool(fault)
     return Power(
         kernel=read.text,
+        latent=read_space(latent).name,
         n=vertices,
         d=dimension,
-        power=target if unknown == ["d"] or point is None else answers["power"].value,
+        power=target if point is None or len(point.weights) > 1 else answers["power"].value,
         solved_for=unknown[0],
         level=size,
         digits=digits,
         solved=FrozenMap(
-            {name: x.value for name, x in point.operator.solved.items()} if point and d is not None else {}
+            {name: x.value for name, x in point.spectrum.solved.items()} if point and d is not None else {}
         ),
         **{key: answers.get(key, Answer(None)).value for key in ("p", "mean", "variance", "tv_lower")},
         null_variance=None if vertices is None else sp.binomial(vertices, 3),
         normal_is_sound=None if point is None else not fault,
         _point=point,
-        _again=partial(rggtheory.power, read, level=size),
-        _notes=(*(point.operator.notes if point else ()), *notes, *gather(answers.items())),
+        _again=partial(_power, read, level=size, latent=latent),
+        _notes=(*(point.spectrum.notes if point else ()), *notes, *gather(answers.items())),
     )
 
 
-def _solve_for_n(kernel: Kernel, d: sp.Expr, level: sp.Expr, target: sp.Expr) -> Answer:
-    try:
-        with work.allowance(limits.SEARCH_WORK):
-            root = least_vertices(settle_density(kernel)[0], d, level, target)
-    except Undecided as reason:
-        return Answer(None, str(reason))
-    if root is None:
-        return Answer(None, "no n up to 10^30 gives this power")
-    if root.is_edge:
-        return Answer(root.point)
-    least, sure = (sp.ceiling(x) for x in ends(root.x))
-    return Answer(None, f"too few digits of the spectrum could be reached to settle it; it is from {least} to {sure}")
-
-
-def _solve_for_d(
-    kernel: Kernel, n: int, level: sp.Expr, target: sp.Expr, digits: int
-) -> tuple[Answer, OperatingPoint | None]:
-    curve = PowerCurve(Family(settle_density(kernel)[0]), level, target, n)
-    try:
-        root = curve.largest_dimension(bracket_bits(digits))
-    except Undecided as reason:
-        return Answer(None, str(reason)), None
-    if root is None:
-        return Answer(None, "no d >= 2 gives this power: raise n"), None
-    if root.is_edge:
-        solution = shown(root.x, digits)._replace(remark=JUMP)
-        return solution, OperatingPoint(kernel, n, [root.point], digits, curve.family.hint)
-    point = OperatingPoint(kernel, n, [max(end, sp.Integer(2)) for end in ends(root.x)], digits, curve.family.hint)
-    solution = point.settle(lambda weights: curve.of_weights([Weights(*map(jet, weights))], root.point) - 1, root.width)
-    return solution, None if solution.value is None else point
+_power = power  # its own argument hides the name

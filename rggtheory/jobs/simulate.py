@@ -14,18 +14,21 @@ from flint import arb
 from .. import limits
 from ..arithmetic.answers import shown
 from ..arithmetic.normal import quantile, tail
+from ..declaration import command, documented
 from ..errors import InputError
 from ..files.formats import ReadAs, ReadOptions
 from ..formulas.numbers import ball
 from ..formulas.quantities import Quantity, read_digits, read_integer, read_probability, read_seed
-from ..graphs.embedding import harmonics
-from ..graphs.trials import PATTERNS, copies, run_trials, stream
+from ..graphs.settings import Setting, Theory, read_setting
+from ..graphs.trials import PATTERNS, copies, run_trials, sample_mean, sample_share, sample_variance, stream
 from ..inference.triangles import margin, why_not_normal
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
 from ..parallel import in_order, read_jobs
-from ..results import Report, Result
-from .models import Setting, Theory, read_setting
+from ..report.base import Report, View
+from ..report.graphs import simulation_report
+from ..report.headlines import of_simulate
+from ..results import Result
 
 _DIGITS = 9  # that doubles and the predictions support
 _RECOVERED = 1000  # vertices, up to which recovery is tried by default
@@ -33,6 +36,8 @@ _RECOVERED = 1000  # vertices, up to which recovery is tried by default
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Measured(Result):
+    """A figure from the trials, beside what theory gives for it."""
+
     observed: sp.Expr | None
     standard_error: sp.Expr | None
     predicted: sp.Expr | None
@@ -63,6 +68,7 @@ class Recovery(Result):
 class Simulation(Report):
     """`trials` counts those that were done, which are fewer than asked if it was `interrupted`."""
 
+    view = View(simulation_report, of_simulate)
     model: str
     read_as: ReadAs | None
     n: int
@@ -111,6 +117,7 @@ def _read(
     )
 
 
+@documented
 def sample(
     kernel: KernelSource | None = None,
     n: Quantity | None = None,
@@ -123,22 +130,43 @@ def sample(
     data: Any = None,
     gamma: Quantity | None = None,
     beta: Quantity | None = None,
+    latent: str | None = None,
     params: Parameters = None,
     density: Quantity | None = None,
     **reading: Any,
 ) -> Sample:
     """One graph from any model of `simulate`, with its latent points: the first that `simulate` draws from the seed.
 
+    Parameters
+    ----------
+    n
+        The number of vertices.
+    d
+        The dimension.
+    p
+        The edge density of the anisotropic model, or of G(n, p).
+    seed
+        Makes the run repeatable (default: a new one, which is reported).
+
+    Returns
+    -------
+    Sample
+
+    Examples
+    --------
     >>> found = sample("hard(1/4)", n=100, d=3, seed=1)
     >>> found.adjacency_matrix.shape, found.points.shape
     ((100, 100), (100, 3))
     """
     given = {"p": p, "alpha": alpha, "covariance": covariance, "data": data, "gamma": gamma, "beta": beta}
-    vertices, seed, setting = _read(n, seed, kernel, d, {**given, "params": params, "density": density}, reading)
+    vertices, seed, setting = _read(
+        n, seed, kernel, d, {**given, "params": params, "density": density, "latent": latent}, reading
+    )
     adjacency, points = setting.model.draw(vertices, stream(seed, 0))
     return Sample(adjacency, points * getattr(setting.model, "scale", 1), setting.model.p, seed)
 
 
+@command('--kernel "hard(1/4)" -n 100 -d 1e4 --trials 500 --seed 1')
 def simulate(
     kernel: KernelSource | None = None,
     n: Quantity | None = None,
@@ -156,23 +184,46 @@ def simulate(
     data: Any = None,
     gamma: Quantity | None = None,
     beta: Quantity | None = None,
+    latent: str | None = None,
     params: Parameters = None,
     density: Quantity | None = None,
     **reading: Any,
 ) -> Simulation:
-    """Signed triangles, 4-cycles and wedges over many graphs, beside their predictions.
+    """Draw graphs, and set their signed triangles, 4-cycles and wedges beside the predictions.
 
-    The model is a kernel with d; `alpha`, `covariance` or `data`, with p; `gamma` and `beta`, with d; or p alone, for
-    G(n, p). A seed gives the same result for any `jobs`. Ctrl-C returns the trials that are done. Files take the
-    options of `anisotropic`.
+    The model is a kernel with d; alpha, a covariance or data, with p; gamma and beta, with d; or p alone, for G(n, p).
+    A seed gives the same result for any number of jobs. Ctrl-C returns the trials that are done.
 
+    Parameters
+    ----------
+    n
+        The number of vertices.
+    d
+        The dimension.
+    p
+        The edge density of the anisotropic model, or of G(n, p).
+    seed
+        Makes the run repeatable (default: a new one, which is reported).
+    trials
+        How many graphs (default 200).
+    recovery
+        Try to recover the points (default: if d < n <= 1000).
+
+    Returns
+    -------
+    Simulation
+
+    Examples
+    --------
     >>> found = simulate("(1 + t)/2", n=60, d=4, trials=100, seed=1).triangles.mean
     >>> found.predicted, bool(abs(found.observed - found.predicted) < 3 * found.standard_error)
     (2138.75000, True)
     """
     given = {"p": p, "alpha": alpha, "covariance": covariance, "data": data, "gamma": gamma, "beta": beta}
     count, workers, size, digits = _options(trials, jobs, level, digits)
-    vertices, seed, setting = _read(n, seed, kernel, d, {**given, "params": params, "density": density}, reading)
+    vertices, seed, setting = _read(
+        n, seed, kernel, d, {**given, "params": params, "density": density, "latent": latent}, reading
+    )
     theory = isolated(setting.theory)()
     degree = _recovered_degree(setting, theory, vertices, recovery)
     length = max(1, min(count // 16, 10**6 // (vertices**2 + 10**4)))  # some tens of milliseconds a task
@@ -189,7 +240,7 @@ def simulate(
 
 def _recovered_degree(setting: Setting, theory: Theory, n: int, recovery: bool | None) -> int | None:
     d, k = setting.model.d, theory.recovery_degree
-    is_possible = d is not None and d < n and harmonics(int(d), k) < n
+    is_possible = d is not None and d < n and setting.model.geometry.multiplicity(k, int(d)) < n
     if recovery and not is_possible:
         cause = "isotropic points, and d below n" if k == 1 else f"N_{k} below n, as degree {k} leads for this kernel"
         raise InputError(f"recovery needs {cause}")
@@ -224,15 +275,15 @@ def _summary(
         rejections = side * values > float(quantile(size)) * math.sqrt(null)
         chance = None if mean is None or variance is None else tail(-margin(mean, variance, null, size))
         return Statistic(
-            measured(*_mean(values), mean),
-            measured(*_variance(values), variance),
-            measured(*_share(rejections), chance),
+            measured(*sample_mean(values), mean),
+            measured(*sample_variance(values), variance),
+            measured(*sample_share(rejections), chance),
         )
 
     density, *counts, errors = rows.T
     fault = why_not_normal(n, setting.model.p)
     recovery = Recovery(
-        theory.recovery_degree, measured(*_mean(errors.round(9)), None), predicted(theory.recovery_signal)
+        theory.recovery_degree, measured(*sample_mean(errors.round(9)), None), predicted(theory.recovery_signal)
     )
     return Simulation(
         model=setting.text,
@@ -243,26 +294,8 @@ def _summary(
         interrupted=interrupted,
         seed=seed,
         level=level,
-        density=measured(*_mean(density), arb(setting.model.p)),
+        density=measured(*sample_mean(density), arb(setting.model.p)),
         **{pattern: statistic(pattern, values) for pattern, values in zip(PATTERNS, counts, strict=True)},
         recovery=None if math.isnan(errors[0]) else recovery,
         notes=(*setting.notes, *[f"the graph is {fault}, so the normal approximation is poor"] * bool(fault), *limit),
     )
-
-
-def _mean(values: Any) -> tuple[float, float]:
-    """With its standard error, as for the next two."""
-    return float(values.mean()), math.sqrt(_variance(values)[0] / len(values))
-
-
-def _variance(values: Any) -> tuple[float, float]:
-    if (count := len(values)) < 2:
-        return math.nan, math.nan
-    variance, fourth = float(values.var(ddof=1)), float(((values - values.mean()) ** 4).mean())
-    return variance, math.sqrt(max(fourth - variance**2 * (count - 3) / (count - 1), 0) / count)
-
-
-def _share(events: Any) -> tuple[float, float]:
-    """Half an event is added on each side, so that a share of 0 or 1 has an error too."""
-    guarded = (events.sum() + 0.5) / (len(events) + 1)
-    return float(events.mean()), math.sqrt(guarded * (1 - guarded) / len(events))

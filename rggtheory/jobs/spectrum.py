@@ -9,18 +9,23 @@ import sympy as sp
 
 from .. import limits
 from ..arithmetic.answers import Answer, gather
+from ..declaration import command
+from ..errors import InputError
 from ..formulas.quantities import Quantity, read_integer, read_series
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
-from ..results import FrozenMap, Report, deferred
-from ..spaces.common.operator import Operator, read_operator
-from ..spaces.common.series_in_d import SeriesOperator
+from ..report.base import Report, View
+from ..report.headlines import Headline, of_spectrum
+from ..report.spectrum import spectrum_report
+from ..results import FrozenMap, deferred
+from ..spaces.protocols import Formulas, Sketch, Spectrum
+from ..spaces.registry import read_space, read_spectrum
 
 
 class Traces(Mapping[int, sp.Expr | None]):
     """m -> tr kappa^m for any m >= 2, each computed when it is first read. It lists 2, 3 and 4."""
 
-    def __init__(self, operator: Operator | SeriesOperator) -> None:
+    def __init__(self, operator: Formulas) -> None:
         self._operator = operator
         self._answers: dict[int, Answer] = {}
 
@@ -52,7 +57,14 @@ class Traces(Mapping[int, sp.Expr | None]):
 class KernelSpectrum(Report):
     """A value is exact where that is known, a Float of its right digits otherwise, or None with a note."""
 
+    view = View(
+        spectrum_report,
+        of_spectrum,
+        "the kernel, its eigenvalues, and their shares of tr kappa^3",
+        {kind: kind for kind in ("kernel", "eigenvalues", "shares")},
+    )
     kernel: str
+    latent: str
     d: sp.Expr
     raw: bool
     series: int | None
@@ -61,15 +73,34 @@ class KernelSpectrum(Report):
     p: sp.Expr | None
     eigenvalues: tuple[sp.Expr | None, ...]
     traces: Traces
-    _operator: Operator | SeriesOperator = field(repr=False)
+    _spectrum: Spectrum = field(repr=False)
     _notes: tuple[tuple[str, ...], tuple[tuple[str, Answer], ...]] = field(repr=False)
 
     def _keys(self) -> list[str]:
-        return [*super()._keys(), "notes"]
+        return [*super()._keys(), "kinds", "notes"]
+
+    def headlines(self) -> list[Headline]:
+        return of_spectrum(len(self.eigenvalues) - 1, self.raw)
+
+    @property
+    def is_asymptotic(self) -> bool:
+        return self.series is not None
+
+    @isolated
+    def sketch(self) -> Sketch:
+        """The kernel in doubles, for the figure."""
+        if self._spectrum.is_symbolic:
+            raise InputError("a figure of a spectrum needs d, and a value for every parameter")
+        return self._spectrum.sketch()
+
+    @property
+    def kinds(self) -> FrozenMap:
+        """For each value: `exact`, or whether its error is `proved` or `estimated`."""
+        return FrozenMap({name: answer.kind for name, answer in (*self._notes[1], *self.traces.notes())})
 
     @deferred
     def multiplicities(self) -> tuple[sp.Expr, ...]:
-        return tuple(self._operator.multiplicities())
+        return tuple(self._spectrum.multiplicities())
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -78,6 +109,7 @@ class KernelSpectrum(Report):
         return (*general, *gather([*answers, *self.traces.notes()]))
 
 
+@command('--kernel "probit(2t)" -d 1e6 --digits 30')
 @isolated
 def spectrum(
     kernel: KernelSource,
@@ -88,27 +120,41 @@ def spectrum(
     raw: bool = False,
     series: Quantity | None = None,
     n: Quantity | None = None,
+    latent: str = "sphere",
     params: Parameters = None,
     density: Quantity | None = None,
 ) -> KernelSpectrum:
-    """The spectrum of kappa = (K - p)/sqrt(p(1 - p)) on the sphere in dimension d, or formulas in d without it.
+    """The edge density, eigenvalues and traces of a kernel.
 
-    lambda_k = E kappa(T) P_k(T) has multiplicity N_k, and tr kappa^m is the sum of N_k lambda_k^m. With `raw` these
-    are of K itself, degree 0 included, and K need not lie in [0, 1]. `series` asks for that many non-zero terms in
-    1/d. `n` is for kernels that hold it, `params` fixes parameters, and `density` solves for the one that is left.
+    With kappa = (K - p)/sqrt(p(1 - p)), lambda_k = E kappa(T) P_k(T) has multiplicity N_k, and tr kappa^m is the sum of
+    N_k lambda_k^m.
 
+    Parameters
+    ----------
+    degree
+        The highest degree (default 6).
+    raw
+        Of K itself, degree 0 included. It need not lie in [0, 1].
+
+    Returns
+    -------
+    KernelSpectrum
+
+    Examples
+    --------
     >>> spectrum("1/2 + t/4").traces[3]
     1/(8*d**2)
     >>> spectrum("logistic(t)", d=100, digits=20).eigenvalues[1:4]
     (0.0049878036254159371994, 0, -2.3346951253140563093e-7)
     """
     count = read_series(series, d)
-    closed = read_operator(kernel, d, n, params, density, bool(raw), digits, degree)
-    operator = closed if count is None else SeriesOperator(closed, count)
+    closed = read_spectrum(kernel, d, n, params, density, bool(raw), digits, degree, latent)
+    operator: Formulas = closed if count is None else closed.in_series(count)
     eigenvalues, p = operator.eigenvalues(), operator.density()
     answers = [*operator.solved.items(), ("p", p), *[(f"lambda_{k}", x) for k, x in enumerate(eigenvalues)]]
     return KernelSpectrum(
         kernel=operator.kernel.text,
+        latent=read_space(latent).name,
         d=operator.d,
         raw=operator.raw,
         series=count,
@@ -117,6 +163,6 @@ def spectrum(
         p=p.value,
         eigenvalues=tuple(answer.value for answer in eigenvalues),
         traces=Traces(operator),
-        _operator=operator,
-        _notes=(tuple(operator.notes), tuple(pair for pair in answers if pair[1].remark)),
+        _spectrum=closed,
+        _notes=(tuple(operator.notes), tuple(answers)),
     )

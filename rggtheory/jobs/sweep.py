@@ -14,19 +14,19 @@ from typing import IO, Any
 
 import sympy as sp
 
-import rggtheory
-
 from .. import limits
+from ..declaration import command
 from ..errors import InputError
 from ..formulas.quantities import Quantity, read_constant, read_digits, read_integer
 from ..grids import values_of
 from ..isolation import isolated
 from ..kernels.kernel import Kernel, read_kernel
 from ..parallel import in_order, read_jobs
-from ..report import COMMANDS
-from ..report.headlines import headlines
-from ..report.rows import Layout, Writer, file_writer, label
-from ..results import FrozenMap, Report, frozen
+from ..report.base import Report, View
+from ..report.rows import Layout, Writer, file_writer, label, sweep_latex, sweep_markdown, sweep_report
+from ..results import FrozenMap, frozen
+from . import commands, find_command
+from .threshold import threshold
 
 Point = dict[str, Any]
 _WORDS = ("kernel", "alpha", "graph", "covariance", "data", "latent", "format", "columns")
@@ -37,21 +37,50 @@ _THRESHOLDS = ("d_test", "d_est", "four_cycle")
 class Sweep(Report):
     """Each row has the `swept` arguments, the command's keys, and an `error` that is None unless the point failed."""
 
+    view = View(
+        sweep_report, lambda degree, raw: [], "the first answer against the longest range", {"curve": "sweep_curves"}
+    )
     command: str
     swept: tuple[str, ...]
     rows: tuple[FrozenMap, ...]
     interrupted: bool
     layout: Layout = field(repr=False)
 
+    @isolated
+    def to_latex(self) -> str:
+        return sweep_latex(self)
 
+    @isolated
+    def _repr_markdown_(self) -> str:
+        return sweep_markdown(self)
+
+
+@command('threshold --kernel "logistic(t)" --kernel "hard(1/2)" -n 1e2:1e8:13 --output table.csv')
 def sweep(
     command: Any, *, jobs: Quantity | None = None, output: Any = None, overwrite: bool = False, **arguments: Any
 ) -> Sweep:
-    """Run a command at every combination of its arguments, each of which may be a list or a range FIRST:LAST:COUNT.
+    """Any other command, over ranges or lists of its arguments.
 
-    Ranges of n and d are on a log scale. Those in `params` are swept too. `output` names a .csv or .json file, which
-    gets each row as it is done. Ctrl-C returns the rows so far.
+    A range is FIRST:LAST:COUNT, on a log scale for n and d, and linear otherwise; add :log or :lin to choose. A list
+    has commas, or is an option that is repeated. Parameters are swept too. Ctrl-C returns the rows so far.
 
+    Parameters
+    ----------
+    command
+        The function, or its name.
+    output
+        Also write each row to this .csv or .json file, as it is done.
+    overwrite
+        Replace a file that exists.
+    arguments
+        Those of the command.
+
+    Returns
+    -------
+    Sweep
+
+    Examples
+    --------
     >>> [row.d_test.value for row in sweep("threshold", kernel="logistic(t)", n="1e2:1e6:3", digits=4).rows]
     [10.87, 353.2, 1.118e+4]
     """
@@ -92,10 +121,10 @@ def _write(sinks: Sequence[tuple[Writer, IO[str]]], step: str, *arguments: Any) 
 @isolated
 def _plan(command: str, arguments: Point) -> tuple[Layout, list[Point], list[Point]]:
     """The columns; and for each point its labels, and the arguments of its call."""
-    if command not in COMMANDS.values() or command == "sweep":
-        raise InputError(f"sweep runs one of {', '.join(sorted(set(COMMANDS.values()) - {'sweep'}))}; not {command}")
+    if (declared := find_command(command)) is None or command == "sweep":
+        raise InputError(f"sweep runs one of {', '.join(sorted(set(commands()) - {'sweep'}))}; not {command}")
     try:
-        inspect.signature(getattr(rggtheory, command)).bind(**arguments)
+        inspect.signature(declared.function).bind(**arguments)
     except TypeError as error:
         raise InputError(f"{command}: {error}") from None
     params = arguments.get("params") or {}
@@ -112,7 +141,7 @@ def _plan(command: str, arguments: Point) -> tuple[Layout, list[Point], list[Poi
     places = [dict(zip(axes, place, strict=True)) for place in product(*[range(len(x)) for x in axes.values()])]
     degree = max(read_integer(x, "the degree", 0, limits.DEGREE) for x in axes.get((False, "degree"), [6]))
     digits = max(map(read_digits, axes.get((False, "digits"), [15])))
-    layout = Layout(command, widths, tuple(headlines(command, degree, arguments.get("raw") is True)), digits)
+    layout = Layout(command, widths, tuple(declared.view.headlines(degree, arguments.get("raw") is True)), digits)
     return (
         layout,
         [{columns[key]: labels[key][place[key]] for key in varying} for place in places],
@@ -135,8 +164,10 @@ def _label(key: tuple[bool, str], value: Any, number: int) -> sp.Expr | str:
 
 
 def _answer(command: str, point: Point) -> Point:
+    declared = find_command(command)
+    assert declared is not None
     try:
-        found = _threshold(**point) if command == "threshold" else frozen(getattr(rggtheory, command)(**point))
+        found = _threshold(**point) if command == "threshold" else frozen(declared.function(**point))
     except InputError as refusal:
         return {"error": str(refusal)}
     if found.get("interrupted"):
@@ -145,12 +176,14 @@ def _answer(command: str, point: Point) -> Point:
 
 
 @isolated
-def _threshold(kernel: Any, n: Any = None, digits: Any = 15, params: Any = None, density: Any = None) -> Point:
+def _threshold(
+    kernel: Any, n: Any = None, digits: Any = 15, latent: Any = "sphere", params: Any = None, density: Any = None
+) -> Point:
     """The values, and the laws that all n share. The other keys would cost several times as much."""
     read = _read_once(kernel, tuple((params or {}).items()), density)
-    found, laws = rggtheory.threshold(read, n, digits=digits), _laws(read, read_digits(digits))
+    found, laws = threshold(read, n, digits=digits, latent=latent), _laws(read, read_digits(digits), latent)
     parts = {name: FrozenMap({"value": getattr(found, name).value, **laws[name]}) for name in _THRESHOLDS}
-    return {"kernel": found.kernel, "n": found.n, **parts, "notes": found.notes_on_values()}
+    return {"kernel": found.kernel, "latent": found.latent, "n": found.n, **parts, "notes": found.notes_on_values()}
 
 
 @lru_cache(maxsize=8, typed=True)
@@ -159,9 +192,9 @@ def _read_once(kernel: Any, params: tuple[tuple[str, Any], ...], density: Any) -
 
 
 @lru_cache(maxsize=256)
-def _laws(kernel: Kernel, digits: int) -> dict[str, Point]:
+def _laws(kernel: Kernel, digits: int, latent: str) -> dict[str, Point]:
     try:
-        found = rggtheory.threshold(kernel, digits=digits)
+        found = threshold(kernel, digits=digits, latent=latent)
     except InputError as refusal:
         return dict.fromkeys(
             _THRESHOLDS, {"law": None, "degree": None, "status": "conjectured", "reason": str(refusal)}

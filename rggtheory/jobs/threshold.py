@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import sympy as sp
 
 from ..arithmetic.answers import gather
+from ..declaration import command
 from ..errors import InputError
 from ..formulas.quantities import Quantity, read_digits, read_vertices
 from ..formulas.symbols import elementary
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters, read_kernel
-from ..results import FrozenMap, Report, Result, deferred
+from ..report.base import Report, View
+from ..report.headlines import of_threshold
+from ..report.threshold import thresholds_report
+from ..results import FrozenMap, Result, deferred
+from ..spaces.registry import read_space
 from ..thresholds.analysis import Analysis
 from ..thresholds.criteria import CRITERIA, Criterion
 from ..thresholds.evidence import TheoremCheck
@@ -84,7 +90,11 @@ class Threshold(Result):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Thresholds(Report):
+    """The three thresholds of a kernel, and its edge density and eigenvalues at d_test."""
+
+    view = View(thresholds_report, of_threshold, "the regions of n and d", {"regions": "regions"})
     kernel: str
+    latent: str
     n: sp.Expr | None
     digits: int
     exponent_symbol: sp.Symbol | None
@@ -148,6 +158,19 @@ class Thresholds(Report):
         """What the laws assume of free parameters."""
         return self._analysis.assumptions()
 
+    def against_n(self) -> list[tuple[int, dict[str, sp.Expr | None]]]:
+        """d_test and d_est to 3 digits, on a log scale of n: the curves of the figure."""
+        if self._analysis.free:
+            raise InputError("a figure needs numbers: set the kernel's parameters")
+        low, high, curve = min(100, int(self.n or 100)), min(max(10**8, 100 * int(self.n or 0)), 10**30), []
+        for n in (min(high, round(low * (high / low) ** (i / 21))) for i in range(22)):
+            values: dict[str, sp.Expr | None] = {}
+            with suppress(InputError):
+                found = threshold(self._analysis.given, n, digits=3, latent=self.latent)
+                values.update(d_test=found.d_test.value, d_est=found.d_est.value)
+            curve.append((n, values))
+        return curve
+
     def notes_on_values(self) -> tuple[str, ...]:
         """Those of the `notes` that need no law."""
         return tuple(gather((criterion.name, self._analysis.value(criterion).answer) for criterion in CRITERIA))
@@ -157,20 +180,34 @@ class Thresholds(Report):
         return tuple(self._analysis.notes())
 
 
+@command('--kernel "logistic(t)" -n 10000')
 @isolated
 def threshold(
     kernel: KernelSource,
     n: Quantity | None = None,
     *,
     digits: Quantity = 15,
+    latent: str = "sphere",
     params: Parameters = None,
     density: Quantity | None = None,
 ) -> Thresholds:
-    """The critical dimensions of a kernel: as laws in n, and as numbers if n is given.
+    """Up to which dimension a kernel's geometry can be detected, or recovered.
 
-    d_test is the largest d with n^3 tr(kappa^3)^2 = 1, d_est with n max lambda_k^2 = 1, and four_cycle with
-    n^4 tr(kappa^4)^2 = 1. `params` fixes parameters, and `density` solves for the one that is left.
+    d_test is the largest d with n^3 tr(kappa^3)^2 >= 1, d_est with n max lambda_k^2 >= 1, and four_cycle with
+    n^4 tr(kappa^4)^2 >= 1.
 
+    Parameters
+    ----------
+    n
+        The number of vertices; without it, laws only.
+
+    Returns
+    -------
+    Thresholds
+        Each as a law in n, with what is proved of it; and as a number at this n.
+
+    Examples
+    --------
     >>> found = threshold("logistic(t)", n=10_000).d_test
     >>> found.law, found.value, found.status
     (sqrt(2)*n**(3/4)/4, 353.180695723683, 'proved')
@@ -179,7 +216,9 @@ def threshold(
     read = read_kernel(kernel, params, density)
     if params and "n" in map(str, params):
         raise InputError("n is no parameter here: it has an argument of its own")
-    analysis = Analysis(read, vertices and vertices.p, digits)
+    analysis = Analysis(read_space(latent), read, vertices and vertices.p, digits)
     analysis.refuse_early()
     d_test, d_est, four_cycle = (Threshold(criterion.equation, criterion, analysis) for criterion in CRITERIA)
-    return Thresholds(read.text, vertices, digits, analysis.symbol, d_test, d_est, four_cycle, analysis)
+    return Thresholds(
+        read.text, analysis.space.name, vertices, digits, analysis.symbol, d_test, d_est, four_cycle, analysis
+    )

@@ -15,7 +15,7 @@ _MOST_NUMBERS = 10
 
 def check_kernel(kernel: Kernel, raw: bool = False) -> list[str]:
     """Refuse what is no kernel, as far as that can be told before its symbols have values. Returns notes."""
-    if kernel.parameters or kernel.hard_density is not None and not kernel.symbols:
+    if kernel.parameters:
         return []
     if kernel.symbols:
         return _check_somewhere(kernel, raw)

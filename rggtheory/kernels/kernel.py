@@ -21,7 +21,7 @@ from ..formulas.numbers import sign
 from ..formulas.pieces import find_pieces
 from ..formulas.polynomials import degree
 from ..formulas.quantities import Quantity, read_constant
-from ..formulas.symbols import UNDEFINED, D, Layer, N, Switch, T, hard, nodes, typical_values
+from ..formulas.symbols import UNDEFINED, D, Layer, N, Switch, T, hard, nodes, step, typical_values
 from ..formulas.symmetry import part_degrees
 from ..formulas.tokens import tokenize
 from ..formulas.vocabulary import KERNEL_FUNCTIONS, suggestion
@@ -29,6 +29,7 @@ from .profile import Profile
 
 KernelSource: TypeAlias = "str | sp.Basic | Callable[..., object] | Kernel"
 Parameters = Mapping[str, Quantity] | None
+CUTOFF = sp.Symbol("tau")  # of hard(p)
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,11 @@ class Kernel:
         return self.formula.args[0] if isinstance(self.formula, hard) else None
 
     @property
+    def known_density(self) -> sp.Expr | None:
+        """p, where the user gave it."""
+        return self.hard_density or self.density
+
+    @property
     def is_even(self) -> bool:
         """In t, whatever its other symbols are."""
         return self.hard_density is None and part_degrees(((self.formula, self.formula),))[1] == -1
@@ -85,6 +91,8 @@ class Kernel:
     @cached_property
     def typical(self) -> Profile:
         """The kernel with each free symbol at a typical value, which settles its shape for formulas."""
+        if self.hard_density is not None:
+            return Profile(step(T - CUTOFF, sp.S.Half), typical_values([CUTOFF]))
         return self.profile(typical_values(self.symbols))
 
 
@@ -193,7 +201,7 @@ def _with_density(kernel: Kernel, density: sp.Expr) -> Kernel:
         raise InputError("the density must be a number, or a formula in n and d")
     (free,) = kernel.parameters
     text = f"{kernel.text} with {free} such that p = {density}"
-    if kernel.hard_density is not None or kernel.formula.args[:2] + kernel.formula.args[3:] == (T - free, 0, 1):
+    if kernel.hard_density is not None or kernel.formula in (step(T - free, x) for x in (0, 1)):
         return Kernel(text, hard(density))
     return Kernel(text, kernel.formula, density)
 
@@ -206,7 +214,7 @@ def _checked(kernel: Kernel) -> Kernel:
         if number is not None and not number.free_symbols & kernel.symbols:
             probability(number, dict(kernel.values), name)
     if p == sp.S.Half:
-        return replace(kernel, formula=Switch(T, sp.S.Zero, sp.S.One, sp.S.One))
+        return replace(kernel, formula=step(T, p))
     if any((degree(x) or 0) > limits.POLYNOMIAL_DEGREE for x in [kernel.formula, *nodes(kernel.formula, sp.Pow)]):
         raise TooLarge(f"a power of t is too large: the limit is degree {limits.POLYNOMIAL_DEGREE}")
     return kernel

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import cast
 
 import sympy as sp
 from flint import arb, ctx
@@ -11,6 +12,7 @@ from .. import limits
 from ..arithmetic.answers import Answer, gather, shown
 from ..arithmetic.balls import ZERO
 from ..arithmetic.digits import bits_for
+from ..declaration import documented
 from ..errors import InputError, NotAKernel
 from ..formulas.numbers import tight
 from ..formulas.quantities import Quantity, read_integer, read_vertices
@@ -19,7 +21,8 @@ from ..isolation import isolated
 from ..kernels.checks import check_kernel
 from ..kernels.kernel import KernelSource, Parameters, read_kernel
 from ..results import Result
-from ..spaces.common.operator import Operator, read_operator
+from ..spaces.common.operator import Operator
+from ..spaces.registry import read_spectrum
 from .reading import cut, read_positive
 from .truncation import taylor_coefficients
 
@@ -42,6 +45,7 @@ class Approximation(Result):
     notes: tuple[str, ...]
 
 
+@documented
 @isolated
 def taylor_approximation(
     kernel: KernelSource,
@@ -57,6 +61,21 @@ def taylor_approximation(
 
     That is 1/100 by default.
 
+    Parameters
+    ----------
+    d
+        The dimension.
+    n
+        The number of vertices.
+    tolerance
+        In total variation.
+
+    Returns
+    -------
+    Approximation
+
+    Examples
+    --------
     >>> found = taylor_approximation("logistic(t)", d=1000, n=10_000, digits=6)
     >>> found.degree, found.error, found.tv_shift
     (5, 2.39636e-12, 0.000239612)
@@ -66,7 +85,7 @@ def taylor_approximation(
     if degree is not None and tolerance is not None:
         raise InputError("a tolerance chooses the degree: give one or the other")
     read = read_kernel(kernel, params)
-    operator = read_operator(read, d, n if N in read.symbols else None, None, None, False, digits, 0)
+    operator = cast(Operator, read_spectrum(read, d, n if N in read.symbols else None, None, None, False, digits, 0))
     if operator.is_symbolic:
         raise InputError(f"give a value for {', '.join(sorted(map(str, operator.kernel.symbols)))}")
     pairs = None if n is None else read_vertices(n) * (read_vertices(n) - 1)
@@ -95,7 +114,7 @@ def _error(operator: Operator, polynomial: Operator, bits: int) -> arb:
     if polynomial is operator:
         return ZERO
     difference = replace(operator.kernel, formula=operator.kernel.formula - polynomial.kernel.formula)
-    mean_square = Operator(difference, operator.d, True, operator.digits, 0).numeric.trace(2, bits + 8)
+    mean_square = type(operator)(difference, operator.d, True, operator.digits, 0).numeric.trace(2, bits + 8)
     with ctx.workprec(bits + 16):
         return mean_square.nonnegative_part().sqrt()
 

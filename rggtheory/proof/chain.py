@@ -15,6 +15,7 @@ from flint import arb, fmpz_poly
 from .. import limits
 from ..arithmetic.answers import Answer, gather, shown
 from ..arithmetic.combinatorics import arrangements, pairings
+from ..declaration import documented
 from ..errors import InputError, TooLarge
 from ..formulas.evaluation import Values
 from ..formulas.field import Field
@@ -24,20 +25,32 @@ from ..formulas.symbols import D, T
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
 from ..results import Result
-from ..spaces.common.moments import inner_product_moment, kernel_moment, pairing_bound, require_affordable
 from ..spaces.common.operator import Operator
 from ..spaces.common.polynomial import PolynomialKernel
-from ..spaces.sphere.exact.elimination import Averaging, Elimination
+from ..spaces.sphere.exact.elimination import Averaging, Elimination, require_affordable
+from ..spaces.sphere.exact.inner_products import inner_product_moment, pairing_bound
 from ..subgraphs.multigraph import Multigraph
 from ..subgraphs.patterns import Pattern, read_multi_index, read_pattern
 from .coefficients import PolynomialCoefficients
 from .reading import read_cut_operator
 
 
+@documented
 @isolated
 def wick_formula(powers: Sequence[Quantity], d: Quantity | None = None) -> sp.Expr:
     """E_x prod <x, x_i>^powers[i], for x uniform on the sphere, in the inner products t_i_j of unit vectors: MWX (33).
 
+    Parameters
+    ----------
+    powers
+        One for each x_i.
+
+    Returns
+    -------
+    sympy.Expr
+
+    Examples
+    --------
     >>> wick_formula([2, 1, 1])
     (2*t_1_2*t_1_3 + t_2_3)/(d*(d + 2))
     """
@@ -59,10 +72,17 @@ def wick_formula(powers: Sequence[Quantity], d: Quantity | None = None) -> sp.Ex
     return sp.Add(*terms) / divisor
 
 
+@documented
 @isolated
 def beta(graph: Pattern) -> sp.Expr:
     """The weight of Lemma 7: e^J (J - 1)!! prod(l_ij!)/prod(l_i!), with l_i the degrees and J their sum.
 
+    Returns
+    -------
+    sympy.Expr
+
+    Examples
+    --------
     >>> beta("1-2^2,2-3")
     5*exp(6)/2
     """
@@ -71,16 +91,29 @@ def beta(graph: Pattern) -> sp.Expr:
     return sp.exp(2 * index.size) * sp.Rational(pairings(2 * index.size) * index.edge_symmetry, bottom)
 
 
+@documented
 @isolated
 def posterior_moment_bound(graph: Pattern, d: Quantity | None = None, *, jensen: bool = False) -> sp.Expr:
     """Lemma 11: M_l <= d^-|l| prod (2 l_i - 1)!!. With `jensen`, the sharper (40) that it comes from.
 
+    Parameters
+    ----------
+    jensen
+        Give (40).
+
+    Returns
+    -------
+    sympy.Expr
+
+    Examples
+    --------
     >>> posterior_moment_bound("triangle"), posterior_moment_bound("triangle", jensen=True)
     (27/d**3, (d + 8)/(d**2*(d + 2)**2))
     """
     return (inner_product_moment if jensen else pairing_bound)(_index(graph).doubled(), _dimension(d), False)
 
 
+@documented
 @isolated
 def eta_moment(
     kernel: KernelSource,
@@ -94,6 +127,17 @@ def eta_moment(
 ) -> sp.Expr | None:
     """E eta^k for eta = kappa o kappa, which bounds g(k) in (58). It is `rgg.moment` of K2,k, which also gives notes.
 
+    Parameters
+    ----------
+    k
+        The power.
+
+    Returns
+    -------
+    sympy.Expr
+
+    Examples
+    --------
     >>> eta_moment("1/2 + t/4", 2)
     1/(16*d**3)
     """
@@ -110,6 +154,7 @@ class GBound(Result):
     notes: tuple[str, ...]
 
 
+@documented
 @isolated
 def g_bound(
     kernel: KernelSource,
@@ -123,6 +168,17 @@ def g_bound(
 ) -> GBound:
     """Lemma 7 with the exact a_l and Lemma 11: g(k) <= (e/(e - 1))^k times the sum over l of beta_l a_l^2 M_l.
 
+    Parameters
+    ----------
+    k
+        The number of neighbours.
+
+    Returns
+    -------
+    GBound
+
+    Examples
+    --------
     >>> found = g_bound("1/2 + t/4", 2)
     >>> found.bound, found.eta_moment
     (exp(4)/(16*d**3*(-1 + E)**2), 1/(16*d**3))
@@ -203,7 +259,7 @@ def _loopless_pairings() -> Callable[[Sequence[int]], int]:
 
 
 def _eta_moment(operator: Operator, k: int) -> Answer:
-    return kernel_moment(Multigraph.of((hub, i, 1) for hub in "yz" for i in range(k)), operator)
+    return operator.signed_weight(Multigraph.of((hub, i, 1) for hub in "yz" for i in range(k)))
 
 
 def _order(k: Quantity) -> int:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import sympy as sp
 
+from ..declaration import documented
 from ..errors import InputError
 from ..formulas.guarded import substitute
 from ..formulas.numbers import sign
@@ -42,10 +43,17 @@ class Rate(Result):
     assumptions: tuple[str, ...]
 
 
+@documented
 @isolated
 def proposition1(*, linear: bool = False, **values: Quantity) -> Rate:
     """The overlap of the inner products with a draw from their posterior. Symbols: n, d, and B, r or b1.
 
+    Returns
+    -------
+    Rate
+
+    Examples
+    --------
     >>> proposition1(linear=True, b1=1).bound
     C*n**2*Max(1/d, sqrt(log(n))/n)/d
     """
@@ -55,17 +63,35 @@ def proposition1(*, linear: bool = False, **values: Quantity) -> Rate:
     return _rate("MWX Proposition 1", "<X~, X>", bound, sp.expand_mul(least, deep=False), values, _kind(linear), chance)
 
 
+@documented
 @isolated
 def corollary1(*, linear: bool = False, **values: Quantity) -> Rate:
-    """The moments of that overlap. Symbols: ell, n, d, and B, r or b1."""
+    """The moments of that overlap. Symbols: ell, n, d, and B, r or b1.
+
+    Returns
+    -------
+    Rate
+
+    Examples
+    --------
+    >>> corollary1(linear=True, b1=1, ell=2).bound
+    C*Max(n**2/d**2, n*sqrt(log(n))/d)**2
+    """
     bound, least = C * _overlap(linear) ** ell, C0 * _overlap_room(linear)
     return _rate("MWX Corollary 1", "E <X~, X>^ell", bound, least, values, _kind(linear), "ell is bounded")
 
 
+@documented
 @isolated
 def lemma12(graph: Pattern = None, *, linear: bool = False, **values: Quantity) -> Rate:
     """M_l for a multigraph with ell edges on v vertices that are not isolated. Symbols: n, d, and B, r or b1.
 
+    Returns
+    -------
+    Rate
+
+    Examples
+    --------
     >>> lemma12("1-2", B=1, r=1).bound
     C*Max(2*n**2/d**2, n*sqrt(log(n))/d)/n**2
     """
@@ -76,10 +102,17 @@ def lemma12(graph: Pattern = None, *, linear: bool = False, **values: Quantity) 
     return _rate("MWX Lemma 12", "M_l", bound, least, values, _kind(linear), "ell is bounded")
 
 
+@documented
 @isolated
 def lemma13(**values: Quantity) -> Rate:
     """g(k) for large k. Symbols: k, n, d, B, r, L.
 
+    Returns
+    -------
+    Rate
+
+    Examples
+    --------
     >>> lemma13(k=4, n=100, d=10, B=1, r=1, L=3).applies
     False
     """
@@ -88,9 +121,20 @@ def lemma13(**values: Quantity) -> Rate:
     return _rate("MWX Lemma 13", "g(k)", bound, least, values, _SEVENTEEN, "k <= n")
 
 
+@documented
 @isolated
 def lemma14(**values: Quantity) -> Rate:
-    """g(k) for bounded k. Symbols: k, n, d, B, r, L."""
+    """g(k) for bounded k. Symbols: k, n, d, B, r, L.
+
+    Returns
+    -------
+    Rate
+
+    Examples
+    --------
+    >>> lemma14(k=2, B=1, r=1, L=1, d=10, n=100).quantity
+    'g(k)'
+    """
     bound = C * (
         B ** (2 * k) * r ** (4 * k) / d ** (2 * k + 2)
         + B ** (2 * k + 1) * (B + 1) * r ** (4 * k - 2) / d ** (2 * k)
@@ -108,10 +152,22 @@ def lemma14(**values: Quantity) -> Rate:
     return _rate("MWX Lemma 14", "g(k)", bound, least, values, _SEVENTEEN, "k <= k0, on which C depends")
 
 
+@documented
 @isolated
 def lemma15(*, bounded_k: bool = False, **values: Quantity) -> Rate:
     """g(k) for a linear kernel: explicit for every k, or sharper for bounded k. Symbols: k, d, b1, and then n.
 
+    Parameters
+    ----------
+    bounded_k
+        The sharper form.
+
+    Returns
+    -------
+    Rate
+
+    Examples
+    --------
     >>> lemma15(k=2, d=100, b1="1/2").bound
     1/4000000
     """
@@ -123,10 +179,17 @@ def lemma15(*, bounded_k: bool = False, **values: Quantity) -> Rate:
     )
 
 
+@documented
 @isolated
 def lemma17(**values: Quantity) -> Rate:
     """The error of the Taylor polynomial of degree L = ceil(C1 r^2), for the K(rt) of Theorem 4. Symbols: r, d.
 
+    Returns
+    -------
+    Rate
+
+    Examples
+    --------
     >>> lemma17(r=2).bound
     (4*C0/d)**ceiling(4*C1)
     """

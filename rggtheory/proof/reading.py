@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 import sympy as sp
 
 from .. import limits
@@ -11,7 +13,8 @@ from ..formulas.numbers import sign
 from ..formulas.quantities import Quantity, read_constant, read_integer
 from ..kernels.checks import check_kernel
 from ..kernels.kernel import KernelSource, Parameters
-from ..spaces.common.operator import Operator, read_operator
+from ..spaces.common.operator import Operator
+from ..spaces.registry import read_spectrum
 from .truncation import truncated
 
 
@@ -24,8 +27,9 @@ def read_cut_operator(
     raw: bool,
     digits: Quantity,
     degree: Quantity | None,
+    latent: str = "sphere",
 ) -> Operator:
-    operator = read_operator(kernel, d, n, params, density, raw, digits, 1)
+    operator = cast(Operator, read_spectrum(kernel, d, n, params, density, raw, digits, 1, latent))
     return (
         operator if degree is None else cut(operator, read_integer(degree, "the degree", 1, limits.POLYNOMIAL_DEGREE))
     )
@@ -38,7 +42,7 @@ def cut(operator: Operator, degree: int) -> Operator:
     if operator.kernel.density is not None:
         raise InputError("a kernel whose density is solved by numbers cannot be cut: set its parameter instead")
     kernel = truncated(operator.kernel, degree)
-    polynomial = Operator(kernel, operator.d, True, operator.digits, 1)
+    polynomial = type(operator)(kernel, operator.d, True, operator.digits, 1)
     polynomial.solved, polynomial.notes = operator.solved, list(operator.notes)
     try:
         check_kernel(kernel, operator.raw)

@@ -38,8 +38,8 @@ _MOST_TERMS = 1000  # in M, beyond those that cancel or that the digits ask for
 
 class TaylorLimit:
     def __init__(self, operator: Operator, raw: bool) -> None:
-        profile = operator.profile
-        if profile is None or len(profile.pieces) > 1:
+        profile = operator.kernel.typical
+        if len(profile.pieces) > 1:
             raise InputError(
                 "the kernel's formula has a jump, a kink or a singular point, so its Taylor polynomials need not "
                 "converge to it, and no limit along them is taken: give an analytic kernel"
@@ -53,7 +53,7 @@ class TaylorLimit:
 
     def value(self, graph: Multigraph) -> Answer:
         if not self.operator.is_symbolic:
-            value, remark = shown(self.estimate(graph), self.operator.digits)
+            value, remark, _ = shown(self.estimate(graph), self.operator.digits)
             is_slow = remark and len(self.discs) == 1
             return Answer(
                 value, f"{remark}, as the Taylor series has radius about 1 and d is low" if is_slow else remark

@@ -34,7 +34,7 @@ def truncated(kernel: Kernel, degree: int) -> Kernel:
 
 
 def taylor_coefficients(kernel: Kernel, degree: int) -> list[sp.Expr]:
-    if kernel.hard_density is not None or kernel.typical.folds[0].left != kernel.typical.folds[0].right:
+    if kernel.typical.is_indicator or kernel.typical.folds[0].left != kernel.typical.folds[0].right:
         raise InputError("the kernel has a jump or a kink at or near t = 0, and so no Taylor polynomial: smooth it")
     formula = kernel.typical.folds[0].left
     if degree_of(formula) is not None:

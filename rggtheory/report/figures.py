@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
-from . import COMMANDS
 from .rows import create
 
 if TYPE_CHECKING:
@@ -39,14 +38,13 @@ def literal(text: object) -> str:
 
 
 def _panels(result: Any, kind: str | None) -> list[Panel]:
-    from .panels import PANELS
+    from . import panels
 
-    if (command := COMMANDS[type(result).__name__]) not in PANELS:
-        raise InputError(f"{command} has no figure: sweep it over an argument, and plot that")
-    panels: Mapping[str, Panel] = PANELS[command]
-    if kind is not None and kind not in panels:
-        raise InputError(f"the kinds of figure here are {', '.join(panels)}")
-    return list(panels.values()) if kind is None else [panels[kind]]
+    if not (names := result.view.panels):
+        raise InputError("this result has no figure: sweep it over an argument, and plot that")
+    if kind is not None and kind not in names:
+        raise InputError(f"the kinds of figure here are {', '.join(names)}")
+    return [getattr(panels, name) for key, name in names.items() if kind in (None, key)]
 
 
 def _draw(result: Any, panels: list[Panel], new_figure: Callable[..., Any], options: Mapping[str, Any]) -> Any:

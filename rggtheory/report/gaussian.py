@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from ..formulas.symbols import D
-from .text import Block, brief, formula, notes, number, pattern, place, reading, rough, series, table, wrapped
+from .files import reading
+from .text import Block, brief, formula, notes, number, pattern, place, rough, series, table, wrapped
 
 if TYPE_CHECKING:
     from ..jobs.anisotropic import Anisotropic

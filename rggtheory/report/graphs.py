@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from .text import Block, formula, notes, number, place, reading, rough, solved, table, wrapped
+from ..spaces.registry import read_space
+from .files import reading
+from .text import Block, formula, notes, number, place, rough, solved, table, wrapped
 
 if TYPE_CHECKING:
     from ..jobs.detect import Detection, Dimension
@@ -28,7 +30,7 @@ def power_report(result: Power) -> list[Block]:
         "n": f"n = {n} is the least that gives the power at d = {d}; it gives {chance}",
         "d": f"d = {d} is the largest that gives the power {chance} at n = {n}",
     }[result.solved_for]
-    heading = [f"Kernel {result.kernel} on the unit sphere", *solved(result.solved, result.digits)]
+    heading = [f"Kernel {result.kernel} on {read_space(result.latent).place}", *solved(result.solved, result.digits)]
     if result.n is None or result.d is None:
         return [heading, notes(result.notes)]
     rows = [

@@ -34,20 +34,29 @@ def _measured(path: str, symbol: str) -> list[Headline]:
     return [Headline(f"{path}.{key}", x, caveat=caveat * (key == "predicted")) for key, x in parts.items()]
 
 
-_FIXED = {
-    "threshold": [
+def of_threshold(degree: int, raw: bool) -> list[Headline]:
+    return [
         *_reach("d_test", r"d_{\mathrm{test}}"),
         *_reach("d_est", r"d_{\mathrm{est}}"),
         *_reach("four_cycle", r"d_{C_4}", False),
-    ],
-    "wick": [
+    ]
+
+
+def of_wick(degree: int, raw: bool) -> list[Headline]:
+    return [
         Headline("a", r"a_{\ell}"),
         Headline("B", "B"),
         Headline("lemma8.bound", r"|a_{\ell}|", r"\leq", "lemma8.applies", "Lemma 8"),
         Headline("lemma9.bound", r"|a_{\ell}|", r"\leq", "lemma9.applies", "Lemma 9"),
-    ],
-    "moment": [Headline("moment", r"\mathrm{moment}")],
-    "anisotropic": [
+    ]
+
+
+def of_moment(degree: int, raw: bool) -> list[Headline]:
+    return [Headline("moment", r"\mathrm{moment}")]
+
+
+def of_anisotropic(degree: int, raw: bool) -> list[Headline]:
+    return [
         Headline("dim3", r"\mathrm{dim}_3"),
         Headline("dim4", r"\mathrm{dim}_4"),
         Headline("detectable.law", r"d_3", r"\sim", caveat="detectable below"),
@@ -56,15 +65,21 @@ _FIXED = {
         Headline("wedge_probability", r"P(\mathrm{wedge})"),
         Headline("triangle_probability", r"P(\mathrm{triangle})"),
         Headline("signed_triangle", r"E\,\bar{A}_{12}\bar{A}_{13}\bar{A}_{23}"),
-    ],
-    "distance": [
+    ]
+
+
+def of_distance(degree: int, raw: bool) -> list[Headline]:
+    return [
         Headline("p", "p"),
         Headline("probability", r"E\prod A_e"),
         Headline("moment", r"E\prod\bar{A}_e"),
         *_reach("wedge", r"d_{\mathrm{wedge}}"),
         *_reach("sphere", r"d_{\mathrm{sphere}}"),
-    ],
-    "power": [
+    ]
+
+
+def of_power(degree: int, raw: bool) -> list[Headline]:
+    return [
         Headline("power", r"\mathrm{power}", caveat=_NORMAL),
         Headline("n", "n"),
         Headline("d", "d"),
@@ -73,15 +88,21 @@ _FIXED = {
         Headline("tv_lower", r"\mathrm{TV}", r"\geq"),
         Headline("tv_upper", r"\mathrm{TV}", r"\leq"),
         Headline("kl_upper", r"\mathrm{KL}", r"\leq"),
-    ],
-    "simulate": [
+    ]
+
+
+def of_simulate(degree: int, raw: bool) -> list[Headline]:
+    return [
         *_measured("triangles.power", r"\mathrm{power}"),
         *_measured("triangles.mean", r"E\,T"),
         *_measured("recovery.relative_mse", r"\mathrm{MSE}")[:2],
         Headline("trials", r"\mathrm{trials}"),
         Headline("seed", r"\mathrm{seed}"),
-    ],
-    "detect": [
+    ]
+
+
+def of_detect(degree: int, raw: bool) -> list[Headline]:
+    return [
         Headline("z", "z"),
         Headline("p_value", r"p\mathrm{-value}", status="method"),
         Headline("n", "n"),
@@ -93,15 +114,14 @@ _FIXED = {
         Headline("dimension.value", "d"),
         Headline("dimension.low", "d", r"\geq", caveat="confidence limit"),
         Headline("dimension.high", "d", r"\leq", caveat="confidence limit"),
-    ],
-}
+    ]
 
 
-def headlines(command: str, degree: int = 6, raw: bool = False) -> list[Headline]:
-    if command == "expand":
-        return [Headline(f"coefficients.{k}", f"c_{{{k}}}") for k in range(degree + 1)]
-    if command != "spectrum":
-        return _FIXED[command]
+def of_expand(degree: int, raw: bool) -> list[Headline]:
+    return [Headline(f"coefficients.{k}", f"c_{{{k}}}") for k in range(degree + 1)]
+
+
+def of_spectrum(degree: int, raw: bool) -> list[Headline]:
     name = "K" if raw else r"\kappa"
     traces = [Headline(f"traces.{m}", rf"\mathrm{{tr}}\,{name}^{m}") for m in (2, 3, 4)]
     return [

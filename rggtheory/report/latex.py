@@ -9,8 +9,7 @@ import sympy as sp
 from ..formulas.numbers import decimal_of
 from ..formulas.symbols import D
 from ..results import print_order, text_of
-from . import COMMANDS, render
-from .headlines import Headline, follow, headlines
+from .headlines import Headline, follow
 
 _LONGEST_EXACT = 40
 _SPECIAL = {
@@ -47,17 +46,12 @@ def mathematics(value: Any, digits: int) -> str:
 
 
 def _lines(result: Any) -> list[str]:
-    command, lines = COMMANDS[type(result).__name__], []
-    degree = len(getattr(result, "eigenvalues", None) or getattr(result, "coefficients", ())) - 1
-    is_limit = getattr(result, "series", None) or command == "anisotropic" and result.d.is_Symbol
-    for headline in headlines(command, degree, getattr(result, "raw", False)):
-        value = follow(result, headline.path)
-        if value is not None and not (
-            command == "distance" and headline.path in ("probability", "moment") and not result.graph
-        ):
-            relation = r"\sim" if is_limit and headline.relation == "=" and value.has(D) else headline.relation
-            remark = _remark(result, headline)
-            text = mathematics(value, getattr(result, "digits", 15))
+    lines = []
+    for headline in result.headlines():
+        if (value := follow(result, headline.path)) is not None:
+            is_limit = getattr(result, "is_asymptotic", False) and headline.relation == "=" and value.has(D)
+            remark, text = _remark(result, headline), mathematics(value, getattr(result, "digits", 15))
+            relation = r"\sim" if is_limit else headline.relation
             lines.append(f"{headline.symbol} &{relation} {text}" + rf" && \text{{({remark})}}" * bool(remark))
     return lines
 
@@ -75,8 +69,8 @@ def _context(result: Any) -> tuple[str, list[str]]:
     assumed = getattr(result, "assumptions", ())
     caveats = [*[f"assumed: {', '.join(assumed)}"] * bool(assumed), *result.notes]
     if getattr(result, "degrees_rule_out", False):
-        caveats.append("the degrees rule out the spherical model, so the triangles prove no geometry")
-    return render(result).split("\n\n")[0], caveats
+        caveats.append("the degrees rule out the spherical model, so the triangles are no evidence of geometry")
+    return str(result).split("\n\n")[0], caveats
 
 
 def as_latex(result: Any) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,17 +11,15 @@ import sympy as sp
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-import rggtheory
-
 from ..errors import InputError
 from ..formulas.numbers import decimal_of
-from ..graphs.models import kernel_of
+from ..graphs.models import kernel_at
 from ..isolation import isolated
-from .figures import STYLES, Panel, literal
+from ..spaces.registry import read_space
+from .figures import STYLES, literal
 from .headlines import follow
 from .text import formula
 
-_SIMULATED = 400  # vertices, up to which a power curve gets simulated points by default
 _BOUNDARIES = (("d_test", r"$d_{\mathrm{test}}$", 2.4), ("d_est", r"$d_{\mathrm{est}}$", 1.2))
 _REGIONS = (("recoverable", "#9ecae1", "..."), ("detectable", "#deebf7", "//"), ("undetectable", "white", ""))
 
@@ -40,13 +37,6 @@ def _float(value: Any) -> float:
 def _log10(value: sp.Expr | None) -> float:
     """Of the size. It may lie beyond the range of a double."""
     return math.nan if value is None or value == 0 else float(sp.log(abs(decimal_of(value, 17)), 10).evalf())
-
-
-def _again(result: Any, key: str, **arguments: Any) -> float:
-    """One key of the same call at the same n, with other arguments."""
-    with suppress(InputError):
-        return _float(getattr(result._again(n=result.n, digits=3, **arguments), key))
-    return math.nan
 
 
 def _powers_of_ten(ax: Axes) -> None:
@@ -69,23 +59,20 @@ def _regions(ax: Axes, x: Any, bottom: float, estimation: Any, test: Any, top: f
     ax.set(xlim=(x[0], x[-1]), ylim=(bottom, top))
 
 
-def _thresholds(result: Any, ax: Axes) -> None:
+def regions(result: Any, ax: Axes) -> None:
     (_plane if result.exponent_symbol is None else _phases)(result, ax)
     ax.set_title(f"K = {literal(result.kernel)}")
     ax.legend(loc="upper left", **({} if result.exponent_symbol is None else {"bbox_to_anchor": (1, 1)}))
 
 
 def _plane(result: Any, ax: Axes) -> None:
-    kernel = result._analysis.given
-    if result._analysis.free:
-        raise InputError("a figure needs numbers: set the kernel's parameters")
-    sizes = np.geomspace(min(100, float(result.n or 100)), max(1e8, 100 * float(result.n or 0)), 22).clip(max=1e30)
-    curves = {name: np.full(len(sizes), math.nan) for name, *_ in _BOUNDARIES}
-    for i, n in enumerate(sizes):
-        with suppress(InputError):
-            found = rggtheory.threshold(kernel, min(round(n), 10**30), digits=3)
-            for name, curve in curves.items():
-                curve[i] = _float(getattr(found, name).value)
+    ns, found = zip(*result.against_n(), strict=True)
+    sizes, curves = (
+        np.array(ns, float),
+        {name: np.array([_float(x.get(name)) for x in found]) for name, *_ in _BOUNDARIES},
+    )
+    if np.isinf(curves["d_test"]).any():
+        raise InputError("the geometry shows in every dimension, so there is no boundary to draw")
     ax.set(xscale="log", yscale="log", xlabel="vertices $n$", ylabel="dimension $d$")
     _regions(ax, sizes, 2, curves["d_est"], curves["d_test"], np.nanmax([20, *curves["d_test"]]) ** 1.15 * 3)
     for name, symbol, width in _BOUNDARIES:
@@ -109,7 +96,7 @@ def _phases(result: Any, ax: Axes) -> None:
     for name, label, width in _BOUNDARIES:
         for phase in phases[name]:
             inside = (float(phase.low) < x) & (x < float(phase.high))
-            if phase.exponent is not None and inside.any():
+            if phase.exponent not in (None, sp.oo) and inside.any():
                 curves[name][inside] = [float(phase.exponent.subs(symbol, a)) for a in x[inside]]
                 ax.plot(x[inside], curves[name][inside], _line_style(phase.status), color="black", linewidth=width)
         ax.plot([], [], color="black", linewidth=width, label=label)
@@ -127,22 +114,15 @@ def _phases(result: Any, ax: Axes) -> None:
     ax.set(xlabel=f"exponent {literal(symbol)}", ylabel=r"$\log d\,/\log n$")
 
 
-def _operator(result: Any) -> Any:
-    operator = result.traces._operator
-    if result.series or operator.is_symbolic or operator.d == 1:
-        raise InputError("a figure of a spectrum needs d >= 2, and a value for every parameter")
-    return operator
-
-
-def _kernel(result: Any, ax: Axes) -> None:
-    kernel, d = isolated(kernel_of)(_operator(result)), float(result.d)
-    reach = min(1, max(6 / math.sqrt(d), 1.3 * min(map(abs, kernel.cuts), default=0)))
+def kernel(result: Any, ax: Axes) -> None:
+    sketch, d = result.sketch(), float(result.d)
+    reach = min(1, max(6 / math.sqrt(d), 1.3 * min(map(abs, sketch.cuts), default=0)))
     t = np.linspace(-reach, reach, 1201)[1:-1]
-    density, other = np.exp((d - 3) / 2 * np.log1p(-t * t)), ax.twinx()
+    density, other = np.exp([read_space(result.latent).log_density(x, d) for x in t]), ax.twinx()
     shade = other.fill_between(t, density / density[len(t) // 2], color="#c6dbef", label="density of $T$ (no scale)")
     other.set(yticks=[], ylim=(0, 1.5 if d >= 3 else 4))
     with np.errstate(all="ignore"):
-        (line,) = ax.plot(t, kernel(t), color="black", label="$K(t)$")
+        (line,) = ax.plot(t, kernel_at(sketch, t), color="black", label="$K(t)$")
     ax.set(
         zorder=other.get_zorder() + 1,
         facecolor="none",
@@ -167,16 +147,16 @@ def _by_sign(ax: Axes, values: dict[int, sp.Expr], heights: dict[int, float]) ->
 
 
 def _nonzero(result: Any) -> dict[int, sp.Expr]:
-    _operator(result)
+    result.sketch()
     return {k: x for k, x in enumerate(result.eigenvalues) if x}
 
 
-def _eigenvalues(result: Any, ax: Axes) -> None:
+def eigenvalues(result: Any, ax: Axes) -> None:
     _by_sign(ax, values := _nonzero(result), {k: _log10(x) for k, x in values.items()})
     ax.set(ylabel=r"$|\lambda_k|$", title="Eigenvalues")
 
 
-def _shares(result: Any, ax: Axes) -> None:
+def shares(result: Any, ax: Axes) -> None:
     values, whole, name = _nonzero(result), _log10(result.traces[3]), "K" if result.raw else r"\kappa"
     _by_sign(ax, values, {k: _log10(result.multiplicities[k]) + 3 * _log10(x) - whole for k, x in values.items()})
     ax.set(
@@ -185,20 +165,13 @@ def _shares(result: Any, ax: Axes) -> None:
     )
 
 
-def _lemmas(result: Any, ax: Axes) -> None:
+def lemmas(result: Any, ax: Axes) -> None:
     if result.degree is None or result.r.free_symbols:
         raise InputError("the lemmas are about polynomials at a given r: give a degree to cut the kernel to")
-    sizes = [4**j for j in range(1, max(11, 2 + int(math.log(result.d, 4)) if result.d.is_number else 0))]
     curves: dict[str, list[tuple[int, float]]] = defaultdict(list)
-    for d in sizes[:: len(sizes) // 16 + 1]:
-        with suppress(InputError):
-            found = result._again(d=d, digits=4)
-            for name, value in (
-                (r"$|a_\ell|$", found.a),
-                ("Lemma 8", found.lemma8.bound),
-                ("Lemma 9", found.lemma9.bound),
-            ):
-                curves[name] += [(d, _log10(value))] if value and value.is_number else []
+    for d, values in result.against_d():
+        for name, value in zip((r"$|a_\ell|$", "Lemma 8", "Lemma 9"), values, strict=True):
+            curves[name] += [(d, _log10(value))] if value and value.is_number else []
     if not any(curves.values()):
         raise InputError("a figure needs numbers: set the kernel's parameters")
     for (name, points), style in zip(curves.items(), STYLES, strict=False):
@@ -212,27 +185,13 @@ def _lemmas(result: Any, ax: Axes) -> None:
     ax.legend()
 
 
-def _power(result: Any, ax: Axes, trials: int | None = None) -> None:
-    if result.n is None or result.d is None:
-        raise InputError("no n or d gives this power, so there is no curve around it")
-    n, level = int(result.n), result.level
-    low, high = (_again(result, "d", power=x) for x in ("99/100", level + (1 - level) / 20))
-    ends = [x for x in (low / 2, high * 2, float(result.d)) if x >= 2] or [2]
-    sizes = sorted({round(x) for x in np.geomspace(2 if math.isnan(low) else min(ends), max(*ends, 8), 25)})
-    curve = [_again(result, "power", d=d) for d in sizes]
-    ax.plot(sizes, curve, color="black", label="normal approximation")
-    if trials := (200 if n <= _SIMULATED else 0) if trials is None else trials:
-        points = []
-        for d in sizes[1 :: len(sizes) // 7 + 1]:
-            with suppress(InputError):
-                found = rggtheory.simulate(
-                    result._again.args[0], n, d, trials=trials, seed=0, level=level, recovery=False
-                )
-                points.append((d, found.triangles.power.observed, 2 * _float(found.triangles.power.standard_error)))
-        if points:
-            label = f"{trials} simulated graphs, with 2 standard errors"
-            x, y, errors = np.array(points, float).T
-            ax.errorbar(x, y, errors, fmt="o", color="#0072b2", markerfacecolor="white", capsize=3, label=label)
+def power_curve(result: Any, ax: Axes, trials: int | None = None) -> None:
+    n, level, (sizes, chances) = int(result.n or 0), result.level, zip(*result.against_d(), strict=True)
+    ax.plot(sizes, curve := list(map(_float, chances)), color="black", label="normal approximation")
+    if points := result.simulated(sizes[1 :: len(sizes) // 7 + 1], trials):
+        x, y, errors = np.array([(d, _float(power), 2 * _float(error)) for d, _, power, error in points], float).T
+        label = f"{points[0][1]} simulated graphs, with 2 standard errors"
+        ax.errorbar(x, y, errors, fmt="o", color="#0072b2", markerfacecolor="white", capsize=3, label=label)
     ax.axhline(float(level), color="#777777", linestyle=":", label="level")
     ax.plot(float(result.d), _float(result.power), "s", color="black", label=f"$d$ = {float(result.d):.4g}")
     ax.set(
@@ -245,7 +204,7 @@ def _power(result: Any, ax: Axes, trials: int | None = None) -> None:
     ax.legend(loc="upper right" if curve[len(curve) // 2] < 0.7 else "lower left")
 
 
-def _sweep(result: Any, ax: Axes, y: str | None = None) -> None:
+def sweep_curves(result: Any, ax: Axes, y: str | None = None) -> None:
     layout, rows = result.layout, [row for row in result.rows if not row["error"]]
     numeric = sorted(layout.numeric(rows), key=lambda name: -len({row[name] for row in rows}))
     answers = [
@@ -276,12 +235,3 @@ def _sweep(result: Any, ax: Axes, y: str | None = None) -> None:
     )
     if len(curves) > 1:
         ax.legend()
-
-
-PANELS: dict[str, dict[str, Panel]] = {
-    "threshold": {"regions": _thresholds},
-    "spectrum": {"kernel": _kernel, "eigenvalues": _eigenvalues, "shares": _shares},
-    "wick": {"lemmas": _lemmas},
-    "power": {"curve": _power},
-    "sweep": {"curve": _sweep},
-}

@@ -10,7 +10,8 @@ from .text import Block, formula, notes, number, pattern, place, solved, table
 
 if TYPE_CHECKING:
     from ..jobs.moment import Moment
-    from ..jobs.wick import Bound, Wick
+    from ..jobs.wick import Wick
+    from ..proof.lemmas import Bound
 
 
 def _lemma(name: str, lemma: Bound, digits: int) -> Block:
@@ -51,7 +52,7 @@ def wick_report(result: Wick) -> list[Block]:
 
 
 def moment_report(result: Moment) -> list[Block]:
-    points = "N(0, I)" if result.latent == "gaussian" else "uniform on the sphere"
+    points = "N(0, I)" if result.latent == "gaussian" else f"uniform on the {result.latent}"
     factor = "<x_i, x_j>" if result.kernel is None else "kappa(<x_i, x_j>)"
     lines = [
         f"Graph {pattern(result.graph)} ({result.vertices} vertices, {result.edges} edges)",

@@ -167,7 +167,7 @@ def create(path: Any, overwrite: bool, mode: str = "") -> IO[Any]:
     """No file is replaced unasked."""
     try:
         text = {} if "b" in mode else {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
-        return open(Path(path).expanduser(), "wx"[not overwrite] + mode, **text)  # type: ignore[call-overload]
+        return open(Path(path).expanduser(), ("w" if overwrite else "x") + mode, **text)  # type: ignore[call-overload]
     except FileExistsError:
         raise InputError(f"{path} exists: choose another name, or ask to overwrite it") from None
     except (OSError, TypeError, ValueError) as error:

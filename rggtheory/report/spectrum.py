@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 
 
 def _heading(result: KernelSpectrum | Expansion) -> Block:
-    return [f"Kernel {result.kernel}{place(result.d)}", *solved(result.solved, result.digits)]
+    return [f"Kernel {result.kernel} on the {result.latent}{place(result.d)}", *solved(result.solved, result.digits)]
 
 
-def kernelspectrum_report(result: KernelSpectrum) -> list[Block]:
+def spectrum_report(result: KernelSpectrum) -> list[Block]:
     def show(value: sp.Expr | None) -> str:
         return series(value) if result.series else number(value, result.digits)
 
@@ -34,10 +34,10 @@ def kernelspectrum_report(result: KernelSpectrum) -> list[Block]:
 
 
 def expansion_report(result: Expansion) -> list[Block]:
-    pairs = enumerate(zip(result.coefficients, result.gegenbauer, strict=True))
-    rows = [[str(k), number(c, result.digits), number(g, result.digits)] for k, (c, g) in pairs]
-    return [
-        [*_heading(result), "K(t) = sum of c_k P_k(t) with P_k(1) = 1, or sum of g_k C_k^((d-2)/2)(t)"],
-        table([["k", "c_k", "g_k"], *rows]),
-        notes(result.notes),
+    columns, text = {"c_k": result.coefficients}, "K(t) = sum of c_k P_k(t) with P_k(1) = 1"
+    if any(x is not None for x in result.gegenbauer[1:]):
+        columns["g_k"], text = result.gegenbauer, f"{text}, or sum of g_k C_k^((d-2)/2)(t)"
+    rows = [
+        [str(k), *[number(x, result.digits) for x in row]] for k, row in enumerate(zip(*columns.values(), strict=True))
     ]
+    return [[*_heading(result), text], table([["k", *columns], *rows]), notes(result.notes)]

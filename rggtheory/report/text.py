@@ -8,8 +8,6 @@ from collections.abc import Iterable, Mapping, Sequence
 import sympy as sp
 from mpmath.libmp import prec_to_dps
 
-from ..files.cells import few
-from ..files.formats import ReadAs
 from ..formulas.numbers import decimal_of
 from ..formulas.symbols import D
 from ..results import text_of
@@ -90,17 +88,6 @@ def wrapped(text: str, first: str = "", later: str = "  ") -> Block:
 
 def notes(texts: Iterable[str]) -> Block:
     return [line for text in texts for line in wrapped(f"Note: {text}.")]
-
-
-def reading(how: ReadAs | None) -> Block:
-    if how is None:
-        return []
-    parts = [f"Read as {how.format}"]
-    if "split by" in how.format:
-        parts.append("no header" if how.header is None else f"header on line {how.header}")
-    parts += [f"{what} {few(names)}" for what, names in (("columns", how.used), ("left out", how.left_out)) if names]
-    parts += [f"{how.skipped} line(s) of titles, sizes or comments passed over"] if how.skipped else []
-    return wrapped(f"{'; '.join(parts)}.")
 
 
 def solved(values: Mapping[str, sp.Expr | None], digits: int) -> Block:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ..spaces.registry import read_space
 from ..thresholds.analysis import DEFAULT_N
 from ..thresholds.evidence import PROVED, TheoremCheck
 from ..thresholds.phases import Phase
@@ -43,7 +44,7 @@ def _model(result: Thresholds) -> Block:
         densities = [number(result.p, result.digits)] if result.p == result.p_limit else [*densities, limit]
     density = [f"Edge density p = {', and '.join(densities)}"] if densities else []
     return [
-        f"Kernel {result.kernel} on the unit sphere in R^d{vertices}",
+        f"Kernel {result.kernel} on {read_space(result.latent).place}{vertices}",
         *solved(result.solved, result.digits),
         *density,
     ]

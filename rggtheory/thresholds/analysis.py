@@ -11,12 +11,13 @@ import sympy as sp
 
 from .. import limits, work
 from ..arithmetic.answers import Answer
+from ..asymptotics.regimes import HUGE
 from ..errors import InputError, NotAKernel
 from ..formulas.numbers import decimal_of
 from ..formulas.symbols import N, elementary
 from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel
-from ..spaces.common.density import settle_density
+from ..spaces.protocols import LatentSpace
 from .at_root import AtRoot, read_at_root
 from .criteria import CRITERIA, FOUR_CYCLE, TEST, Criterion
 from .evidence import CONJECTURED, PROVED, Evidence
@@ -42,15 +43,15 @@ def _once(method: Callable[[Analysis, Criterion], R]) -> Callable[[Analysis, Cri
 
 
 class Analysis:
-    def __init__(self, kernel: Kernel, n: int | None, digits: int) -> None:
-        self.given, self.n, self.digits = kernel, n, digits
-        self.kernel, self.solved = settle_density(kernel)
+    def __init__(self, space: LatentSpace, kernel: Kernel, n: int | None, digits: int) -> None:
+        self.space, self.given, self.n, self.digits = space, kernel, n, digits
+        self.kernel, self.solved = space.settle(kernel)
         self.free = self.kernel.parameters if self.kernel.density is None else []
         self.symbol = exponent_symbol(self.kernel)
         self.memory: dict = {}
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Analysis, (self.given, self.n, self.digits)
+        return Analysis, (self.space, self.given, self.n, self.digits)
 
     def refuse_early(self) -> None:
         """Do the part of the work that can end in a refusal."""
@@ -63,23 +64,26 @@ class Analysis:
         if self.kernel.symbols and self.outcome(TEST).is_void:
             raise NotAKernel(str(self.outcome(TEST).reason))
         if self.kernel.density is not None and self.outcome(TEST).law is None:
-            ThresholdsAtN(self.kernel, DEFAULT_N, 1).family.require_somewhere()
+            ThresholdsAtN(self.space, self.kernel, DEFAULT_N, 1).family.require_somewhere()
 
     @cached_property
     def _values(self) -> ThresholdsAtN | None:
-        return None if self.n is None or self.free else ThresholdsAtN(self.kernel, self.n, self.digits)
+        return None if self.n is None or self.free else ThresholdsAtN(self.space, self.kernel, self.n, self.digits)
 
     @cached_property
     def scaling(self) -> Scaling:
-        return Scaling(self.kernel, self.digits)
+        return Scaling(self.space, self.kernel, self.digits)
 
     @cached_property
     def _diagram(self) -> Diagram | None:
-        return self.symbol and Diagram(self.kernel, self.symbol, self.digits)
+        return self.symbol and Diagram(self.space, self.kernel, self.symbol, self.digits)
 
     @_once
     def value(self, criterion: Criterion) -> Value:
-        return Value(Answer(None)) if self._values is None else self._values.value(criterion)
+        found = Value(Answer(None)) if self._values is None else self._values.value(criterion)
+        return (
+            found._replace(answer=Answer(sp.oo)) if found.is_endless and self.outcome(criterion).law is sp.oo else found
+        )
 
     @_once
     def phases(self, criterion: Criterion) -> tuple[Phase, ...]:
@@ -92,7 +96,7 @@ class Analysis:
             return self._piecewise(criterion)
         outcome = self.scaling.outcome(criterion)
         if outcome.law is None and outcome.size is not None and outcome.size[1] == 0 and not self.kernel.parameters:
-            (constant, _), root, _ = far_constant(self.kernel, criterion, outcome.size, self.digits)
+            (constant, *_), root, *_ = far_constant(self.space, self.kernel, criterion, outcome.size, self.digits)
             if constant is not None and root is not None:
                 return Outcome(constant * growth(outcome.size), outcome.size, root.degree)
         return outcome
@@ -119,7 +123,7 @@ class Analysis:
         if outcome.law is not None or outcome.is_bounded or self.free:
             return None
         known = None if self._values is None else self._values.family
-        return local_exponent(self.kernel, criterion, self.n or DEFAULT_N, known)
+        return local_exponent(self.space, self.kernel, criterion, self.n or DEFAULT_N, known)
 
     def assumptions(self) -> tuple[str, ...]:
         if not self.free:
@@ -129,21 +133,28 @@ class Analysis:
         return self.scaling.assumptions() if self._diagram is None else tuple(self._diagram.assumptions)
 
     def limiting_density(self) -> sp.Expr | None:
-        known = self.kernel.hard_density or self.kernel.density
+        known = self.kernel.known_density
         size = self.outcome(TEST).size
         return elementary(known) if known is not None else size and self.scaling.limiting_density(size)
 
     @property
-    def _every_degree_counts(self) -> bool:
-        return self.kernel.hard_density is not None and self.outcome(TEST).size == (0, 3)
+    def _has_no_low_leader(self) -> bool:
+        """As where every degree counts, or those near d do."""
+        size = self.outcome(TEST).size
+        return (
+            size is None
+            or self.kernel.hard_density is not None
+            and size == (0, 3)
+            or not self.scaling.limit.names_degrees
+        )
 
     def simplified(self) -> dict[str, sp.Expr | None]:
-        return {} if self.outcome(TEST).size is None or self._every_degree_counts else self.scaling.simplified()
+        return {} if self._has_no_low_leader else self.scaling.simplified()
 
     def scaled_eigenvalues(self) -> tuple[sp.Expr | None, ...]:
         """The leading terms of b_k = d^k lambda_k at d_test."""
         outcome = self.outcome(TEST)
-        if outcome.size is None or self._every_degree_counts:
+        if outcome.size is None or self._has_no_low_leader:
             return ()
         degrees = range(1, max(_SHOWN_DEGREES, outcome.degree or 0) + 1)
         return (sp.S.Zero, *[self.scaling.scaled_eigenvalue(k, outcome.size) for k in degrees])
@@ -151,10 +162,10 @@ class Analysis:
     @cached_property
     def at_the_root(self) -> AtRoot:
         root = self.value(TEST).root
-        if root is not None:
+        if root is not None and self._values and (root.d.is_exact() or not self._values.family.is_whole):
             degree = max(_SHOWN_DEGREES, root.degree if root.degree <= _MOST_SHOWN_DEGREES else 0)
             with suppress(InputError):  # the root's error may reach past where K is a kernel
-                return read_at_root(self.given.at(N, sp.Integer(self.n)), root, degree, self.digits)
+                return read_at_root(self.space, self.given.at(N, sp.Integer(self.n)), root, degree, self.digits)
         return AtRoot()
 
     def four_cycles_reach_further(self) -> bool | None:
@@ -162,7 +173,7 @@ class Analysis:
         cycles, triangles = self.outcome(FOUR_CYCLE), self.outcome(TEST)
         if cycles.size is None or triangles.size is None:
             return True if cycles.size is not None and triangles.is_bounded else self.four_cycles_reach_further_at_n()
-        if cycles.size != triangles.size:
+        if cycles.size != triangles.size or cycles.size == HUGE:
             return cycles.size > triangles.size
         ratio = cycles.law and triangles.law and cycles.law / triangles.law
         return bool(decimal_of(ratio, 30) > 1) if ratio is not None and ratio.is_number else None
@@ -187,12 +198,12 @@ class Analysis:
 
     @property
     def _has_sparse_phase(self) -> bool:
-        return self.kernel.hard_density is not None and self.symbol is not None
+        return self.kernel.hard_density is not None and self.symbol is not None and "spherical" in self.space.traits
 
     def _remarks(self, criterion: Criterion) -> list[str]:
-        (value, remark), law = self.value(criterion).answer, self.outcome(criterion).law
+        (value, remark, _), law = self.value(criterion).answer, self.outcome(criterion).law
         notes = [f"{criterion.name}: {remark}"] if remark else []
-        ratio = None if value is None or law is None else value / decimal_of(law.subs(N, self.n), 8)
+        ratio = None if value in (None, sp.oo) or law in (None, sp.oo) else value / decimal_of(law.subs(N, self.n), 8)
         if ratio is not None and not 0.5 <= ratio <= 2:
             notes.append(f"{criterion.name} is {ratio.evalf(2)} times its law here: the limit has not set in at this n")
         return notes

@@ -8,7 +8,7 @@ import sympy as sp
 
 from ..arithmetic.balls import ends
 from ..kernels.kernel import Kernel
-from ..spaces.common.operator import Operator
+from ..spaces.protocols import LatentSpace
 from .values import FoundRoot
 
 
@@ -18,10 +18,14 @@ class AtRoot(NamedTuple):
     solved: tuple[tuple[str, sp.Expr | None], ...] = ()
 
 
-def read_at_root(kernel: Kernel, root: FoundRoot, degree: int, digits: int) -> AtRoot:
+def read_at_root(space: LatentSpace, kernel: Kernel, root: FoundRoot, degree: int, digits: int) -> AtRoot:
     """Each value is computed at both ends of the root's error."""
-    hint = list(root.hint)
-    low, high = (_read(kernel, max(end, sp.Integer(2)), degree, digits + 2, hint) for end in ends(root.d))
+    hint, places = (
+        list(root.hint),
+        dict.fromkeys(end if root.d.is_exact() else max(end, sp.Integer(2)) for end in ends(root.d)),
+    )
+    found = [_read(space, kernel, d, degree, digits + 2, hint) for d in places]
+    low, high = found[0], found[-1]
     return AtRoot(
         _shared_digits(low.p, high.p, digits),
         tuple(_shared_digits(x, y, digits) for x, y in zip(low.b, high.b, strict=True)),
@@ -29,8 +33,8 @@ def read_at_root(kernel: Kernel, root: FoundRoot, degree: int, digits: int) -> A
     )
 
 
-def _read(kernel: Kernel, d: sp.Rational, degree: int, digits: int, hint: list) -> AtRoot:
-    operator = Operator(kernel, d, False, digits, degree, work_factor=0.1, hint=hint)
+def _read(space: LatentSpace, kernel: Kernel, d: sp.Rational, degree: int, digits: int, hint: list) -> AtRoot:
+    operator = space.spectrum(kernel, d, False, digits, degree, 0.1, hint)
     b = operator.eigenvalues([d**k for k in range(degree + 1)])
     solved = tuple((name, x.value) for name, x in operator.solved.items())
     return AtRoot(operator.density().value, tuple(x.value for x in b), solved)

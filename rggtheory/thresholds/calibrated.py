@@ -10,30 +10,26 @@ from sympy.solvers.solveset import invert_real
 from ..arithmetic.balls import as_fraction
 from ..arithmetic.digits import bits_for
 from ..asymptotics.coefficients import plain_symbols
-from ..asymptotics.limit import Limit
 from ..asymptotics.regimes import HUGE, UNIT, NoLaw, Regime
 from ..formulas.symbols import D, N, elementary, erfinv
 from ..kernels.kernel import Kernel
-from ..spaces.common.calibration import CalibratedRoute
-from ..spaces.common.projection import Request
-from ..spaces.sphere.numeric.sphere import Sphere
+from ..spaces.protocols import LatentSpace
 
 _MOST_DIGITS = 30
 
 
-def limiting_kernel(kernel: Kernel, digits: int) -> tuple[Kernel, int | None]:
+def limiting_kernel(space: LatentSpace, kernel: Kernel, digits: int) -> tuple[Kernel, int | None]:
     """The kernel at the parameter's limit as d grows; and the digits that it supports, if it is not exact."""
     if N in kernel.symbols or kernel.density is None or kernel.density.has(D):
         raise NoLaw("a solved parameter is followed to its limit only if neither it nor the density holds n")
     free, (parameter,) = replace(kernel, density=None), kernel.parameters
-    limit = Limit(free)
+    limit = space.limit(free)
     monomial, coefficient = limit.decide(Regime(HUGE), lambda spectrum: spectrum.density.lead)
     mean = sp.cancel(elementary(plain_symbols(limit.field.expression(coefficient))))
     if monomial != UNIT or not mean.has(parameter):
         raise NoLaw(f"{parameter} has no limit as d grows, as it must change with d to keep the density")
-    far, digits = sp.Integer(10**100), min(digits, _MOST_DIGITS)
-    request = Request(Sphere(far), bits_for(digits + 15), 0, 0, 1e7)
-    value = as_fraction(CalibratedRoute(kernel, {D: far}, []).parameter(request))
+    digits = min(digits, _MOST_DIGITS)
+    value = as_fraction(space.family(kernel).at(sp.Integer(10**100)).parameter(bits_for(digits + 10)))
     for candidate in _solutions(mean, parameter, kernel.density):
         if candidate.is_number and abs((candidate / value - 1).evalf(30)) < 1e-12:
             return replace(free, formula=free.formula.xreplace({parameter: candidate})), None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import sympy as sp
 
+from ..asymptotics.regimes import HUGE
 from ..results import Result
 from .hypotheses import Facts
 from .laws import growth
@@ -51,16 +52,15 @@ def status(facts: Facts, name: str) -> str:
     def reaches(theorem: Theorem, side: str) -> bool:
         return side in theorem.sides and not _failure(theorem, side, facts) and theorem.reach(facts) == target
 
-    is_proved = all(any(reaches(theorem, side) for theorem in THEOREMS) for side in SIDES[name][::-1])
+    sides = SIDES[name][:1] if facts.size == HUGE else SIDES[name][::-1]  # nothing lies above every d
+    is_proved = all(any(reaches(theorem, side) for theorem in _about(facts, name)) for side in sides)
     return PROVED if is_proved else CONJECTURED
 
 
 def weigh(facts: Facts, name: str) -> Evidence:
     if name not in SIDES:
         return Evidence()
-    results = [
-        _check(theorem, facts) for theorem in THEOREMS if (theorem.sides[0] in SIDES["d_test"]) == (name == "d_test")
-    ]
+    results = [_check(theorem, facts) for theorem in _about(facts, name)]
     below, above = ([reach for check, reach in results if reach and side in check.sides] for side in SIDES[name])
     lower = max(below, default=None)
     upper = min(above, default=None, key=lambda reach: (reach.size, not reach.sharp))
@@ -94,3 +94,7 @@ def _check(theorem: Theorem, facts: Facts) -> tuple[TheoremCheck, ProvedOrder | 
         theorem.source, theorem.claim, sides or theorem.sides, statements, bool(sides), failed, reason, order
     )
     return check, reach
+
+
+def _about(facts: Facts, name: str) -> list[Theorem]:
+    return [x for x in THEOREMS if x.trait in facts.traits and (x.sides[0] in SIDES["d_test"]) == (name == "d_test")]

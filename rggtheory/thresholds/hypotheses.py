@@ -25,8 +25,8 @@ from ..kernels.bounds import Verdict
 from ..kernels.kernel import Kernel
 from .laws import growth
 
-CUBE: Size = (mpq(3), mpq(0))
-_PAST_CUBE: Size = (mpq(25, 8), mpq(0))
+N_CUBED: Size = (mpq(3), mpq(0))
+_PAST_N_CUBED: Size = (mpq(25, 8), mpq(0))
 _HALF = mpq(1, 2)
 
 
@@ -62,8 +62,9 @@ def bounded_away(kernel: Kernel) -> str:
 class Facts:
     """`size` is that of the threshold, if it is known."""
 
-    def __init__(self, limit: Limit, size: Size | None, is_calibrated: bool) -> None:
+    def __init__(self, traits: frozenset[str], limit: Limit, size: Size | None, is_calibrated: bool) -> None:
         self.limit, self.kernel, self.size, self.is_calibrated = limit, limit.kernel, size, is_calibrated
+        self.traits = traits
         self._failures: dict[Callable[[Facts], str], str] = {}
 
     def failure(self, statement: str, test: Callable[[Facts], str]) -> str:
@@ -90,7 +91,7 @@ class Facts:
         """Of a formula in n and d, at the threshold."""
         if formula.has(D) and self.size is None:
             raise NoLaw("the size of d is not known")
-        size = self.size or CUBE
+        size = self.size or N_CUBED
         return self.limit.leading(formula, Regime(size)).lead.monomial.at(size)
 
     @cached_property
@@ -128,7 +129,7 @@ class Facts:
     def scale_fails(self, is_above: bool, test: Callable[[Size, Size], str]) -> str:
         """The first failure of a test of the orders of d and of r, on one side of the law and up to n^3."""
         assert self.scaled is not None
-        top, bottom = (_PAST_CUBE, self.scaled_law) if is_above else (self.scaled_law, BOUNDED)
+        top, bottom = (_PAST_N_CUBED, self.scaled_law) if is_above else (self.scaled_law, BOUNDED)
         for size, r in course(self.limit, self.scaled.r, top, bottom, Monomial(n=-_HALF)):
             if reason := test(size, r):
                 return f"{reason} where d is of order {growth(size)}" if self.scaled.r.has(D) else reason
@@ -164,7 +165,7 @@ class Facts:
         p, r = self.line
         if self.limit.parameters:
             return "that depends on the parameters"
-        signs = [self.limit.leading(x, Regime(CUBE)) for x in (r, sp.S.Half - p, p - r)]
+        signs = [self.limit.leading(x, Regime(N_CUBED)) for x in (r, sp.S.Half - p, p - r)]
         sides = [self.limit.field.sign_of(x.lead.coefficient) if x.terms else 0 for x in signs]
         return "" if sides[0] > 0 and sides[1] > 0 and sides[2] >= 0 else "r or p is outside that range"
 
@@ -176,7 +177,7 @@ class Facts:
 
     @cached_property
     def _unfixed_density(self) -> bool:
-        for regime in between(HUGE, CUBE):
+        for regime in between(HUGE, N_CUBED):
             if self.limit.decide(regime, _variance) != UNIT:
                 return True
             is_tied = regime.size is not HUGE and self.limit.ties(regime.size)
@@ -187,6 +188,12 @@ class Facts:
     def density_is_fixed(self) -> str:
         """For every d above n^3."""
         return "p tends to 0 or 1" if self._unfixed_density else ""
+
+    def bounded_variation(self) -> str:
+        """A formula with no wave turns a bounded number of times, whatever n and d are (Khovanskii)."""
+        waves = [x.args[0] for x in self.kernel.formula.atoms(sp.sin, sp.cos, sp.tan) if x.has(T)]
+        is_steady = all(degree(x) is not None and not x.has(N, D) for x in waves)
+        return "" if is_steady else "K may swing without bound"
 
     def hard_fixed(self) -> str:
         if self.kernel.hard_density is None and not self._is_hemisphere():

@@ -8,7 +8,6 @@ size, the kernel is expanded again, and the equation in C is solved.
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 import sympy as sp
@@ -18,7 +17,7 @@ from ..asymptotics.drifting import as_formula
 from ..asymptotics.limit import Limit
 from ..asymptotics.limit_spectrum import LimitSpectrum, NotAProbability
 from ..asymptotics.normal_means import NormalMean
-from ..asymptotics.regimes import BOUNDED, Monomial, NoLaw, Regime, Size, descending
+from ..asymptotics.regimes import BOUNDED, HUGE, Monomial, NoLaw, Regime, Size, descending
 from ..asymptotics.series import Series, TooShallow
 from ..asymptotics.sparse import GROWTH
 from ..formulas.symbols import N
@@ -52,20 +51,22 @@ class LargestRoot(sp.Function):
 
 
 def growth(size: Size) -> sp.Expr:
-    return N ** as_formula(size[0]) * sp.log(N) ** as_formula(size[1])
+    return sp.oo if size == HUGE else N ** as_formula(size[0]) * sp.log(N) ** as_formula(size[1])
 
 
 def derive(limit: Limit, criterion: Criterion) -> Law:
+    if not limit.names_degrees:
+        return balance(limit, criterion, criterion.rivals)._replace(degree=None)
     if (m := criterion.trace) is None:
-        return balance(limit, criterion, _eigenvalues)
-    law = balance(limit, criterion, lambda spectrum: [spectrum.trace(m)])
+        return balance(limit, criterion, criterion.rivals)
+    law = balance(limit, criterion, criterion.rivals)
     if law.degree is not None:
-        return law._replace(degree=limit.decide(Regime(law.size), partial(_dominant, m=m)))
+        return law._replace(degree=limit.decide(Regime(law.size), lambda x: x.leading_degree(m)))
     if law.constant is None:
         return law
     limit.field.stand_ins[_PIN] = law.constant
     try:
-        return law._replace(degree=limit.decide(Regime(law.size), partial(_dominant, m=m), _PIN))
+        return law._replace(degree=limit.decide(Regime(law.size), lambda x: x.leading_degree(m), _PIN))
     finally:
         del limit.field.stand_ins[_PIN]
 
@@ -85,7 +86,7 @@ def balance(limit: Limit, criterion: Criterion, rivals: Rivals) -> Law:
         return found
 
     above: list[Series] | None = None  # in the regime before, if the criterion was small there
-    for regime in descending((criterion.ceiling + mpq(1, 8), mpq(0))):
+    for regime in descending(limit.top(criterion.ceiling)):
         try:
             found = limit.decide(regime, measure)
         except NotAProbability:
@@ -97,6 +98,10 @@ def balance(limit: Limit, criterion: Criterion, rivals: Rivals) -> Law:
             above = found
         elif above is not None:
             return _crossing(limit, found, measure, regime.size)
+        elif regime.size is HUGE:
+            if not any(map(_passes_one, found)):
+                raise NoLaw("the criterion levels off at 1 or less as d grows")
+            return Law(sp.S.One, HUGE, None)
     if above is None:
         raise NotAProbability(f"{criterion.name} would lie where K is no kernel")
     raise Bounded(f"{criterion.name} does not grow with n")
@@ -180,30 +185,3 @@ def _largest_solution(limit: Limit, pinned: Series) -> sp.Expr | None:
         return None
     root = LargestRoot(*(equation.sqf_part() if equation.domain.is_Numerical else equation).all_coeffs())
     return root**order if root.evalf(5) > 0 else sp.S.Zero
-
-
-def _eigenvalues(spectrum: LimitSpectrum) -> list[Series]:
-    """The first few, and a bound on all the others."""
-    last = spectrum.space.depth - 1
-    return [*map(spectrum.eigenvalue, range(1, last + 1)), spectrum.rest(last, 1, 1) * spectrum.standardiser]
-
-
-def _dominant(spectrum: LimitSpectrum, m: int) -> int:
-    """The k with the largest |N_k lambda_k^m|. The lowest, in a tie."""
-    space, best, leader = spectrum.space, None, 0
-    doubts: list[Monomial | None] = []
-    for k in range(1, space.depth + 1):
-        share = spectrum.share(k, m).settled()
-        if not share.terms:
-            doubts.append(share.error)
-        elif best is None or _exceeds(share, best):
-            best, leader = share, k
-        doubt = space.regime.largest(*doubts, spectrum.rest(k, m, m - 2).size)
-        if best is not None and (doubt is None or space.regime.compare(doubt, best.lead.monomial) < 0):
-            return leader
-    raise TooShallow
-
-
-def _exceeds(a: Series, b: Series) -> bool:
-    order = a.space.regime.compare(a.lead.monomial, b.lead.monomial)
-    return order > 0 or order == 0 and a.space.field.sign_of(a.lead.coefficient**2 - b.lead.coefficient**2) > 0

@@ -18,7 +18,7 @@ def logarithmic_law(limit: Limit, criterion: Criterion) -> Law | None:
     """None if the kernel is of neither kind."""
     p = limit.kernel.hard_density
     if p is None:
-        return None if limit.kernel.symbols & {N, D} else _far_cap(limit, criterion)
+        return None if limit.kernel.symbols & {N, D} or not limit.names_degrees else _far_cap(limit, criterion)
     for side, rare in ((1, p), (-1, 1 - p)) if not p.has(D) else ():
         series = limit.leading(rare, Regime(BOUNDED))
         if series.size == Monomial(n=mpq(-1)):
@@ -30,13 +30,13 @@ def _constant_degree(limit: Limit, rare: Series, side: int, criterion: Criterion
     """hard(c/n), or hard(1 - c/n) if the side is -1.
 
     With z^2 = 2 log n, the degrees sum to tr kappa^m = p^(m/2) (exp(y) - 1), where y = z^m / d^(m/2 - 1); for the
-    complement the signs of tr kappa^3 alternate. And n lambda_1^2 = c tau^2, at the cutoff with (1 - tau^2)^(d/2) = p.
+    complement the signs of tr kappa^3 alternate. And n lambda_1^2 = c tau^2, at the cutoff with P(T > tau) = p.
     """
     m, c = criterion.trace, limit.field.expression(rare.lead.coefficient)
     if m is None or m == 3 and side < 0:
         _require_supercritical(limit, criterion, c, side, is_exact=rare.error is None and len(rare.terms) == 1)
     if m is None:
-        return Law(2 / sp.log(c / (c - 1)), (mpq(0), mpq(1)), 1)
+        return Law(2 / sp.log(sp.together(1 / limit.cycle_chance(1 / sp.sqrt(c), 1))), (mpq(0), mpq(1)), 1)
     turn = side**m
     y = turn * sp.log(1 + turn * c ** sp.Rational(-m, 2))
     degree = None if plain_symbols(y).free_symbols else max(1, int(sp.ceiling(y)) - 1)  # of the largest y^k/k!
@@ -56,7 +56,7 @@ def _require_supercritical(limit: Limit, criterion: Criterion, c: sp.Expr, side:
 def _far_cap(limit: Limit, criterion: Criterion) -> Law | None:
     """A fixed kernel that is constant up to a cutoff tau > 0, on one side or evenly on both.
 
-    Each quantity falls like R^(d/2), where R is the largest determinant of a Gram matrix whose edges reach tau.
+    Each quantity falls like the chance that all its edges reach tau.
     """
     profile = limit.kernel.typical
     level, sides = profile.folds[0].left, {jump.side for jump in profile.jumps}
@@ -68,10 +68,8 @@ def _far_cap(limit: Limit, criterion: Criterion) -> Law | None:
         return None
     tau, m = side * first.cut.exact, criterion.trace
     limit.field.sign(limit.with_signs(1 - tau))  # recorded, if it is an assumption
-    edge = 1 - tau**2
-    diagonal = (sp.sqrt(1 + 8 * tau**2) - 1) / 2  # the likeliest inner product across a 4-cycle
-    triangle = (1 - tau) ** 2 * (1 + 2 * tau) if side > 0 else edge**3
-    rate = {None: edge, 3: triangle, 4: ((1 + diagonal) ** 2 - 4 * tau**2) * (1 - diagonal) ** 2}[m]
+    edge = limit.cycle_chance(tau, 1)
+    rate = edge**3 if m == 3 and side < 0 else limit.cycle_chance(tau, m or 1)
     if level in (0, 1):  # p(1 - p) falls like edge^(d/2) too
         rate /= edge ** sp.Rational(m or 1, 2)
     return Law(

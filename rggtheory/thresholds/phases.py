@@ -15,12 +15,14 @@ from gmpy2 import mpq
 
 from ..asymptotics.coefficients import Coefficients
 from ..asymptotics.drifting import Drift, as_exponent, as_formula
-from ..asymptotics.regimes import BOUNDED, NoLaw, Regime, Size, descending, spend
+from ..asymptotics.limit import Limit
+from ..asymptotics.regimes import BOUNDED, HUGE, NoLaw, Regime, Size, descending, spend
 from ..errors import NotAKernel
 from ..formulas.symbols import D, N, T, typical_values
 from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel
 from ..results import Result
+from ..spaces.protocols import LatentSpace
 from .criteria import Criterion
 from .scaling import Outcome, Scaling, check_in_the_limit
 
@@ -76,8 +78,8 @@ def _is_one(ratio: sp.Expr) -> bool:
 
 
 class Diagram:
-    def __init__(self, kernel: Kernel, symbol: sp.Symbol, digits: int) -> None:
-        self.kernel, self.symbol, self.digits = kernel, symbol, digits
+    def __init__(self, space: LatentSpace, kernel: Kernel, symbol: sp.Symbol, digits: int) -> None:
+        self.space, self.kernel, self.symbol, self.digits = space, kernel, symbol, digits
         self.field = Coefficients(kernel.formula, symbol, spare=64)  # one for all, as phases share most of their work
         self.assumptions: dict[str, None] = {}
 
@@ -107,27 +109,27 @@ class Diagram:
             start = drift.limit
 
     def _range(self, criterion: Criterion, drift: Drift) -> Phase:
-        scaling = Scaling(self.kernel, self.digits, drift, self.field)
+        scaling = Scaling(self.space, self.kernel, self.digits, drift, self.field)
         if not self._is_kernel_somewhere(scaling, criterion, drift):  # its expansions might never end
             return self._phase(_end(drift.start), _end(drift.limit), Outcome(is_void=True), "", None)
         outcome, status = scaling.outcome(criterion), scaling.status(criterion)
         self._rank(scaling, Regime(outcome.size or (mpq(1), mpq(0))))
-        if not outcome.is_void and not self._is_kernel(_inside(drift), outcome.size):
+        if not outcome.is_void and not self._is_kernel(_inside(drift), None if outcome.size == HUGE else outcome.size):
             outcome = Outcome(is_void=True)
         return self._phase(_end(drift.start), _end(drift.limit), outcome, status, scaling)
 
     def _rank(self, scaling: Scaling, regime: Regime) -> None:
         """Whether K stays in [0, 1] can change only where the ranking of its terms at a fixed t does."""
-        if self.kernel.hard_density is None:
+        if self.kernel.formula.has(T):
             with suppress(NoLaw):
                 scaling.limit.leading(self.kernel.formula.xreplace({T: sp.Rational(3, 7)}), regime)
 
     def _is_kernel_somewhere(self, scaling: Scaling, criterion: Criterion, drift: Drift) -> bool:
         sizes = []
-        for regime in descending((criterion.ceiling + mpq(1, 8), mpq(0))):
+        for regime in descending(Limit.top(scaling.limit, criterion.ceiling)):
             self._rank(scaling, regime)
             sizes.append(((regime.size[0] + regime.floor[0]) / 2, (regime.size[1] + regime.floor[1]) / 2))
-        return self.kernel.hard_density is not None or any(self._is_kernel(_inside(drift), x) for x in sizes)
+        return not self.kernel.formula.has(T) or any(self._is_kernel(_inside(drift), x) for x in sizes)
 
     def _is_kernel(self, value: sp.Rational, size: Size | None) -> bool:
         there = [as_exponent(as_formula(x).xreplace({self.symbol: value}), None) for x in size or (mpq(1, 10), mpq(0))]
@@ -139,7 +141,7 @@ class Diagram:
 
     def _point(self, criterion: Criterion, value: sp.Rational) -> Phase:
         try:
-            scaling = Scaling(self.kernel.at(self.symbol, value), self.digits, field=self.field)
+            scaling = Scaling(self.space, self.kernel.at(self.symbol, value), self.digits, field=self.field)
             if not scaling.kernel.symbols:
                 check_kernel(scaling.kernel)
             elif D not in scaling.kernel.symbols:
@@ -154,7 +156,7 @@ class Diagram:
             zero = sp.S.Zero if outcome.is_bounded else None
             return Phase(*ends, zero, zero, None, None, None, NO_KERNEL if outcome.is_void else outcome.reason)
         self.assumptions.update(dict.fromkeys(scaling.assumptions()))
-        exponent, log_exponent = map(as_formula, outcome.size)
+        exponent, log_exponent = (sp.oo, sp.S.Zero) if outcome.size == HUGE else map(as_formula, outcome.size)
         return Phase(*ends, exponent, log_exponent, outcome.law, outcome.degree, status, outcome.reason)
 
     def _joined(self, first: Phase, second: Phase) -> Phase | None:

@@ -19,13 +19,14 @@ from ..asymptotics.layered import TaylorCoefficient
 from ..asymptotics.limit import Limit
 from ..asymptotics.limit_spectrum import LimitSpectrum, NotAProbability
 from ..asymptotics.normal_means import MOST_DIGITS, NormalMean
-from ..asymptotics.regimes import Monomial, NoLaw, Regime, Size
+from ..asymptotics.regimes import HUGE, Monomial, NoLaw, Regime, Size
 from ..asymptotics.series import Series, TooShallow
 from ..asymptotics.sparse import GROWTH
 from ..errors import NotAKernel
 from ..formulas.numbers import decimal_of
 from ..formulas.symbols import D, N, elementary
 from ..kernels.kernel import Kernel, probability
+from ..spaces.protocols import LatentSpace
 from .calibrated import limiting_kernel
 from .criteria import ESTIMATION, TEST, Criterion
 from .evidence import CONJECTURED, Evidence, status, weigh
@@ -49,19 +50,28 @@ class Outcome(NamedTuple):
 
 class Scaling:
     def __init__(
-        self, kernel: Kernel, digits: int, drift: Drift | None = None, field: Coefficients | None = None
+        self,
+        space: LatentSpace,
+        kernel: Kernel,
+        digits: int,
+        drift: Drift | None = None,
+        field: Coefficients | None = None,
     ) -> None:
-        self.kernel, self.digits, self.drift, self.field = kernel, digits, drift, field
+        self.space, self.kernel, self.digits, self.drift, self.field = space, kernel, digits, drift, field
         self._outcomes: dict[Criterion, Outcome] = {}
 
     @cached_property
     def _limiting(self) -> tuple[Kernel, int | None]:
         """The kernel whose laws are derived; and to how many digits it is known, unless exactly."""
-        return (self.kernel, None) if self.kernel.density is None else limiting_kernel(self.kernel, self.digits)
+        return (
+            (self.kernel, None)
+            if self.kernel.density is None
+            else limiting_kernel(self.space, self.kernel, self.digits)
+        )
 
     @cached_property
     def limit(self) -> Limit:
-        return Limit(self._limiting[0], self.drift, field=self.field)
+        return self.space.limit(self._limiting[0], self.drift, field=self.field)
 
     @work.allowance(limits.LAW_WORK)
     def outcome(self, criterion: Criterion) -> Outcome:
@@ -87,7 +97,11 @@ class Scaling:
     def _facts(self, criterion: Criterion) -> Facts | None:
         outcome = self.outcome(criterion)
         with suppress(NoLaw):
-            return None if outcome.is_void else Facts(self.limit, outcome.size, self.kernel.density is not None)
+            return (
+                None
+                if outcome.is_void
+                else Facts(self.space.traits, self.limit, outcome.size, self.kernel.density is not None)
+            )
         return None
 
     def assumptions(self) -> tuple[str, ...]:
@@ -145,20 +159,20 @@ class Scaling:
 
     def vanishes(self, k: int) -> bool:
         with suppress(NotAKernel):
-            return self.kernel.hard_density is None and self.limit.kernel.typical.vanishes(k)
+            return self.limit.vanishes(k)
         return False
 
     def _derive(self, criterion: Criterion) -> Law:
         law = logarithmic_law(self.limit, criterion) or derive(self.limit, criterion)
         if (
             self.kernel.density is not None
-            and law.size != derive(Limit(replace(self.kernel, density=None)), criterion).size
+            and law.size != derive(self.space.limit(replace(self.kernel, density=None)), criterion).size
         ):
             raise NoLaw("the leading term vanishes at the limit of the solved parameter")
         return law
 
     def _finish(self, law: Law) -> Outcome:
-        if self.drift is None:
+        if self.drift is None and law.size != HUGE:
             check_in_the_limit(self.limit.kernel, law.size, law.constant)
         if law.constant is None:
             reason = f"it is of order {growth(law.size)}, but the equation for its constant has no closed solution"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ..asymptotics.regimes import BOUNDED, Size
-from .hypotheses import CUBE, Facts, bounded_away, smooth
+from .hypotheses import N_CUBED, Facts, bounded_away, smooth
 
 DETECTABLE, UNDETECTABLE = "detectable", "undetectable"
 RECOVERABLE, NOT_RECOVERABLE = "recoverable", "not recoverable"
@@ -40,6 +40,7 @@ class Theorem(NamedTuple):
     sides: tuple[str, ...]
     hypotheses: tuple[Premise, ...]
     reach: Callable[[Facts], ProvedOrder]
+    trait: str = "spherical"  # of the spaces that it is about
 
 
 def _requires(statement: str, holds: Callable[[Facts], object], failure: str) -> Premise:
@@ -103,7 +104,7 @@ def _sparse_converse(facts: Facts) -> ProvedOrder:
 
 
 _BOTH = (DETECTABLE, UNDETECTABLE)
-_PAST_CUBE = Premise(
+_PAST_N_CUBED = Premise(
     "above n^3, where (31) takes over, p stays away from 0 and 1", Facts.density_is_fixed, UNDETECTABLE
 )
 _FIXED_SMOOTH = (
@@ -141,7 +142,7 @@ THEOREMS = (
                 "r is too small",
             ),
             *map(_one_crossing, _BOTH),
-            _PAST_CUBE,
+            _PAST_N_CUBED,
             Premise("K is infinitely differentiable", lambda facts: smooth(facts.near_zero)),
             Premise("K stays away from 0 and 1", lambda facts: bounded_away(facts.near_zero)),
             Premise("K'(0) is not 0", lambda facts: facts.sloped(facts.near_zero)),
@@ -173,7 +174,7 @@ THEOREMS = (
                 for side in _BOTH
             ],
             *map(_one_crossing, _BOTH),
-            _PAST_CUBE,
+            _PAST_N_CUBED,
         ),
         _scaled_law,
     ),
@@ -199,6 +200,7 @@ THEOREMS = (
             ),
         ),
         lambda facts: ProvedOrder(facts.triangle_reach or BOUNDED),
+        "homogeneous",
     ),
     Theorem(
         "MWX Theorem 8",
@@ -216,7 +218,18 @@ THEOREMS = (
         "nothing detects for d >> n^3",
         (UNDETECTABLE,),
         (Premise("p stays away from 0 and 1", Facts.density_is_fixed),),
-        lambda facts: ProvedOrder(CUBE),
+        lambda facts: ProvedOrder(N_CUBED),
+    ),
+    Theorem(
+        "MWX Theorem 6",
+        "nothing detects for d >> n^3",
+        (UNDETECTABLE,),
+        (
+            Premise("K has bounded variation", Facts.bounded_variation),
+            Premise("p stays away from 0 and 1", Facts.density_is_fixed),
+        ),
+        lambda facts: ProvedOrder(N_CUBED),
+        "independent coordinates",
     ),
     Theorem(
         "MWX Theorem 5", "d_est is of order n^(1/2)", (RECOVERABLE, NOT_RECOVERABLE), _FIXED_SMOOTH, _power(mpq(1, 2))

@@ -10,6 +10,7 @@ import rggtheory as rgg
 from rggtheory.cli.main import main
 from rggtheory.graphs import embedding
 from rggtheory.jobs import simulate as job
+from rggtheory.spaces.registry import read_space
 
 
 @pytest.mark.parametrize(
@@ -115,7 +116,7 @@ def test_the_embedding_is_the_papers_estimator(monkeypatch):
     )
     truth, off = drawn.points @ drawn.points.T, ~np.eye(250, dtype=bool)
     error = ((direct @ direct.T - truth)[off] ** 2).sum() / (truth[off] ** 2).sum()
-    assert embedding.relative_error(direct, drawn.points) == pytest.approx(error)
+    assert embedding.relative_error(direct, drawn.points, 1, read_space().recurrence) == pytest.approx(error)
 
 
 @pytest.mark.parametrize(

@@ -14,12 +14,12 @@ from rggtheory.formulas.power_series import taylor_series
 from rggtheory.formulas.symbols import T, elementary
 from rggtheory.isolation import isolated, mp
 from rggtheory.kernels.kernel import read_kernel
-from rggtheory.spaces.common.numeric import NumericSpectrum, route_for
 from rggtheory.spaces.common.projection import Request
 from rggtheory.spaces.common.taylor import Taylor
+from rggtheory.spaces.sphere.numeric.basis import SphereBasis
 from rggtheory.spaces.sphere.numeric.caps import PiecewisePolynomial
+from rggtheory.spaces.sphere.numeric.numerics import SphereNumerics
 from rggtheory.spaces.sphere.numeric.quadrature import Quadrature
-from rggtheory.spaces.sphere.numeric.sphere import Sphere
 
 dimensions = st.sampled_from([2, sp.Rational(5, 2), 3, sp.Rational(73, 10), 40, 1000, 10**9])
 
@@ -27,7 +27,7 @@ dimensions = st.sampled_from([2, sp.Rational(5, 2), 3, sp.Rational(73, 10), 40, 
 @isolated
 def project(route, text, d, bits, degree=5):
     with ctx.workprec(bits + 16):
-        return route(read_kernel(text).typical).project(Request(Sphere(sp.S(d)), bits, degree, degree, 1e9))
+        return route(read_kernel(text).typical).project(Request(SphereBasis(sp.S(d)), bits, degree, degree, 1e9))
 
 
 def assert_covers(rough, fine):
@@ -98,7 +98,8 @@ def test_power_series_are_within_their_error(name):
 @isolated
 def test_the_tail_bound_covers_a_truncated_trace(text, d, m):
     rough, fine = (
-        NumericSpectrum(route_for(read_kernel(text), {}), Sphere(sp.S(d))).trace(m, bits) for bits in (6, 50)
+        SphereNumerics(SphereNumerics.route_for(read_kernel(text), {}), SphereBasis(sp.S(d))).trace(m, bits)
+        for bits in (6, 50)
     )
     assert accuracy(rough) >= 6 and rough.contains(fine.mid())
 
@@ -107,7 +108,7 @@ def test_the_tail_bound_covers_a_truncated_trace(text, d, m):
 @pytest.mark.parametrize("m", [3, 4])
 @isolated
 def test_lenses_and_eigenvalues_cover_each_other(text, m):
-    spectrum = NumericSpectrum(route_for(read_kernel(text), {}), Sphere(sp.Rational(121, 2)))
+    spectrum = SphereNumerics(SphereNumerics.route_for(read_kernel(text), {}), SphereBasis(sp.Rational(121, 2)))
     by_lenses, by_series = spectrum.geometry.trace(m, spectrum.request(40)), spectrum.trace(m, 201)
     assert accuracy(by_lenses) >= 40 and by_lenses.contains(by_series)
 

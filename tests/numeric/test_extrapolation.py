@@ -12,11 +12,11 @@ import rggtheory as rgg
 from rggtheory.arithmetic.balls import ZERO, accuracy, power_of_two, widened
 from rggtheory.isolation import isolated
 from rggtheory.kernels.kernel import read_kernel
-from rggtheory.spaces.common.numeric import NumericSpectrum, route_for
 from rggtheory.spaces.common.projection import Projection, Request, trace_terms
+from rggtheory.spaces.sphere.numeric.basis import SphereBasis
 from rggtheory.spaces.sphere.numeric.extrapolation import extrapolate
+from rggtheory.spaces.sphere.numeric.numerics import SphereNumerics
 from rggtheory.spaces.sphere.numeric.quadrature import Quadrature
-from rggtheory.spaces.sphere.numeric.sphere import Sphere
 
 from ..compare import close
 
@@ -40,12 +40,12 @@ def test_the_arc_cosine_kernel_is_the_square_of_the_sign():
 
 @isolated
 def extrapolated_and_true(text, d, m, degree):
-    spectrum = NumericSpectrum(route_for(read_kernel(text), {}), Sphere(sp.S(d)))
-    request = Request(spectrum.sphere, 110, degree, 1, 1e9)
+    spectrum = SphereNumerics(SphereNumerics.route_for(read_kernel(text), {}), SphereBasis(sp.S(d)))
+    request = Request(spectrum.basis, 110, degree, 1, 1e9)
     with ctx.workprec(130):
         p, q, (values, rest) = spectrum.route.read(request)
         projection = Projection([ZERO, *values[1:]], rest)
-        sums = list(accumulate(trace_terms(projection.values, m, spectrum.sphere)))
+        sums = list(accumulate(trace_terms(projection.values, m, spectrum.basis)))
         limit, doubt = extrapolate(sums, [m], projection, spectrum.route.roughness(), request, 45)
         return widened(limit, power_of_two(doubt)) * (p * q).rsqrt() ** m, spectrum.trace(m, 55)
 
@@ -83,7 +83,7 @@ def test_a_narrow_bump_by_its_recurrence():
 
 @isolated
 def test_a_steep_step_by_its_derivative():
-    quadrature, sphere = Quadrature(read_kernel("logistic(2000*t - 500)/2 + t/9").typical), Sphere(sp.S(3))
+    quadrature, sphere = Quadrature(read_kernel("logistic(2000*t - 500)/2 + t/9").typical), SphereBasis(sp.S(3))
     by_parts, plain = (
         quadrature._by_parts(Request(sphere, 40, 1500, 1, 1e9)),
         quadrature.project(Request(sphere, 60, 400, 1, 1e9)),

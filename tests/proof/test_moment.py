@@ -1,3 +1,4 @@
+import math
 from itertools import combinations, combinations_with_replacement
 
 import networkx as nx
@@ -12,6 +13,7 @@ from rggtheory.arithmetic.balls import accuracy
 from rggtheory.arithmetic.digits import as_float
 from rggtheory.proof.reading import read_cut_operator
 from rggtheory.spaces.common import series_parallel
+from rggtheory.spaces.sphere.numeric.numerics import ThreePaths
 from rggtheory.subgraphs.networks import reduced
 from rggtheory.subgraphs.patterns import read_pattern
 
@@ -62,8 +64,16 @@ def test_polynomial_weights_are_sums_of_moments():
 def test_series_parallel_reduction_agrees_with_elimination(graph, dimension):
     kernel, pattern = "(1 + t)^9/600", read_pattern(graph)
     operator = read_cut_operator(kernel, dimension, None, None, None, False, 30, None)
-    found = series_parallel.signed_weight(reduced(pattern), pattern.size, operator, 110)
+    found = operator.block_weight(pattern, 110)
     assert close(as_float(found, 35), rgg.moment(graph, dimension, kernel=kernel, digits=35).moment, 30)
+
+
+def by_series(pattern, operator, bits, budget):
+    """With no help from lenses."""
+    network, numbers = reduced(pattern), operator.numeric
+    fit = (paths := series_parallel.three_paths(network)) and ThreePaths(paths, numbers.route.roughness(), bits)
+    options = (lambda _: [numbers.route], bits, -math.inf, fit, budget)
+    return series_parallel.by_polynomials(network, pattern.size, numbers, *options)
 
 
 @pytest.mark.parametrize(("graph", "kernel"), [("diamond", "hard(1/5)"), ("1-2^2,2-3,1-3", "1/4 + (t < 0.2)/2")])
@@ -71,7 +81,7 @@ def test_series_parallel_reduction_agrees_with_elimination(graph, dimension):
 def test_the_error_bound_of_the_reduction_holds_for_steps(graph, kernel, dimension):
     """Lenses give the truth, and a small budget leaves a large error."""
     pattern, operator = read_pattern(graph), read_cut_operator(kernel, dimension, None, None, None, False, 15, None)
-    found = series_parallel._by_polynomials(reduced(pattern), pattern.size, operator, 50, 3e4)
+    found = by_series(pattern, operator, 50, 3e4)
     truth = rgg.moment(graph, dimension, kernel=kernel, digits=20).moment
     assert 0 < accuracy(found) < 50 and abs(as_float(found, 30) - truth) <= float(found.rad())
 
@@ -96,7 +106,7 @@ def test_signed_weights_match_a_simulation(graph, kernel, function):
 )
 def test_three_paths_extrapolate_to_what_lenses_give(graph, kernel, dimension):
     pattern, operator = read_pattern(graph), read_cut_operator(kernel, dimension, None, None, None, False, 15, None)
-    found = series_parallel._by_polynomials(reduced(pattern), pattern.size, operator, 36, 3e6)
+    found = by_series(pattern, operator, 36, 3e6)
     truth = rgg.moment(graph, dimension, kernel=kernel, digits=30).moment
     assert accuracy(found) >= 36 and abs(as_float(found, 40) - truth) <= float(found.rad())
 
@@ -161,7 +171,7 @@ def test_spellings_of_a_double_edge(graph):
         ({"graph": 5}, "not int"),
         ({"graph": "K4", "kernel": "logistic(t - 1)", "d": 9}, "series-parallel"),
         ({"graph": "C3", "kernel": "logistic(t)", "latent": "gaussian"}, "sphere"),
-        ({"graph": "C3", "latent": "cube"}, "sphere or gaussian"),
+        ({"graph": "C3", "latent": "torus"}, "sphere or cube"),
         ({"graph": "C3", "degree": 3}, "kernel"),
     ],
 )

@@ -69,7 +69,9 @@ def test_no_caveat_is_lost(results):
         and "if its hypotheses hold" in texts[6]
         and r"\mathrm{dim}_3 &\sim" in texts[8]
     )
-    assert "normal approximation" in texts[11] and "prove no geometry" in texts[13] and "row 3 failed" in texts[14]
+    assert (
+        "normal approximation" in texts[11] and "no evidence of geometry" in texts[13] and "row 3 failed" in texts[14]
+    )
 
 
 def test_a_notebook_shows_mathematics_and_figures(tmp_path):

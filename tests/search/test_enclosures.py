@@ -13,7 +13,7 @@ from rggtheory.errors import Exhausted, NotAKernel
 from rggtheory.formulas.symbols import D, N
 from rggtheory.isolation import isolated
 from rggtheory.kernels.kernel import read_kernel
-from rggtheory.spaces.common.family import Family
+from rggtheory.spaces.sphere.ranges.curves import SphereFamily
 from rggtheory.spaces.sphere.ranges.span import Span
 
 KERNELS = {
@@ -91,7 +91,7 @@ def ranges(rng, least, count):
 @pytest.mark.parametrize("name", KERNELS)
 def test_over_a_range_of_d(name, count=4, seed=0):
     (text, density), rng = KERNELS[name], random.Random(f"{name}{seed}")
-    family = Family(read_kernel(text, density=density), D)
+    family = SphereFamily(read_kernel(text, density=density), D)
     cells = [cell for cell in ranges(rng, 4, count) if name != "far step" or cell[1] < 1000]
     checked = [count_checks(family, *cell, lambda d: truths(text, density, d), rng) for cell in cells]
     assert min(map(sum, zip(*checked, strict=True))) >= 4
@@ -99,7 +99,7 @@ def test_over_a_range_of_d(name, count=4, seed=0):
 
 @pytest.mark.parametrize("text", ["logistic(300*t/n)", "hard(20/n)", "t > 1/sqrt(n)", "1/2 + t*cos(n/100)/4 + t^2/n"])
 def test_over_a_range_of_n(text):
-    rng, family = random.Random(text), Family(read_kernel(text), N, sp.Integer(25))
+    rng, family = random.Random(text), SphereFamily(read_kernel(text), N, sp.Integer(25))
     cells = [(sp.Integer(n), sp.Integer(n + 8 * step), 7) for n, step in ((100, 1), (400, 2), (50, 100))]
     checked = [count_checks(family, *cell, lambda n: truths(text, None, 25, n), rng) for cell in cells]
     assert min(map(sum, zip(*checked, strict=True))) >= 5

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import rggtheory as rgg
 from rggtheory.isolation import isolated
 from rggtheory.kernels.kernel import read_kernel
+from rggtheory.spaces.registry import read_space
 from rggtheory.thresholds.criteria import TEST
 from rggtheory.thresholds.values import far_constant
 
@@ -96,7 +97,7 @@ def test_a_constant_that_is_a_gaussian_integral():
 def test_a_constant_from_far_roots_shows_only_right_digits():
     """For K = Phi(r t), the closed form is the check on the route that other links must take."""
     exact = rgg.threshold("probit(n^(3/2)*t)", digits=30).d_test.law / n**3
-    found, root, _ = isolated(far_constant)(read_kernel("probit(n^(3/2)*t)"), TEST, (mpq(3), mpq(0)), 12)
+    found, root, *_ = isolated(far_constant)(read_space(), read_kernel("probit(n^(3/2)*t)"), TEST, (mpq(3), mpq(0)), 12)
     assert close(found.value, exact, 12) and root.degree == 1
     assert rgg.threshold("logistic(n^(1/2)*t)", digits=5).d_est.law.has(sp.Float)
 

@@ -19,9 +19,8 @@ from ...formulas.evaluation import Values
 from ...formulas.numbers import tight
 from ...isolation import mp
 from ...kernels.kernel import Kernel, probability
-from ..sphere.numeric.extrapolation import Roughness
 from .projection import Projection, Request
-from .routes import FormulaRoute, Reading, Route
+from .routes import ProfileRoute, Reading, Route
 
 Bracket = tuple[int, mpf, mpf, int]  # a side, two ends, and the bits to read them to
 # The search runs over parameter = side * 2^u, outwards from 1, as far as the largest d.
@@ -38,23 +37,22 @@ class Solved(NamedTuple):
 class CalibratedRoute(Route):
     """Of several solutions it takes a positive one before a negative one, and the nearest to 1 in ratio."""
 
+    route_of: type[ProfileRoute]
+
     def __init__(self, kernel: Kernel, values: Values, hint: list[Solved]) -> None:
         """`hint` holds the last solutions of a search over d, and receives this one."""
         self.kernel, self.values, self.hint = kernel, {**dict(kernel.values), **values}, hint
         self.density = probability(kernel.density, self.values, "the density")
         self.solution: tuple[int, arb] | None = None
         self._misses: dict[tuple[int, mpf], arb] = {}
-        self._routes: dict[tuple[int, mpf], FormulaRoute] = {}
+        self._routes: dict[tuple[int, mpf], ProfileRoute] = {}
 
     def vanishes(self, k: int) -> bool:
-        return self.solution is not None and self._solved.vanishes(k)
-
-    def roughness(self) -> Roughness:
-        return self._solved.roughness()
+        return self.solution is not None and self.solved.vanishes(k)
 
     def validate(self, request: Request) -> None:
         self._solve(request)
-        self._solved.validate(request)
+        self.solved.validate(request)
 
     def parameter(self, request: Request) -> arb:
         side, u = self._solve(request)
@@ -66,7 +64,7 @@ class CalibratedRoute(Route):
         side, u = self._solve(request)
         with ctx.workprec(64):
             step = side * arb(2) ** u / 1024
-            moved = FormulaRoute(
+            moved = self.route_of(
                 self.kernel.profile({**self.values, self.kernel.parameters[0]: as_fraction(1025 * step)})
             )
             return (moved.read(request._replace(degree=0)).p - tight(self.density, self.values)) / step
@@ -81,14 +79,16 @@ class CalibratedRoute(Route):
         return Reading(p, q, Projection(values, a.rest.union(b.rest)))
 
     @property
-    def _solved(self) -> FormulaRoute:
+    def solved(self) -> ProfileRoute:
         assert self.solution is not None
         return self._route(self.solution[0], middle(self.solution[1]))
 
-    def _route(self, side: int, u: mpf) -> FormulaRoute:
+    def _route(self, side: int, u: mpf) -> ProfileRoute:
         if (side, u) not in self._routes:
             value = side * exp2(u, max(ctx.prec, u.bc + 16))
-            self._routes[side, u] = FormulaRoute(self.kernel.profile({**self.values, self.kernel.parameters[0]: value}))
+            self._routes[side, u] = self.route_of(
+                self.kernel.profile({**self.values, self.kernel.parameters[0]: value})
+            )
         return self._routes[side, u]
 
     def _miss(self, side: int, request: Request, u: mpf, bits: int) -> arb:
@@ -125,7 +125,7 @@ class CalibratedRoute(Route):
         with ctx.workprec(bits + 64):
             u = refine_root(partial(self._miss, side, request), first, second, bits)
         self._route(side, middle(u)).validate(request)
-        log_d, slope = math.log2(request.sphere.approximate), (second[1] - first[1]) / (second[0] - first[0])
+        log_d, slope = math.log2(request.basis.approximate), (second[1] - first[1]) / (second[0] - first[0])
         apart = [x for x in self.hint if abs(x.log_d - log_d) > 1e-3]
         self.solution, self.hint[:] = (side, u), [*apart[-1:], Solved(log_d, side, middle(u), slope)]
         return self.solution
@@ -134,7 +134,7 @@ class CalibratedRoute(Route):
         """From where the parameter would be if it followed a power of d, to past where Newton's step leads."""
         if not self.hint:
             return []
-        first, last, log_d = self.hint[0], self.hint[-1], math.log2(request.sphere.approximate)
+        first, last, log_d = self.hint[0], self.hint[-1], math.log2(request.basis.approximate)
         power = 0 if first is last else max(-4, min((last.u - first.u) / (last.log_d - first.log_d), 4))
         with suppress(Exhausted, NotAKernel), mp.workprec(bits + 48):
             u = last.u + power * (log_d - last.log_d) + mp.ldexp(1, -2 * bits // 3)  # never quite the solution

@@ -12,30 +12,24 @@ from ...formulas.guarded import substitute
 from ...formulas.normal_form import normal_form
 from ...formulas.symbols import D, Switch
 from ...kernels.kernel import Kernel
-from ..sphere.exact.projections import NoClosedForm
-from .closed_forms import ExactSpectrum
+from .closed_forms import ClosedForms, NoClosedForm
 
 
-def settle_density(kernel: Kernel) -> tuple[Kernel, dict[str, sp.Expr]]:
-    """The kernel with its parameter replaced, and that value; or the same kernel, for the numeric layer to solve.
-
-    >>> from rggtheory.kernels.kernel import read_kernel
-    >>> settle_density(read_kernel("a + t^2/2", density="1/2"))[1]
-    {'a': (d - 1)/(2*d)}
-    """
+def settle_density(kernel: Kernel, forms: type[ClosedForms]) -> tuple[Kernel, dict[str, sp.Expr]]:
+    """The kernel with its parameter replaced, and that value; or the same kernel, for the numeric layer to solve."""
     if kernel.density is None:
         return kernel, {}
     (parameter,) = kernel.parameters
-    value = _closed_form(replace(kernel, density=None), parameter, kernel.density)
+    value = _closed_form(replace(kernel, density=None), parameter, kernel.density, forms)
     if value is None:
         return kernel, {}
     formula = normal_form(substitute(kernel.formula, {parameter: value}))
     return replace(kernel, formula=formula, density=None), {parameter.name: value}
 
 
-def _closed_form(kernel: Kernel, parameter: sp.Symbol, density: sp.Expr) -> sp.Expr | None:
+def _closed_form(kernel: Kernel, parameter: sp.Symbol, density: sp.Expr, forms: type[ClosedForms]) -> sp.Expr | None:
     breaks_move = any(node.args[0].has(parameter) for node in kernel.formula.atoms(Switch))
-    mean = None if breaks_move else _mean(kernel)
+    mean = None if breaks_move else _mean(kernel, forms)
     if mean is not None and not mean.has(parameter):
         raise InputError(f"the edge density is {mean} whatever {parameter} is: set {parameter} instead")
     if mean is not None and not (slope := sp.cancel(mean.diff(parameter))).has(parameter):
@@ -43,16 +37,15 @@ def _closed_form(kernel: Kernel, parameter: sp.Symbol, density: sp.Expr) -> sp.E
     # Symmetry may give the density at 0, as for logistic(t + b) at 1/2; no rounded solution keeps its zeros.
     with suppress(NotAKernel):
         centred = kernel.at(parameter, sp.S.Zero)
-        if not centred.typical.is_constant and _mean(centred) == density:
+        if not centred.typical.is_constant and _mean(centred, forms) == density:
             return sp.S.Zero
     return None
 
 
-def _mean(kernel: Kernel) -> sp.Expr | None:
+def _mean(kernel: Kernel, forms: type[ClosedForms]) -> sp.Expr | None:
     """p, where it is an elementary formula."""
-    if kernel.typical.symmetric_mean is not None:
-        return kernel.typical.symmetric_mean
+    if (mean := forms.symmetric_mean(kernel, D)) is not None or forms.degree_of(kernel, D) is None:
+        return mean
     with suppress(NoClosedForm):
-        if kernel.typical.degree is not None and not kernel.typical.jumps:
-            return ExactSpectrum(kernel, D, True, 0).density()
+        return forms(kernel, D, True, 0).density()
     return None

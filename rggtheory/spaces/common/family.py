@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections import Counter
 from functools import cached_property
+from typing import ClassVar
 
 import sympy as sp
 from flint import arb, ctx
@@ -11,16 +12,17 @@ from flint import arb, ctx
 from ...arithmetic.balls import accuracy, as_fraction
 from ...arithmetic.intervals import EVERYTHING, hull
 from ...arithmetic.precision import raise_precision
+from ...arithmetic.search import Curve
 from ...errors import NotAKernel
 from ...formulas.cuts import simple_number
 from ...formulas.numbers import ball, sign
 from ...formulas.symbols import D
 from ...kernels.boxes import Box, is_tilted, similarity
 from ...kernels.kernel import Kernel
-from ..sphere.numeric.sphere import Sphere
-from .calibration import CalibratedRoute
-from .numeric import NumericSpectrum, route_for
-from .routes import FormulaRoute, Reading
+from ..protocols import SpectralRatio
+from .basis import Basis
+from .numeric import Numerics
+from .routes import Reading
 
 BITS = 16  # of a reading that an enclosure starts from
 MOST_BITS = 20_000  # that may cancel in p or 1 - p
@@ -28,27 +30,37 @@ _GUARD = 64
 _PROBES = (10, 1, 3, 5, 7, 14, 20, 40, 100)  # log2 d
 
 
-class Family:
+class NumericFamily:
+    numerics: ClassVar[type[Numerics]]
+    least, is_whole = sp.Integer(2), False  # of the dimensions
+
     def __init__(self, kernel: Kernel, variable: sp.Symbol = D, d: sp.Rational | None = None) -> None:
         """The kernel holds no other symbol than the variable and a solved parameter. Give d if the variable is n."""
-        self.kernel, self.variable, self.d = kernel, variable, d
+        self.kernel, self.variable, self.d, self.known_density = kernel, variable, d, kernel.known_density
         self.varies = variable in kernel.symbols or kernel.density is not None
-        self.known_density = kernel.hard_density or kernel.density
         self.hint: list = []
+        self._reached: Counter[int] = Counter()  # the degree that each trace last needed
         self.is_sampled = False  # whether a range was passed over because the density has no solution at its ends
-        self._route = None if self.varies else route_for(kernel, {})
-        self._spheres: dict[sp.Rational, Sphere] = {}
-        self._spectra: dict[sp.Rational, NumericSpectrum] = {}
-        self._solutions: dict[sp.Rational, tuple[arb, arb]] = {}
+        self._route = None if self.varies else self.numerics.route_for(kernel, {})
+        self._bases: dict[sp.Rational, Basis] = {}
+        self._spectra: dict[sp.Rational, Numerics] = {}
         self._refusals: dict[sp.Rational, NotAKernel | None] = {}
 
-    @cached_property
-    def is_flat(self) -> bool:
-        """Whether K may be so flat at 0 that its spectrum is out of reach at large d."""
-        with suppress(NotAKernel):
-            route = self._route or self.known_density or FormulaRoute(self.kernel.typical)
-            return isinstance(route, FormulaRoute) and route.is_flat
-        return False
+    def curve(self, ratio: SpectralRatio) -> Curve:
+        raise NotImplementedError
+
+    def top(self, bound: int, m: int | None) -> sp.Integer:
+        return sp.Integer(bound)
+
+    def size(self, m: int | None, x: sp.Rational, bits: int, enough: float) -> arb:
+        spectrum = self.at(x)
+        if m is None:
+            return abs(spectrum.peak(bits, enough, 2).value)
+        # Each degree of a smooth kernel gains a factor d^2 at best, and one more costs less than a second reading.
+        degree = spectrum.basis.place(min(15, 3 + bits // spectrum.basis.bits))
+        found = spectrum.trace(m, bits, enough, max(self._reached[m], degree))
+        self._reached[m] = min(spectrum.degree, 100) if spectrum.route.is_step else spectrum.degree
+        return abs(found)
 
     @cached_property
     def is_similar(self) -> bool:
@@ -63,14 +75,14 @@ class Family:
         is_scaled = (self.is_similar or is_tilted(self.kernel.formula)) and not sp.S(self.kernel.density or 0).has(D)
         return self.variable == D and (D not in self.kernel.symbols or is_scaled)
 
-    def sphere_at(self, x: sp.Rational) -> Sphere:
+    def basis_at(self, x: sp.Rational) -> Basis:
         d = self.d or x
-        return self._spheres.get(d) or self._spheres.setdefault(d, Sphere(d))
+        return self._bases.get(d) or self._bases.setdefault(d, self.numerics.basis_at(d))
 
-    def at(self, x: sp.Rational) -> NumericSpectrum:
+    def at(self, x: sp.Rational) -> Numerics:
         if x not in self._spectra:
-            route = self._route or route_for(self.kernel, {self.variable: x}, self.hint)
-            self._spectra[x] = NumericSpectrum(route, self.sphere_at(x), work_factor=0.3)
+            route = self._route or self.numerics.route_for(self.kernel, {self.variable: x}, self.hint)
+            self._spectra[x] = self.numerics(route, self.basis_at(x), work_factor=0.3)
         return self._spectra[x]
 
     def reading(self, x: sp.Rational, last: int) -> Reading:
@@ -81,14 +93,6 @@ class Family:
             BITS + last + _GUARD,
             MOST_BITS,
         )
-
-    def solution(self, x: sp.Rational) -> tuple[arb, arb]:
-        """Of the solved parameter; and roughly the density's slope in it."""
-        route, request = self.at(x).route, self.at(x).request(BITS)
-        assert isinstance(route, CalibratedRoute)
-        if x not in self._solutions:
-            self._solutions[x] = route.parameter(request), route.slope(request).mid()
-        return self._solutions[x]
 
     def box(self, low: sp.Rational, high: sp.Rational) -> Box:
         """In it a solved parameter may be anything."""
@@ -149,3 +153,19 @@ class Family:
             low, high = (middle, high) if side(middle) == first else (low, middle)
         guess = simple_number(ball(low, {}))
         return [low, guess, high] if low < guess < high and side(guess) == 0 else [low, high]
+
+
+class FamilyCurve(Curve):
+    """A ratio of the spectra of one family, or of a few."""
+
+    def __init__(self, ratio: SpectralRatio, family: NumericFamily) -> None:
+        self.ratio, self.name, self._family = ratio, family.variable.name, family
+
+    def breaks(self, low: sp.Rational, high: sp.Rational, bits: int) -> list[sp.Rational]:
+        return self._family.breaks(low, high, bits)
+
+    def refusal(self, x: sp.Rational) -> NotAKernel | None:
+        return next(filter(None, (family.refusal(x) for family in self.ratio.families)), None)
+
+    def is_void(self, low: sp.Rational, high: sp.Rational) -> bool:
+        return any(family.is_void(low, high) for family in self.ratio.families)

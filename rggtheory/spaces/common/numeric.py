@@ -10,7 +10,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import reduce
 from itertools import accumulate
-from typing import NamedTuple
 
 from flint import arb, ctx
 
@@ -26,48 +25,42 @@ from ...arithmetic.balls import (
     tighter,
     widened,
 )
+from ...arithmetic.precision import HEADROOM, raise_precision, shortfall
+from ...arithmetic.roots import ROUGH
 from ...errors import Exhausted
 from ...formulas.evaluation import Values
 from ...kernels.kernel import Kernel
-from ..sphere.numeric.extrapolation import extrapolate, may_extrapolate
-from ..sphere.numeric.geometry import Geometry
-from ..sphere.numeric.sphere import Sphere
+from ...subgraphs.networks import Network
+from ..protocols import Peak
+from .basis import Basis
 from .calibration import CalibratedRoute
-from .projection import Projection, Request, trace_terms
-from .routes import FormulaRoute, HardRoute, Reading, Route
+from .projection import Projection, Request, next_degree, trace_terms
+from .routes import Reading, Route
+from .series_parallel import Routes, by_polynomials
 
 Parts = Callable[[Reading], tuple[arb, float]]  # a value, and log2 of what later degrees may add to it
 _GUARD = 16
-_MOST_EXTRA_BITS = 40_000
 
 
-def route_for(kernel: Kernel, values: Values, hint: list | None = None) -> Route:
-    if kernel.hard_density is not None:
-        return HardRoute(kernel.hard_density, {**dict(kernel.values), **values})
-    if kernel.density is not None:
-        return CalibratedRoute(kernel, values, [] if hint is None else hint)
-    return FormulaRoute(kernel.profile(values) if values or kernel.symbols else kernel.typical)
-
-
-class Peak(NamedTuple):
-    """The largest eigenvalue in absolute value, and its degree."""
-
-    value: arb
-    degree: int
-
-
-class NumericSpectrum:
+class Numerics:
     """`raw` leaves the kernel unstandardised. `work_factor` scales the budget, which is 1 for a few seconds' work."""
 
-    def __init__(self, route: Route, sphere: Sphere, raw: bool = False, work_factor: float = 1) -> None:
-        self.route, self.sphere, self.raw, self.work_factor = route, sphere, raw, work_factor
-        self._request = Request(sphere, 0, -1, 0, 0)
+    basis_at: type[Basis]
+    has_fitted = False  # whether some error was estimated from a fit
+
+    @staticmethod
+    def route_for(kernel: Kernel, values: Values, hint: list | None = None) -> Route:
+        """A `hint` carries a solved parameter from one dimension to the next."""
+        raise NotImplementedError
+
+    def __init__(self, route: Route, basis: Basis, raw: bool = False, work_factor: float = 1) -> None:
+        self.route, self.basis, self.raw, self.work_factor = route, basis, raw, work_factor
+        self._request = Request(basis, 0, -1, 0, 0)
         self._reading: Reading | None = None
-        self.geometry = Geometry(route, sphere, raw)
 
     def request(self, bits: int, degree: int = 0, depth: int = 0) -> Request:
         """A first request for `bits` right bits. Its budget grows with what the user asked for."""
-        request = Request(self.sphere, bits + _GUARD, degree, depth, 0)
+        request = Request(self.basis, bits + _GUARD, degree, depth, 0)
         return request._replace(budget=self.work_factor * 3e6 * request.allowance)
 
     def reading(self, bits: int, degree: int) -> Reading:
@@ -83,7 +76,7 @@ class NumericSpectrum:
 
     def cancelled_bits(self, factors: int) -> int:
         """What a product of so many kappas may lose where K hardly varies, or p or 1 - p is a small difference."""
-        fresh = NumericSpectrum(self.route, self.sphere, False, self.work_factor)
+        fresh = type(self)(self.route, self.basis, False, self.work_factor)
         p, q = fresh.densities(1)
         if (reached := min(accuracy(p), accuracy(q))) <= 0:
             return 0
@@ -93,34 +86,46 @@ class NumericSpectrum:
     def eigenvalues(self, degrees: list[int], bits: int) -> list[arb]:
         def standardised(reading: Reading) -> list[arb]:
             factor, values = reading.standardiser(self.raw), self._values(reading)
-            return [values[k] * factor for k in degrees]
+            return [values[i] * factor for i in places]
 
-        return self._pursue(standardised, self.request(bits, max(degrees), max(degrees)), bits, len(degrees))
+        places = list(map(self.basis.place, degrees))
+        return self._pursue(standardised, self.request(bits, max(places), max(places)), bits, len(degrees))
 
     def trace(self, m: int, bits: int, enough: float = EXACT, degree: int = 3) -> arb:
         """tr kappa^m, to `bits` right bits or an error under 2^enough."""
-        request = self.request(bits + max(4, m.bit_length()), degree, 1)
+        return self._trace(m, self.request(bits + max(4, m.bit_length()), degree, 1), bits, enough)
 
-        def series(budget: float) -> arb:
-            return self._extend(lambda x: self._sum(x, m, bits, enough), request._replace(budget=budget), bits, enough)
+    def network_weight(self, network: Network, size: int, routes: Routes, bits: int, enough: float = EXACT) -> arb:
+        """E prod kappa over a network of `size` edges."""
+        return by_polynomials(network, size, self, routes, bits, enough, None, self.request(bits).budget)
 
-        if m not in (3, 4):
-            return series(request.budget)
-        return self.geometry.or_series(series, lambda: self.geometry.trace(m, request), request, bits, enough)
+    def parameter(self, bits: int) -> arb:
+        """The one that a density fixes."""
+        assert isinstance(self.route, CalibratedRoute)
+        return self.route.parameter(self.request(bits))
+
+    def _trace(self, m: int, request: Request, bits: int, enough: float) -> arb:
+        return self._extend(lambda x: self._sum(x, m, bits, enough), request, bits, enough)
+
+    def _is_fitted(self, degree: int) -> bool:
+        """Whether partial sums to this degree are also extrapolated."""
+        return False
+
+    def _extrapolated(self, sums: list[arb], m: int, projection: Projection, bits: int) -> tuple[arb, float]:
+        raise Exhausted
 
     def _sum(self, reading: Reading, m: int, bits: int, enough: float) -> tuple[arb, float]:
         """The degrees after K leave out at most rest^(m/2) / N_{K+1}^(m/2 - 1), since each N_k lambda_k^2 <= rest."""
         values, rest, factor = self._values(reading), reading.projection.rest, reading.standardiser(self.raw) ** m
-        sums = list(accumulate(trace_terms(values, m, self.sphere)))
+        sums = list(accumulate(trace_terms(values, m, self.basis)))
         head, scale = sums[-1], magnitude(factor)
         if m == 2 and rest > 0:
             return (head + rest) * factor, EXACT
         tail = self._tail(reading, m, m - 2)
         is_short = tail > max(magnitude(head) - bits - 2, enough - scale - 1)
-        if is_short and may_extrapolate(self.degree, self.sphere) and self._falls_slowly():
+        if is_short and self._is_fitted(self.degree):
             with suppress(Exhausted):
-                projection, roughness = Projection(values, rest), self.route.roughness()
-                limit, doubt = extrapolate(sums, [m], projection, roughness, self._request, bits)
+                limit, doubt = self._extrapolated(sums, m, Projection(values, rest), bits)
                 head, tail = (limit, doubt) if doubt < tail else (head, tail)
         return head * factor, tail + scale
 
@@ -128,25 +133,30 @@ class NumericSpectrum:
         found = [0]
 
         def parts(reading: Reading) -> tuple[arb, float]:
-            sizes = [abs(x) for x in self._values(reading)[1 : 2 if self.route.is_step else None]]
-            found[0] = 1 + max(range(len(sizes)), key=lambda k: sizes[k].mid())
-            largest, tail, factor = reduce(arb.max, sizes), self._tail(reading, 1, 1), reading.standardiser(self.raw)
+            values = self._values(reading)
+            places = [self.basis.place(1)] if self.route.is_step else range(1, len(values))
+            largest = reduce(arb.max, [abs(values[i]) for i in places])
+            found[0] = min(self.basis.degree(i) for i in places if not abs(values[i]) < largest)
+            tail, factor = self._tail(reading, 1, 1), reading.standardiser(self.raw)
             is_sure = self.route.is_step or largest > power_of_two(tail)
             return largest * factor, EXACT if is_sure else tail + magnitude(factor)
 
         return Peak(self._extend(parts, self.request(bits, degree, 1), bits, enough), found[0])
 
-    def shares(self, m: int) -> list[float]:
-        """log2 of N_k |lambda_k|^m for each degree of kappa in the latest reading, to guide a search."""
+    def leading_degree(self, m: int) -> int:
+        """That of the largest N_k |lambda_k|^m in the latest reading. The lowest, in a tie."""
+        if self._reading is None or self.degree < 3:
+            self.trace(m, ROUGH)
         assert self._reading is not None
-        scale = -m / 2 * (log_size(self._reading.p) + log_size(self._reading.q))
-        logs = [m * log_size(x) + scale if accuracy(x) > 1 else EXACT for x in self._values(self._reading)]
-        return [self.sphere.log_multiplicity(k) + x for k, x in enumerate(logs)]
+        known = {i: x for i, x in enumerate(self._values(self._reading)) if accuracy(x) > 1}
+        shares = {self.basis.degree(i): self.basis.log_multiplicity(i) + m * log_size(x) for i, x in known.items()}
+        return min((k for k, share in shares.items() if share > max(shares.values()) - 1e-9), default=1)
 
     def is_clear(self, k: int, degree: int, bits: int) -> bool:
         """Whether a first reading up to this degree tells lambda_k from zero."""
         with suppress(Exhausted):
-            return accuracy(self._read(self.request(bits + 4, degree, degree)).projection.values[k]) > 0
+            last = max(map(self.basis.place, range(degree + 1)))
+            return accuracy(self._read(self.request(bits + 4, last, last)).projection.values[self.basis.place(k)]) > 0
         return True
 
     @property
@@ -161,7 +171,7 @@ class NumericSpectrum:
         rest, k = magnitude(reading.projection.rest), len(reading.projection.values)
         if rest == EXACT:
             return rest
-        return -(-rest * m // 2) - math.floor(spread * self.sphere.log_multiplicity(k + self.route.vanishes(k)) / 2)
+        return -(-rest * m // 2) - math.floor(spread * self.basis.log_multiplicity(k + self.route.vanishes(k)) / 2)
 
     def _read(self, request: Request) -> Reading:
         last = self._request
@@ -178,61 +188,43 @@ class NumericSpectrum:
     def _pursue(
         self, quantities: Callable[[Reading], list[arb]], request: Request, bits: int, count: int = 1
     ) -> list[arb]:
-        """Raise the precision until each quantity has `bits` right bits."""
+        """Each quantity to `bits` right bits."""
         best = [UNKNOWN] * count
+
+        def missing(precision: int) -> float:
+            best[:] = map(tighter, quantities(self._read(request._replace(bits=precision - _GUARD))), best)
+            lack = max(shortfall(x, bits) for x in best)
+            return lack if lack <= 0 else max(min(lack, precision), _projected(precision, best) - precision)
+
         with suppress(Exhausted):
-            while request.bits <= bits + _MOST_EXTRA_BITS:
-                with ctx.workprec(request.bits + 16):
-                    found = quantities(self._read(request))
-                best = [x if old is UNKNOWN else tighter(x, old) for x, old in zip(found, best, strict=True)]
-                if (worst := min(map(accuracy, best))) >= bits:
-                    break
-                request = request._replace(
-                    bits=max(_more_bits(request.bits, bits, worst), _projected(request.bits, best))
-                )
+            raise_precision(missing, float, request.bits + _GUARD, bits + HEADROOM)
         return best
 
     def _extend(self, parts: Parts, request: Request, bits: int, enough: float) -> arb:
         """Raise the degree while the tail is the larger error, and else the precision."""
-        best = UNKNOWN
-        request = request._replace(degree=max(request.degree, self.degree if self._request.depth < 64 else 0))
-        with suppress(Exhausted):
-            while request.bits <= bits + _MOST_EXTRA_BITS:
-                is_fitted = may_extrapolate(request.degree, self.sphere) and self._falls_slowly()
-                working = request.bits + bits * 2 // 3 * is_fitted  # a fit magnifies rounding
-                with ctx.workprec(working + 16):
-                    head, tail = parts(self._read(request._replace(bits=working)))
+        best, degree = UNKNOWN, max(request.degree, self.degree if self._request.depth < 64 else 0)
+
+        def missing(precision: int) -> float:
+            nonlocal best, degree
+            while True:
+                spare = bits * 2 // 3 * self._is_fitted(degree)  # a fit magnifies rounding
+                with ctx.extraprec(spare):
+                    head, tail = parts(self._read(request._replace(bits=precision - _GUARD + spare, degree=degree)))
                     best = tighter(widened(head, power_of_two(tail)) if head.is_finite() else head, best)
                 if accuracy(best) >= bits or error(best) <= enough:
-                    break
-                if tail > error(head) and not self._rest_is_noise():
-                    request = request._replace(degree=next_degree(self.degree, best, bits))
-                else:
-                    request = request._replace(bits=_more_bits(request.bits, bits, accuracy(best)))
-        return best
+                    return 0
+                if tail <= error(head) or self._rest_is_noise():
+                    return shortfall(best, bits)
+                degree = next_degree(self.degree, best, bits)
 
-    def _falls_slowly(self) -> bool:
-        """As for a kernel that is not analytic, or whose steepness the latest degrees do not resolve."""
-        if self._reading is None:
-            return False
-        (values, rest), roughness = self._reading.projection, self.route.roughness()
-        latest = trace_terms(values, 2, self.sphere)[len(values) // 2 :]
-        return roughness.is_rough or 256 * rest > sum(latest)
+        with suppress(Exhausted):
+            raise_precision(missing, float, request.bits + _GUARD, bits + HEADROOM)
+        return best
 
     def _rest_is_noise(self) -> bool:
         """Then it shrinks with the precision, and not with the degree."""
         rest = self._reading.projection.rest if self._reading else ZERO
         return not rest.mid().is_zero() and accuracy(rest) <= 0
-
-
-def next_degree(degree: int, reached: arb, bits: int) -> int:
-    """Twice as many; or four times, while they are few and doubling could not do."""
-    return (degree + 1) * (4 if degree < 32 and 0 < 2 * accuracy(reached) < bits - 8 else 2) - 1
-
-
-def _more_bits(working: int, wanted: int, reached: float) -> int:
-    """By what is missing; or doubled, while not even the size of the value is known."""
-    return working + wanted - int(reached) + 12 if reached > 0 else 2 * working + 32
 
 
 def _projected(working: int, found: list[arb]) -> int:

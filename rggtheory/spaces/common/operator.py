@@ -1,93 +1,103 @@
-"""The one door to the exact and the numeric layer: each value by the best route that there is."""
+"""A kernel as an operator in one dimension: each value by the best route that there is."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, reduce
+from operator import mul
+from typing import ClassVar
 
 import sympy as sp
 from flint import arb, ctx
 
-from ... import limits
 from ...arithmetic.answers import Answer, shown
-from ...arithmetic.balls import ends
+from ...arithmetic.balls import EXACT, ends
 from ...arithmetic.digits import bits_for
 from ...arithmetic.precision import refine
-from ...errors import InputError, NotAKernel, TooLarge
+from ...asymptotics.limit import Limit
+from ...errors import InputError, TooLarge
 from ...formulas.evaluation import Values
-from ...formulas.numbers import sign, tight
-from ...formulas.quantities import Quantity, read_digits, read_dimension, read_integer, read_vertices
-from ...formulas.symbols import D, N, Switch, elementary
+from ...formulas.numbers import tight
+from ...formulas.symbols import D, Switch, elementary
 from ...kernels.checks import check_kernel
-from ...kernels.kernel import Kernel, KernelSource, Parameters, read_kernel
-from ...kernels.profile import Profile
-from ..sphere.exact.circle import vanishes_on_circle
-from ..sphere.exact.projections import NoClosedForm
-from ..sphere.numeric.sphere import Sphere
-from .calibration import CalibratedRoute
-from .closed_forms import CUTOFF, ExactSpectrum, exact_multiplicities, two_point_values
+from ...kernels.kernel import Kernel
+from ...subgraphs.multigraph import Multigraph
+from ...subgraphs.networks import reduced
+from ..protocols import Formulas
+from .closed_forms import ClosedForms, NoClosedForm
 from .density import settle_density
-from .numeric import NumericSpectrum, route_for
+from .in_series import InSeries
+from .numeric import Numerics
+from .polynomial import PolynomialKernel
+from .routes import Route
 
 _MOST_EXACT_TERMS = 50_000
 
 
 class Operator:
-    """A kernel as an operator on the sphere of dimension d, which may be the symbol. `raw` leaves it unstandardised."""
+    """A `Spectrum`, put together from a space's closed forms, numbers and expansion."""
+
+    forms: ClassVar[type[ClosedForms]]
+    numerics: ClassVar[type[Numerics]]
+    limit: ClassVar[type[Limit]]
 
     def __init__(
         self,
         kernel: Kernel,
         d: sp.Expr,
-        raw: bool,
-        digits: int,
-        degree: int,
+        raw: bool = False,
+        digits: int = 15,
+        degree: int = 1,
         work_factor: float = 1,
         hint: list | None = None,
     ) -> None:
-        """A `hint` carries a solved parameter from one dimension to the next."""
-        self._hint = hint
-        kernel, solved = settle_density(kernel)
-        self.kernel = kernel if d == D else kernel.at(D, d)
+        kernel, solved = settle_density(kernel, self.forms)
+        self.kernel, self._hint = kernel if d == D else kernel.at(D, d), hint
         self.d, self.raw, self.digits, self.degree, self.work_factor = d, raw, digits, degree, work_factor
         self.bits = bits_for(digits)
         self.solved = {name: Answer(elementary(value.xreplace({D: d}))) for name, value in solved.items()}
         self.notes = check_kernel(self.kernel, raw)
         open_symbols = self.kernel.symbols - set(self.kernel.parameters if self.kernel.density is not None else [])
         self.is_symbolic = d == D or bool(open_symbols)
-        if self.is_symbolic:
-            self.notes += self._conventions()
-        elif self.kernel.density is not None and d != 1:
-            self.solved[self.kernel.parameters[0].name] = shown(self._solution(self.bits), digits)
+        self.notes += self._conventions()
+        if not self.is_symbolic and self.kernel.density is not None:
+            self.solved[self.kernel.parameters[0].name] = shown(self.numeric.parameter(self.bits), digits)
 
     def __getstate__(self) -> dict[str, object]:
-        return {key: value for key, value in vars(self).items() if not hasattr(Operator, key)}  # not the caches
+        return {key: value for key, value in vars(self).items() if not hasattr(type(self), key)}  # not the caches
 
     @cached_property
-    def profile(self) -> Profile | None:
-        """None for hard(p), whose cutoff is found by the numeric layer."""
-        return None if self.kernel.hard_density is not None else self.kernel.typical
+    def numeric(self) -> Numerics:
+        route = self.numerics.route_for(self.kernel, {}, self._hint)
+        return self.numerics(route, self.numerics.basis_at(self.d), self.raw, self.work_factor)
+
+    @cached_property
+    def polynomial_degree(self) -> int | None:
+        return self.forms.degree_of(self.kernel, self.d)
+
+    def as_polynomial(self) -> sp.Expr | None:
+        return None if self.polynomial_degree is None else self.kernel.typical.folds[0].left
 
     @property
-    def polynomial_degree(self) -> int | None:
-        return None if self.profile is None or self.profile.jumps else self.profile.degree
-
-    def multiplicities(self) -> list[sp.Expr]:
-        return exact_multiplicities(self.d, self.degree)
+    def is_algebraic(self) -> bool:
+        return (self.polynomial_degree or 99) <= 12
 
     @property
     def is_indicator(self) -> bool:
-        return self.profile is None or self.profile.is_indicator
+        return self.kernel.typical.is_indicator
+
+    def in_series(self, count: int) -> Formulas:
+        return InSeries(self, count)
+
+    def multiplicities(self) -> list[sp.Expr]:
+        return self.forms.multiplicities(self.d, self.degree)
 
     def known_density(self) -> sp.Expr | None:
-        """p, where it was asked for or follows from symmetry."""
-        known = self.kernel.hard_density if self.profile is None else self.kernel.density or self.profile.symmetric_mean
+        known = self.kernel.known_density or self.forms.symmetric_mean(self.kernel, self.d)
         return None if known is None or self.kernel.values or known.has(Switch) else elementary(known)
 
     def density(self) -> Answer:
-        if self.d == 1:
-            return Answer(self._two_points[0])
         if (known := self.known_density()) is not None:
             return Answer(known)
         return self._exactly(lambda exact: exact.density()) or self._shown(self.numeric.density(self.bits))
@@ -104,37 +114,78 @@ class Operator:
                     answers[k] = self._shown(estimate if factors[k] is sp.S.One else estimate * tight(factors[k], {}))
         return [answers[k] for k in closed]
 
+    def closed_eigenvalue(self, k: int) -> Answer | None:
+        if k == 0:
+            return self.density() if self.raw else Answer(sp.S.Zero)
+        if self.vanishes(k) or not (self.is_symbolic or self.kernel.values) and self._vanishes_here(k):
+            return Answer(sp.S.Zero)
+        return self._exactly(lambda exact: exact.eigenvalue(k))
+
     def trace(self, m: int) -> Answer:
-        if self.d == 1:
-            return Answer(self._two_points[1] ** m + (self._two_points[0] ** m if self.raw else 0))
         if m == 2 and self.is_indicator:
             return self.density() if self.raw else Answer(sp.S.One)
         return self._exactly(lambda exact: exact.trace(m)) or self._shown(self.numeric.trace(m, self.bits))
 
-    def closed_eigenvalue(self, k: int) -> Answer | None:
-        if k == 0:
-            return self.density() if self.raw else Answer(sp.S.Zero)
-        if self.d is sp.S.One:
-            return Answer(self._two_points[1] if k == 1 else sp.S.Zero)
-        if self.profile is not None and self.profile.vanishes(k) or self._vanishes_here(k):
+    def signed_weight(self, graph: Multigraph) -> Answer:
+        """A raw operator stands for a Taylor polynomial, which may leave [0, 1]."""
+        if graph.has_loop:
+            raise InputError("with a kernel the graph may have no loop: leave it out")
+        blocks = graph.blocks()
+        # Turning one side of a bridge, or one point to its opposite, shows that these vanish.
+        if any(block.size == 1 for block in blocks) or any(j % 2 for j in graph.degrees) and self.vanishes(2):
             return Answer(sp.S.Zero)
-        return self._exactly(lambda exact: exact.eigenvalue(k))
+        if self.as_polynomial() is not None:
+            try:
+                kappa = PolynomialKernel(self, False)
+                cure = (
+                    f"{'give d and every parameter' if self.is_symbolic else 'take a smaller graph'}, or a lower degree"
+                )
+                return kappa.standardised(kappa.exact.graph_mean(graph, kappa.centred, cure), graph.size)
+            except TooLarge:
+                if self.is_symbolic or self.raw or None in map(reduced, blocks):
+                    raise
+        if None in map(reduced, blocks):
+            raise InputError(
+                "the graph is not series-parallel, as it has K4 as a minor, so only a polynomial kernel will do: "
+                "give a degree to cut the kernel to"
+            )
+        return self._of_blocks(blocks)
 
-    def _vanishes_here(self, k: int) -> bool:
-        """Zeros that come from a cutoff meeting a root of a Gegenbauer polynomial, in this dimension only."""
-        if self.is_symbolic or self.kernel.values:
-            return False
-        if self.profile is None:
-            return self.d == 2 and (k * self.kernel.formula.args[0]).is_Integer  # lambda_k is sin(k pi p)/(k pi)
-        has_caps = bool(self.profile.jumps) and self.profile.degree is not None
-        on_circle = self.d == 2 and self.kernel.density is None and not self.profile.is_analytic
-        if not (has_caps or on_circle) or self.numeric.is_clear(k, self.degree, self.bits):
-            return False
-        with suppress(NoClosedForm, TooLarge):
-            return on_circle and vanishes_on_circle(self.profile.pieces, k) or has_caps and self._exact.vanishes(k)
-        return False
+    def block_weight(self, block: Multigraph, bits: int, enough: float = EXACT) -> arb:
+        def routes(bits: int) -> list[Route]:
+            return [self.numerics.route_for(replace(self.kernel, density=None), x) for x in self.settings(bits)]
 
-    def _exactly(self, compute: Callable[[ExactSpectrum], sp.Expr]) -> Answer | None:
+        if block.size == block.order:
+            return self.numeric.trace(block.size, bits, enough)
+        network = reduced(block)
+        assert network is not None
+        return self.numeric.network_weight(network, block.size, routes, bits, enough)
+
+    def _of_blocks(self, blocks: list[Multigraph]) -> Answer:
+        """Blocks are independent, as each can be turned about its cut vertex."""
+        if self.is_symbolic or len(blocks) < 2 and all(x.size == x.order for x in blocks):
+            missing = Answer(None, f"{NoClosedForm()}: give d and every parameter for a number")
+            traces = [self.trace(x.size) if x.size == x.order else missing for x in blocks]
+            if len(traces) == 1:
+                return traces[0]
+            return missing if any(x.value is None for x in traces) else Answer(sp.Mul(*[x.value for x in traces]))
+        bits, shapes = self.bits + 2 + len(blocks).bit_length(), [reduced(block) for block in blocks]
+        weights = {shape: self.block_weight(x, bits) for shape, x in dict(zip(shapes, blocks, strict=True)).items()}
+        with ctx.workprec(bits + 16):
+            return self._shown(reduce(mul, [weights[shape] for shape in shapes]))
+
+    def settings(self, bits: int) -> list[Values]:
+        """The values of the symbols that are left in the formula: two sets, if they bracket a solved parameter."""
+        values = dict(self.kernel.values)
+        if self.kernel.density is None:
+            return [values]
+        return [{**values, self.kernel.parameters[0]: end} for end in ends(self.numeric.parameter(bits))]
+
+    def enclose(self, compute: Callable[[Values], arb]) -> arb:
+        """A quantity in ball arithmetic, with a few bits to spare."""
+        return refine(lambda: reduce(arb.union, map(compute, self.settings(ctx.prec))), self.bits + 8)
+
+    def _exactly(self, compute: Callable[[ClosedForms], sp.Expr]) -> Answer | None:
         """A closed form, or why there is none if a formula is wanted. None leaves the value to the numeric layer."""
         if not self.is_symbolic and not self._is_small_polynomial:
             return None
@@ -152,66 +203,21 @@ class Operator:
         return highest is not None and highest * min(highest, self.degree + 1) <= _MOST_EXACT_TERMS
 
     @cached_property
-    def _exact(self) -> ExactSpectrum:
-        return ExactSpectrum(self.kernel, self.d, self.raw, self.degree)
-
-    @cached_property
-    def numeric(self) -> NumericSpectrum:
-        return NumericSpectrum(route_for(self.kernel, {}, self._hint), Sphere(self.d), self.raw, self.work_factor)
+    def _exact(self) -> ClosedForms:
+        return self.forms(self.kernel, self.d, self.raw, self.degree)
 
     def _shown(self, estimate: arb) -> Answer:
-        return shown(estimate, self.digits)
+        is_proved = self.numeric.route.is_proved and not self.numeric.has_fitted
+        return shown(estimate, self.digits)._replace(is_proved=is_proved)
 
-    def settings(self, bits: int) -> list[Values]:
-        """The values of the symbols that are left in the formula: two sets, if they bracket a solved parameter."""
-        values = dict(self.kernel.values)
-        if self.kernel.density is None:
-            return [values]
-        return [{**values, self.kernel.parameters[0]: end} for end in ends(self._solution(bits))]
+    def vanishes(self, k: int) -> bool:
+        """By symmetry, or by polynomial form."""
+        raise NotImplementedError
 
-    def enclose(self, compute: Callable[[Values], arb]) -> arb:
-        """A quantity in ball arithmetic, with a few bits to spare."""
-        return refine(lambda: reduce(arb.union, map(compute, self.settings(ctx.prec))), self.bits + 8)
-
-    def _solution(self, bits: int) -> arb:
-        assert isinstance(self.numeric.route, CalibratedRoute)
-        return self.numeric.route.parameter(self.numeric.request(bits))
-
-    @cached_property
-    def _two_points(self) -> tuple[sp.Expr, sp.Expr]:
-        """p and lambda_1 at d = 1."""
-        if self.profile is None or self.kernel.density is not None or self.kernel.values:
-            raise InputError("at d = 1 the inner product is 1 or -1, so this density cannot be set: take d >= 2")
-        top, bottom = map(elementary, two_point_values(self.kernel))
-        p, first = (top + bottom) / 2, (top - bottom) / 2
-        p = elementary(self.profile.symmetric_mean) if p.atoms(sp.Function) and self.profile.symmetric_mean else p
-        if p.has(sp.nan, sp.zoo) or not (self.raw or p.free_symbols or sign(p * (1 - p), {}) == 1):
-            raise NotAKernel("at d = 1 only K(1) and K(-1) count, and they give no edge density between 0 and 1")
-        return p, first if self.raw else first / sp.sqrt(p * (1 - p))
+    def _vanishes_here(self, k: int) -> bool:
+        """Zeros that come from a cutoff meeting a root of a polynomial, in this dimension only."""
+        raise NotImplementedError
 
     def _conventions(self) -> list[str]:
-        """What a reader of the formulas must know."""
-        if self.profile is None:
-            return [f"{CUTOFF} is the cutoff at which P(T >= {CUTOFF}) = {self.kernel.hard_density}"]
-        if not any(node.args[0].free_symbols & self.kernel.symbols for node in self.kernel.formula.atoms(Switch)):
-            return []
-        pieces = ", ".join(f"{formula} on ({low}, {high})" for low, high, formula in self.profile.pieces)
-        return [f"formulas hold while K is {pieces}, as it is for large d and small positive parameters"]
-
-
-def read_operator(
-    kernel: KernelSource,
-    d: Quantity | None,
-    n: Quantity | None,
-    params: Parameters,
-    density: Quantity | None,
-    raw: bool,
-    digits: Quantity,
-    degree: Quantity,
-) -> Operator:
-    dimension, digits = D if d is None else read_dimension(d), read_digits(digits)
-    degree = read_integer(degree, "the degree", 0, limits.SYMBOLIC_DEGREE if d is None else limits.DEGREE)
-    read = read_kernel(kernel, params, density)
-    if n is not None and N not in read.symbols:
-        raise InputError("n is only for a kernel that holds n, and this one does not: leave it out")
-    return Operator(read if n is None else read.at(N, read_vertices(n)), dimension, raw, digits, degree)
+        """What a reader of the values must know."""
+        raise NotImplementedError

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import sympy as sp
 from flint import arb
@@ -18,9 +19,10 @@ from ...formulas.guarded import substitute
 from ...formulas.numbers import LONGEST_NUMBER, ball, is_short, sign
 from ...formulas.symbols import T, elementary
 from ...kernels.kernel import Kernel
-from ..sphere.exact.projections import NoClosedForm
-from .closed_forms import ExactSpectrum
-from .operator import Operator
+from .closed_forms import NoClosedForm
+
+if TYPE_CHECKING:
+    from .operator import Operator
 
 DEVIATION = sp.Dummy("deviation")
 Definitions = Mapping[sp.Symbol, sp.Expr]
@@ -30,10 +32,9 @@ class PolynomialKernel:
     """kappa is `centred`/sqrt(`variance`). If it is `raw`, the kernel itself is taken for kappa."""
 
     def __init__(self, operator: Operator, raw: bool) -> None:
-        assert operator.profile is not None
-        self.operator, self.raw, formula = operator, raw, operator.profile.folds[0].left
-        self.exact = ExactSpectrum(Kernel(operator.kernel.text, formula), operator.d, raw, 0)
-        self.field, self.d = self.exact.field, self.exact.projections.d
+        self.operator, self.raw, formula = operator, raw, operator.as_polynomial()
+        self.exact = operator.forms(Kernel(operator.kernel.text, formula), operator.d, raw, 0)
+        self.field, self.d = self.exact.field, self.exact.field(operator.d)
         self.centred = self.field.reduced(self.field(formula) - (0 if raw else self.exact.mean))
         self.variance = sp.S.One if raw else self.field.plain(self.exact.variance)
         self._root = sp.Pow(self.variance, sp.S.Half, evaluate=False)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from flint import arb
 
 from ... import work
-from ...arithmetic.balls import EXACT, ZERO, raised
+from ...arithmetic.balls import EXACT, ZERO, accuracy, raised
 from ...errors import Exhausted
-from ..sphere.numeric.sphere import Sphere
+from .basis import Basis
 
 
 class Request(NamedTuple):
@@ -18,7 +18,7 @@ class Request(NamedTuple):
     `budget` is in microseconds of modelled work. No clock is read, so that a result never depends on the load.
     """
 
-    sphere: Sphere
+    basis: Basis
     bits: int
     degree: int
     depth: int
@@ -52,15 +52,20 @@ class Projection(NamedTuple):
     rest: arb
 
 
-def trace_terms(values: list[arb], m: int, sphere: Sphere) -> list[arb]:
+def trace_terms(values: list[arb], m: int, basis: Basis) -> list[arb]:
     """N_k values[k]^m."""
-    return [raised(x, m) * count for x, count in zip(values, sphere.multiplicities(len(values)), strict=False)]
+    return [raised(x, m) * count for x, count in zip(values, basis.multiplicities(len(values)), strict=False)]
 
 
 def by_parseval(values: dict[int, arb], mean_square: arb, request: Request) -> Projection:
     """The degrees that are left out vanish."""
     listed = [values.get(k, ZERO) for k in range(request.degree + 1)]
-    rest = mean_square - sum(trace_terms(listed, 2, request.sphere))
+    rest = mean_square - sum(trace_terms(listed, 2, request.basis))
     if not rest.is_finite():
         raise Exhausted
     return Projection(listed, rest)
+
+
+def next_degree(degree: int, reached: arb, bits: int) -> int:
+    """Twice as many; or four times, while they are few and doubling could not do."""
+    return (degree + 1) * (4 if degree < 32 and 0 < 2 * accuracy(reached) < bits - 8 else 2) - 1

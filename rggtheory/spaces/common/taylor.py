@@ -1,9 +1,5 @@
 """Eigenvalues from the Taylor series at 0: the quickest route where it applies, and free of cancellation at large d.
 
-With f = sum of b_j t^j,
-
-    E f(T) P_k(T) = sum over m of b_{k+2m} (k+2m)!/(2^m m!) / (d (d+2) ... (d+2k+2m-2)).
-
 The series is never trusted because its terms look small. If f is analytic with |f| <= M on the disc |z| <= R,
 and |f| <= S on [-1, 1], then its Taylor polynomial Q with L terms has |f - Q| <= 4 (S + (L+1) M) |t/R|^L on
 all of [-1, 1], inside the disc or not. The root mean square of that bounds every sqrt(N_k) times the error.
@@ -14,13 +10,13 @@ from __future__ import annotations
 import math
 from functools import cached_property
 from itertools import accumulate
-from operator import add, mul, truediv
+from operator import add, mul
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
 from ...arithmetic.algebras import COMPLEX, Function, analytic_bound
-from ...arithmetic.balls import EXACT, ZERO, magnitude, power_of_two
+from ...arithmetic.balls import EXACT, ZERO, magnitude, power_of_two, widened
 from ...errors import Exhausted
 from ...formulas.evaluation import as_function
 from ...formulas.polynomials import rational_polynomial
@@ -58,7 +54,6 @@ class _Series(NamedTuple):
     precision: int
     sizes: list[float]  # log2 |b_j|
     derivatives: list[arb]  # j! b_j
-    pairings: list[arb]  # 1/(2^m m!)
 
 
 class Taylor:
@@ -69,15 +64,15 @@ class Taylor:
         self.polynomial_degree = None if profile.jumps else profile.degree
         self._rational = None if profile.jumps else rational_polynomial(self.formula, profile.values)
         self._bounds: dict[int, float] = {}
-        self._series = _Series(0, [], [], [])
+        self._series = _Series(0, [], [])
         self._rung = 2
 
     def project(self, request: Request) -> Projection:
         if not abs(self.profile.spread) < _WIDEST_RANGE:
             raise Exhausted
         plan = self._plan(request)
-        sphere, length, degree = request.sphere, plan.length, request.degree
-        norms, slope = sphere.log_norms(length + degree + 2), _log_radius(plan.rung)
+        basis, length, degree = request.basis, plan.length, request.degree
+        norms, slope = basis.log_norms(length + degree + 2), _log_radius(plan.rung)
         # The logs of Cauchy's estimates are convex in j, so the ends of a range bound them all.
         largest = max(norms[j] - j * slope for j in (request.depth, length - 1)) + self._height(plan.rung)
         precision = max(request.bits, math.ceil(largest - plan.tolerance)) + 24
@@ -108,12 +103,12 @@ class Taylor:
         return length, max(plan.truncation, max(sizes[length:], default=EXACT) + plan.length.bit_length()) + 1
 
     def _sums(self, series: _Series, length: int, truncation: float, request: Request) -> list[arb]:
-        sphere, a, values = request.sphere, series.derivatives[:length], [ZERO] * (request.degree + 1)
-        d, steps = sphere.d, range(0, length + min(request.degree, length), 2)
-        inverses = list(accumulate([d + j for j in steps], truediv, initial=arb(1)))
-        for k in self.profile.live_degrees(request.degree):
-            blur = arb(0, power_of_two(truncation - sphere.log_multiplicity(k) / 2))
-            values[k] = sum(map(mul, map(mul, a[k::2], series.pairings), inverses[k:]), blur)
+        basis, live = request.basis, self.profile.live_degrees(request.degree)
+        sums = dict(zip(live, basis.of_polynomial(series.derivatives[:length], live), strict=True))
+        values = [ZERO] * (basis.place(request.degree) + 1)
+        for i, k in enumerate(map(basis.degree, range(len(values)))):
+            if k in sums or k > request.degree and not self.profile.vanishes(k):
+                values[i] = widened(sums.get(k, ZERO), power_of_two(truncation - basis.log_multiplicity(i) / 2))
         return values
 
     def _expand(self, length: int, request: Request) -> _Series:
@@ -123,8 +118,7 @@ class Taylor:
             with ctx.extraprec(3 * spare):
                 b = self._coefficients(length + spare, request)
                 factorials = accumulate(range(1, len(b)), mul, initial=arb(1))
-                pairings = list(accumulate(range(2, len(b), 2), truediv, initial=arb(1)))
-                self._series = _Series(ctx.prec, list(map(magnitude, b)), list(map(mul, b, factorials)), pairings)
+                self._series = _Series(ctx.prec, list(map(magnitude, b)), list(map(mul, b, factorials)))
         return self._series
 
     def _coefficients(self, length: int, request: Request) -> list[arb]:
@@ -142,7 +136,7 @@ class Taylor:
     def _plan(self, request: Request) -> _Plan:
         """The radius that needs the fewest terms."""
         if self.polynomial_degree is not None:
-            norms = request.sphere.log_norms(max(request.depth, self.polynomial_degree) + 1)
+            norms = request.basis.log_norms(max(request.depth, self.polynomial_degree) + 1)
             scale = self.profile.spread + norms[request.depth]
             if self._rational is not None:  # the largest term that reaches this degree may be a far later one
                 terms = enumerate(self._rational.coeffs()[request.depth :], request.depth)
@@ -166,7 +160,7 @@ class Taylor:
 
     def _first_rung(self, request: Request) -> int:
         """A disc on which f is analytic and moderate. Smaller ones than sqrt(bits/d) are of no use."""
-        lowest, rung = math.ceil(math.log2(min(2, request.bits / request.sphere.approximate))), self._rung
+        lowest, rung = math.ceil(math.log2(min(2, request.bits / request.basis.approximate))), self._rung
         while self._bound(rung) > (moderate := self.profile.spread + request.bits):
             rung -= 2 if rung > -6 else max(2, (rung - lowest) // 2)  # a scaled kernel has its disc far down
             if rung < lowest or self._bound(lowest) > moderate:
@@ -177,7 +171,7 @@ class Taylor:
 
     def _scale(self, rung: int, request: Request) -> float:
         """log2 of Cauchy's estimate of the term of degree `depth`, tempered where a wide box inflates the bound."""
-        norm = request.sphere.log_norms(request.depth + 1)[request.depth]
+        norm = request.basis.log_norms(request.depth + 1)[request.depth]
         slope = request.depth * _log_radius(rung)
         return norm + min(self._bound(rung) - slope, self.profile.spread - min(slope, 0))
 
@@ -187,7 +181,7 @@ class Taylor:
         slope, height = _log_radius(rung), max(self.profile.spread, self._bound(rung)) + 2 + math.log2(most + 2)
         length = request.depth + 1
         while True:  # Newton's method, which cannot overshoot, as each term gains less than the one before
-            norms = request.sphere.log_norms(length + 2)
+            norms = request.basis.log_norms(length + 2)
             truncation, gain = height + norms[length] - length * slope, slope + norms[length] - norms[length + 1]
             if truncation <= tolerance:
                 return _Plan(length, rung, truncation, tolerance)

@@ -18,8 +18,10 @@ from typing import NamedTuple
 
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
+from .... import limits
 from ....arithmetic.combinatorics import pairings
 from ....arithmetic.ratio import Ratio, height
+from ....errors import TooLarge
 from ....formulas.field import Field, by_power
 from ....formulas.symbols import T
 from ....subgraphs.multigraph import Multigraph
@@ -203,3 +205,11 @@ def _log_pairings(degree: int, neighbours: int) -> float:
     half, pairs = degree // 2, neighbours * (neighbours - 1) // 2
     matchings = math.lgamma(2 * half + 1) - math.lgamma(half + 1) - half * math.log(2)
     return min(matchings, math.lgamma(half + pairs + 1) - math.lgamma(half + 1) - math.lgamma(pairs + 1))
+
+
+def require_affordable(averaging: Averaging, cure: str = "take a smaller or a sparser graph") -> None:
+    if (work := averaging.work()) > limits.ELIMINATION_WORK:
+        raise TooLarge(
+            f"the moment is too large a job: it may take {work:.0e} operations, and the limit is "
+            f"{limits.ELIMINATION_WORK:.0e}; {cure}"
+        )

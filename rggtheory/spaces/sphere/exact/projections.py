@@ -12,14 +12,11 @@ from ....formulas.field import Field
 from ....formulas.polynomials import degree
 from ....formulas.symbols import D, T
 from ....kernels.profile import Jump
+from ...common.closed_forms import NoClosedForm
 from .gegenbauer import cap_projections, times_polynomial
 from .moments import over_the_sphere, vertex_series
 
 _HIGHEST_FACTOR_DEGREE = 200  # of a polynomial that multiplies an exponential or a step
-
-
-class NoClosedForm(Exception):
-    """Its text says why, for the notes."""
 
 
 class Projections:
@@ -61,7 +58,7 @@ class Projections:
 
     def _cap(self, jump: Jump, degrees: range) -> list[Ratio]:
         if jump.cut.exact is None or degree(jump.outer - jump.inner) is None:
-            raise NoClosedForm("no closed form is known for this kernel")
+            raise NoClosedForm
         cutoff = jump.side * jump.cut.exact
         numbers = [self.field(x) for x in (self.cap_mass(cutoff), _cap_height(cutoff, D), cutoff)]
         return self._times(
@@ -110,7 +107,7 @@ def _by_rate(formula: sp.Expr) -> dict[sp.Expr, sp.Expr]:
     base, exponent = formula.as_base_exp()
     if not base.has(T) and degree(exponent) == 1:
         return {sp.log(base) * exponent.diff(T): base ** exponent.xreplace({T: sp.S.Zero})}
-    raise NoClosedForm("no closed form is known for this kernel")
+    raise NoClosedForm
 
 
 def _gathered(pairs: list[tuple[sp.Expr, sp.Expr]]) -> dict[sp.Expr, sp.Expr]:

@@ -17,9 +17,9 @@ from ....formulas.evaluation import Values
 from ....formulas.numbers import tight
 from ....formulas.power_series import taylor_series
 from ....kernels.profile import Profile
+from ...common.basis import Basis
 from ...common.projection import Projection, Request, by_parseval
 from ..exact.gegenbauer import cap_projections, times_polynomial
-from .sphere import Sphere
 
 
 class Cap(NamedTuple):
@@ -30,13 +30,13 @@ class Cap(NamedTuple):
     mass: arb
     height: arb
 
-    def projections(self, side: int, sphere: Sphere, length: int) -> list[arb]:
+    def projections(self, side: int, sphere: Basis, length: int) -> list[arb]:
         """The recurrence is stable, but balls would widen by a bit a step. So its loss is allowed for at the end."""
         blur = arb(0, self.mass * power_of_two(_lost_bits(length) - ctx.prec))
         return [x.mid() + blur for x in cap_projections(self.mass, self.height, self.cutoff, side, sphere.d, length)]
 
 
-def cap_at(u: arb, sphere: Sphere) -> Cap:
+def cap_at(u: arb, sphere: Basis) -> Cap:
     """The cap whose cutoff is tanh(u), in which both the cutoff and 1 - cutoff^2 keep their digits."""
     bits = ctx.prec
     with ctx.extraprec(2 * sphere.bits + 24 + int(max(0, magnitude(u)))):
@@ -67,7 +67,7 @@ def _hypergeometric(x: arb, ratio: Callable[[int], arb], bits: int) -> arb:
     raise Exhausted
 
 
-def cap_of_mass(mass: arb, sphere: Sphere) -> Cap:
+def cap_of_mass(mass: arb, sphere: Basis) -> Cap:
     """Newton's method on log(mass), which is concave in u, so that it converges from above without fail."""
     target, known = ctx.prec, 0
     with ctx.workprec(2 * sphere.bits + 64 + target):
@@ -84,7 +84,7 @@ def cap_of_mass(mass: arb, sphere: Sphere) -> Cap:
             known = int(min(max(0, -2 * magnitude(miss) - 8), ctx.prec - 16))
 
 
-def cap_beyond(cut: Cut, sphere: Sphere) -> Cap:
+def cap_beyond(cut: Cut, sphere: Basis) -> Cap:
     """Its rapidity is so accurate that cosh(u)^d is right."""
     wanted = ctx.prec + sphere.bits + 24
     u = raise_precision(lambda _: abs(cut.ball()).atanh(), lambda u: error(u) + wanted, wanted + 32, wanted + HEADROOM)
@@ -101,7 +101,7 @@ class Step(NamedTuple):
     height: arb
 
 
-def hard_step(p: sp.Expr, values: Values, sphere: Sphere) -> Step:
+def hard_step(p: sp.Expr, values: Values, sphere: Basis) -> Step:
     """On the smaller cap: for p over 1/2, hard(p) is 1 less the cap opposite."""
     side = -1 if tight(p, values).mid() > 0.5 else 1
     return Step(cap_of_mass(tight(p if side > 0 else 1 - p, values), sphere), side, arb(side))
@@ -109,8 +109,8 @@ def hard_step(p: sp.Expr, values: Values, sphere: Sphere) -> Step:
 
 def hard_projection(p: sp.Expr, values: Values, request: Request) -> Projection:
     with ctx.workprec(_precision(request, 0, 1)):
-        cap, side, _ = hard_step(p, values, request.sphere)
-        found = cap.projections(side, request.sphere, request.degree + 1)
+        cap, side, _ = hard_step(p, values, request.basis)
+        found = cap.projections(side, request.basis, request.degree + 1)
         return by_parseval({k: side * x for k, x in enumerate(found)}, found[0], request)
 
 
@@ -121,7 +121,7 @@ class PiecewisePolynomial:
         self.profile, self.degree = profile, profile.degree or 0
 
     def project(self, request: Request) -> Projection:
-        profile, sphere, count = self.profile, request.sphere, request.degree + 1
+        profile, sphere, count = self.profile, request.basis, request.degree + 1
         length = max(count + self.degree, 2 * self.degree + 1)
         with ctx.workprec(_precision(request, 2 * self.degree, len(profile.jumps))):
             parts = [(self._polynomial(profile.folds[0].left), arb_poly(), [arb(1)] + [ZERO] * (length - 1))]
@@ -137,7 +137,7 @@ class PiecewisePolynomial:
         return arb_poly(taylor_series(self.profile.centred[1][formula], self.profile.values, self.degree + 1))
 
 
-def _times(polynomial: arb_poly, projections: list[arb], count: int, sphere: Sphere) -> list[arb]:
+def _times(polynomial: arb_poly, projections: list[arb], count: int, sphere: Basis) -> list[arb]:
     b = polynomial.coeffs() or [ZERO]
     return times_polynomial(b, projections[: count + len(b) - 1], sphere.d)
 
@@ -147,7 +147,7 @@ def _lost_bits(length: int) -> int:
 
 
 def _precision(request: Request, degree: int, caps: int) -> int:
-    half_log = math.ceil(request.sphere.log_multiplicity(request.degree) / 2)
+    half_log = math.ceil(request.basis.log_multiplicity(request.degree) / 2)
     precision = request.bits + _lost_bits(request.degree + degree + 1) + half_log + degree
     request.afford(caps * ((request.degree + degree) * (10 * degree + 150) + 2 * precision), precision / 3)
     return precision

@@ -15,7 +15,7 @@ from flint import arb, arb_mat, ctx
 from gmpy2 import mpz
 
 from ....arithmetic.balls import magnitude
-from .sphere import Sphere
+from ...common.basis import Basis
 
 
 class Samples(NamedTuple):
@@ -60,7 +60,7 @@ def _rows(first: list[arb], second: list[arb], factor: list[arb], count: int) ->
     return rows[:count]
 
 
-def gegenbauer_sums(sums: list[arb], degrees: Iterable[int], sphere: Sphere) -> list[arb]:
+def gegenbauer_sums(sums: list[arb], degrees: Iterable[int], sphere: Basis) -> list[arb]:
     """The same against P_k, for each of the degrees. The weights are symmetric, so half of them serve."""
     if sphere.exact == 2:
         return [sums[k] for k in degrees]
@@ -71,7 +71,7 @@ def gegenbauer_sums(sums: list[arb], degrees: Iterable[int], sphere: Sphere) -> 
     return [sum(map(mul, map(mul, halved[k::-2], weights), weights[k::-1])) / totals[k] for k in degrees]
 
 
-def by_recurrence(samples: Samples, degrees: list[int], sphere: Sphere) -> list[arb]:
+def by_recurrence(samples: Samples, degrees: list[int], sphere: Basis) -> list[arb]:
     """The sums against P_k directly: quicker, where a narrow bump needs few points but many degrees.
 
     It runs in fixed point on R_k = weight * P_k / scale_k, for which R_(k+1) = 2t R_k - c_k R_(k-1).

@@ -16,71 +16,48 @@ from operator import mul
 
 from flint import arb, arb_poly, ctx
 
+from .... import limits
 from ....arithmetic.balls import UNKNOWN, ZERO, accuracy, error, magnitude, power_of_two, tighter, widened
 from ....arithmetic.nodes import gauss_nodes, gauss_order
 from ....errors import Exhausted
-from ....formulas.numbers import ball
-from ...common.numeric import NumericSpectrum, next_degree
-from ...common.operator import Operator
-from ...common.projection import Request, trace_terms
+from ...common.divergence import summed
+from ...common.numeric import Numerics
+from ...common.projection import Request, next_degree, trace_terms
 from ..exact.gegenbauer import polynomials
+from .numerics import SphereNumerics
 
-LARGEST = 1000  # bits
 _FIRST_DEGREE, _LAST_DEGREE = 4, 320
 _MOST_PANELS = 3000
 _PANEL_COST = 100  # microseconds
 
 
-class Overflow(Exception):
-    """The bound is over 2^LARGEST."""
+def divergence_bound(spectrum: SphereNumerics, n: int, bits: int) -> arb:
+    request = spectrum.request(bits + min(n.bit_length(), 12))
+
+    def by_lenses() -> arb:
+        found = spectrum.geometry.mean(lambda _, eta: summed(eta, n), request)
+        with ctx.workprec(bits + 16):
+            return widened(found, found * power_of_two(-bits - 8))
+
+    return spectrum.geometry.or_series(partial(_by_series, spectrum, n, bits), by_lenses, request, bits)
 
 
-def summed(x: arb, n: int) -> arb:
-    """F at the midpoint of x, with the bits that cancel for small nx."""
-    x = x.mid()
-    if not -ctx.prec < magnitude(x * n) < math.inf:
-        return math.comb(n, 3) * x * x
-    with ctx.extraprec(n.bit_length() + 3 * max(0, -int(magnitude(x * n)))):
-        power = (n * x.log1p()).expm1() if x > -1 else (1 + x) ** n - 1
-        return (power - n * x - math.comb(n, 2) * x * x) / x
-
-
-def divergence_bound(operator: Operator, n: int, bits: int) -> arb:
-    if operator.d == 1:
-        with ctx.workprec(bits + n.bit_length() + 32):
-            square = ball(operator.trace(2).value, {})
-            found = (summed(square, n) + summed(-square, n)) / 2
-    else:
-        spectrum = operator.numeric
-        request = spectrum.request(bits + min(n.bit_length(), 12))
-
-        def by_lenses() -> arb:
-            found = spectrum.geometry.mean(lambda _, eta: summed(eta, n), request)
-            with ctx.workprec(bits + 16):
-                return widened(found, found * power_of_two(-bits - 8))
-
-        found = spectrum.geometry.or_series(partial(_by_series, operator, n, bits), by_lenses, request, bits)
-    if accuracy(found) > 0 and magnitude(found) > LARGEST:
-        raise Overflow
-    return found
-
-
-def _by_series(operator: Operator, n: int, bits: int, budget: float) -> arb:
-    best, sphere, degree, cancelled = UNKNOWN, operator.numeric.sphere, _FIRST_DEGREE, 0
+def _by_series(spectrum: Numerics, n: int, bits: int, budget: float) -> arb:
+    best, sphere, degree, cancelled = UNKNOWN, spectrum.basis, _FIRST_DEGREE, 0
     with suppress(Exhausted):
         while degree <= _LAST_DEGREE:
             working = bits + 2 * sphere.bits + min(degree, 16) * sphere.bits // 4 + degree // 2 + 16 + cancelled
-            found = _at_degree(operator.numeric, operator.numeric.request(working, degree), n, bits, budget)
+            found = _at_degree(spectrum, spectrum.request(working, degree), n, bits, budget)
             if not error(found) < error(best):  # rounding may be what holds it back
-                cancelled = cancelled or operator.numeric.cancelled_bits(2)
+                cancelled = cancelled or spectrum.cancelled_bits(2)
             if accuracy(best := tighter(best, found)) >= bits:
                 break
             degree = next_degree(degree, best, bits)
     return best
 
 
-def _at_degree(spectrum: NumericSpectrum, request: Request, n: int, bits: int, budget: float) -> arb:
-    sphere, precision = spectrum.sphere, request.bits + 3 * request.degree + 32
+def _at_degree(spectrum: Numerics, request: Request, n: int, bits: int, budget: float) -> arb:
+    sphere, precision = spectrum.basis, request.bits + 3 * request.degree + 32
     request._replace(budget=budget).afford(6000 * request.degree, precision - 48)
     with ctx.workprec(precision):
         reading = spectrum.route.read(request)
@@ -150,8 +127,8 @@ def _integral(eta: _Eta, n: int, bits: int, panels: int) -> arb:
         pending = [(low, middle), (middle, high)]
         t = middle.tanh()
         sample = summed(x := eta.polynomial(t), n) * eta.weight(middle)
-        if x > 2 * eta.error(t) and magnitude(sample) > 2 * LARGEST:
-            raise Overflow
+        if x > 2 * eta.error(t) and magnitude(sample) > 2 * limits.LARGEST_DIVERGENCE:
+            raise OverflowError
         # Halving brings the bound down to its value at a point, which may lie far above the integrand.
         floor = eta.envelope(widened(x, eta.error(t)), n) * eta.weight(middle) * (high - low)
         if -lightness <= max(magnitude(floor), magnitude(total) - bits // 2) + 24:

@@ -20,8 +20,8 @@ from flint import arb, arb_mat, arb_poly, ctx, fmpq
 
 from ....arithmetic.balls import ZERO, magnitude
 from ....errors import Exhausted
+from ...common.basis import Basis
 from ...common.projection import Projection, Request, trace_terms
-from .sphere import Sphere
 
 Matrix = list[list[arb]]
 LOW_DIMENSION = 300  # above it, even a step's eigenvalues fall fast enough
@@ -62,7 +62,7 @@ class Roughness(NamedTuple):
         return sorted({start + fmpq(j, self.order) for start in starts for j in range(length)})[:length]
 
 
-def may_extrapolate(degree: int, sphere: Sphere) -> bool:
+def may_extrapolate(degree: int, sphere: Basis) -> bool:
     return degree >= _LEAST_DEGREE and sphere.approximate <= LOW_DIMENSION
 
 
@@ -72,7 +72,7 @@ def extrapolate(
     """The limit of partial sums that settle as the traces of these powers do; and log2 of the estimate of its error."""
     if not projection.rest > 0:  # then hidden energy could not be seen
         raise Exhausted
-    sphere, kinds = request.sphere, min(3, roughness.order * (1 + roughness.is_mixed) * len(powers))
+    sphere, kinds = request.basis, min(3, roughness.order * (1 + roughness.is_mixed) * len(powers))
     length = min((2 + bits // (len(sums).bit_length() - 4)) * kinds, len(sums) // 5)
     while not request.allows(len(sums) * (2500 + 6 * length**2), ctx.prec + 16 * length):
         if (length := 3 * length // 4) < 4:

@@ -26,11 +26,11 @@ from ....arithmetic.balls import (
 )
 from ....arithmetic.precision import refine
 from ....errors import Exhausted
+from ...common.basis import Basis
 from ...common.projection import Request
-from ...common.routes import Route
 from .extrapolation import LOW_DIMENSION
 from .lenses import Outline, Ramp, Staircase
-from .sphere import Sphere
+from .routes import SphereRoute
 
 Integrand = Callable[[arb, arb], arb]  # of the centred kernel, and of its eta
 _MOST_BREAKS = 16  # the work grows as the fourth power of their number
@@ -41,7 +41,7 @@ _BEFORE_LENSES = 5000  # the budget for a step's series, in microseconds
 class Geometry:
     """`raw` leaves the kernel unstandardised."""
 
-    def __init__(self, route: Route, sphere: Sphere, raw: bool) -> None:
+    def __init__(self, route: SphereRoute, sphere: Basis, raw: bool) -> None:
         self.route, self.sphere, self.raw = route, sphere, raw
         self._grid: _Grid | None = None
 
@@ -107,14 +107,14 @@ class _Grid:
 
     def __init__(self, outline: Outline, request: Request) -> None:
         # J spans a factor of about 2^(d/2), all of which must be carried.
-        self.request, self.reach = request, request.bits + int(request.sphere.approximate) // 2
+        self.request, self.reach = request, request.bits + int(request.basis.approximate) // 2
         # Nodes come within 2^-reach of the ends of the smallest cap, whose radius is about exp(-rapidity).
         # Cosines cancel there, by twice as many bits.
         finest = self.reach + 8 + int(1.5 * max(float(step.cap.rapidity) for step in outline.steps))
         request.afford(1000, finest)
         self.precision = 2 * finest + 24
         with ctx.workprec(self.precision):
-            shape = (Staircase if outline.slope is None else Ramp)(outline, request.sphere, self.reach, finest)
+            shape = (Staircase if outline.slope is None else Ramp)(outline, request.basis, self.reach, finest)
         self._nodes, self.cost = cache(shape.nodes), len(shape.stretches) * (1500 + 60 * len(shape.lenses))
 
     def mean(self, integrand: Integrand, bits: int) -> arb:

@@ -27,8 +27,9 @@ from ....arithmetic.nodes import Nodes, tanh_sinh_nodes
 from ....formulas.numbers import tight
 from ....formulas.symbols import T
 from ....kernels.profile import Profile
+from ...common.basis import Basis
+from .basis import SphereBasis
 from .caps import Step, cap_beyond
-from .sphere import Sphere
 
 
 class Outline(NamedTuple):
@@ -38,9 +39,9 @@ class Outline(NamedTuple):
     slope: arb | None = None
 
 
-def outline(profile: Profile, sphere: Sphere) -> Outline:
+def outline(profile: Profile, sphere: Basis) -> Outline:
     order = profile.degree
-    sphere = Sphere(sphere.exact + 2) if order else sphere
+    sphere = SphereBasis(sphere.exact + 2) if order else sphere
 
     def top(formula: sp.Expr) -> arb:
         return tight(formula.diff(T) if order else formula, profile.values)
@@ -69,7 +70,7 @@ class Node(NamedTuple):
 class Staircase:
     """Only the midpoints of its balls count."""
 
-    def __init__(self, outline: Outline, sphere: Sphere, reach: int, finest: int) -> None:
+    def __init__(self, outline: Outline, sphere: Basis, reach: int, finest: int) -> None:
         steps, self.slope, self.sphere, self.reach = *outline, sphere, reach
         self.power = sphere.d - 2 if self.slope is None else sphere.d
         self.caps = [(arb.atan2(arb(1), cap.rapidity.sinh()).mid(), side, height) for cap, side, height in steps]

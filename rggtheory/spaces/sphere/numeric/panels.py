@@ -98,7 +98,7 @@ class Plan:
     """
 
     def __init__(self, profile: Profile, request: Request, bits: int, precision: int) -> None:
-        self.request, self.spread, sphere = request, profile.spread, request.sphere
+        self.request, self.spread, sphere = request, profile.spread, request.basis
         self.power = arb(sphere.exact - 2)
         self.root_multiplicity = math.ceil(sphere.log_multiplicity(request.degree) / 2)
         self.equator = min(1.0, math.sqrt(max(request.degree, 2) / (sphere.approximate - 1)))
@@ -215,7 +215,7 @@ class Plan:
     def _on_ellipse(self, panel: Panel, rho: float, level: float | None) -> float:
         half, centre = panel.half_width, panel.low + panel.half_width
         a, b = half * ((rho + 1 / rho) / 2), half * ((rho - 1 / rho) / 2)
-        if not b < 8 or self.request.sphere.exact.q > 1 and not abs(centre) + a < arb.pi() / 2:
+        if not b < 8 or self.request.basis.exact.q > 1 and not abs(centre) + a < arb.pi() / 2:
             return math.inf
         size = analytic_bound(panel.stretch.continued, centre, a, b, 6, self.content) if level is None else level
         if abs(size) == math.inf:
@@ -244,7 +244,7 @@ class Plan:
         return True
 
     def _is_singular(self, panel: Panel, end: arb) -> bool:
-        if self.request.sphere.exact.q > 1 and panel.stretch.at_pole and end == panel.stretch.ends[1]:
+        if self.request.basis.exact.q > 1 and panel.stretch.at_pole and end == panel.stretch.ends[1]:
             return True
         blur = arb(0, 1) * arb(2) ** (16 - ctx.prec)
         return not panel.stretch.continued(acb(end + blur, blur)).is_finite()

@@ -21,9 +21,9 @@ from ....formulas.symbols import T
 from ....kernels.profile import Profile
 from ...common.projection import Projection, Request, by_parseval, trace_terms
 from ..exact.gegenbauer import polynomials
+from .basis import SphereBasis
 from .cosines import Samples, by_recurrence, chebyshev_sums, gegenbauer_sums, lost_bits
 from .panels import TANH_SINH, Plan, Rule
-from .sphere import Sphere
 
 _MANY_DEGREES = 1000
 _FINEST = 2.5e-4  # radians; a finer feature needs more degrees than any budget allows
@@ -46,20 +46,20 @@ class Quadrature:
     def _by_parts(self, request: Request) -> Projection:
         """A steep step has a narrow derivative, and E f P_k is E f' P_(k-1) in dimension d + 2, over d."""
         slope = Profile(self.profile.pieces[0].formula.diff(T), self.profile.values)
-        higher = request._replace(sphere=Sphere(request.sphere.exact + 2), degree=request.degree - 1)
+        higher = request._replace(basis=SphereBasis(request.basis.exact + 2), degree=request.degree - 1)
         if slope.spread == -math.inf or not (integration := _Integration(slope, higher)).is_narrow:
             raise Exhausted
         slopes, (first, rest) = integration.run().values, _Integration(self.profile, request._replace(degree=1)).run()
         with ctx.workprec(integration.precision):
-            values = [*first, *[x / request.sphere.d for x in slopes[1:]]]
-            return by_parseval(dict(enumerate(values)), rest + sum(trace_terms(first, 2, request.sphere)), request)
+            values = [*first, *[x / request.basis.d for x in slopes[1:]]]
+            return by_parseval(dict(enumerate(values)), rest + sum(trace_terms(first, 2, request.basis)), request)
 
 
 class _Integration:
     """The last of each list of sums is that of f^2. Sizes are logarithms to base 2."""
 
     def __init__(self, profile: Profile, request: Request) -> None:
-        self.profile, self.request, sphere, self.work = profile, request, request.sphere, 0.0
+        self.profile, self.request, sphere, self.work = profile, request, request.basis, 0.0
         self.values = profile.values
         bits = request.bits + 4 + min(2 * request.depth, 32)  # a first guess at how far the eigenvalues fall
         fineness = 96 + 2 * sphere.bits + longest_number(profile.formula, profile.values)
@@ -85,7 +85,7 @@ class _Integration:
         """E f P_k for each k that does not vanish, and E f^2."""
         plan, live = self.plan, self.profile.live_degrees(self.request.degree)
         *sums, square = self._gegenbauer_sums(live)
-        bound, peak = plan.tolerance + (2 * plan.count).bit_length(), self.request.sphere.peak_density()
+        bound, peak = plan.tolerance + (2 * plan.count).bit_length(), self.request.basis.peak_density()
         values = {
             k: widened(x, power_of_two(bound - self.half_logs[k])) * peak for k, x in zip(live, sums, strict=True)
         }
@@ -94,7 +94,7 @@ class _Integration:
     def _gegenbauer_sums(self, degrees: list[int]) -> list[arb]:
         """Against P_k for each of the degrees."""
         singular, smooth = ([x for x in self.plan.rules if (x.order == TANH_SINH) == kind] for kind in (True, False))
-        degree, sphere = self.request.degree, self.request.sphere
+        degree, sphere = self.request.degree, self.request.basis
         self._spend(self.nodes, self.precision, degree * (self.nodes + 600 if self.is_narrow else len(degrees)))
         samples, square = self._gather([(x, partial(gauss_nodes, *x.panel[1:], x.order)) for x in smooth])
         if self.is_narrow:
@@ -108,7 +108,7 @@ class _Integration:
         return chebyshev_sums(samples, self.request.degree)
 
     def _converted(self, sums: list[arb], degrees: list[int]) -> list[arb]:
-        return gegenbauer_sums(sums, degrees, self.request.sphere)
+        return gegenbauer_sums(sums, degrees, self.request.basis)
 
     def _spend(self, nodes: int, precision: int, more: int = 0) -> None:
         degree = self.request.degree
@@ -171,7 +171,7 @@ class _Integration:
 
     def _samples(self, rule: Rule, nodes: Nodes) -> tuple[Samples, arb]:
         right, left = (as_function(side, REAL, self.values) for side in rule.panel.stretch.sides)
-        power, samples, square = arb(self.request.sphere.exact - 2), Samples([], [], []), arb(0)
+        power, samples, square = arb(self.request.basis.exact - 2), Samples([], [], []), arb(0)
         is_even = rule.panel.stretch.is_even
         for angle, weight in nodes:
             t, cosine = angle.sin_cos()
@@ -211,7 +211,7 @@ class _BlurredIntegration(_Integration):
         return 4 * super()._squares(a.rad(), b.rad()) if self.values is self.profile.values else super()._squares(a, b)
 
     def _sums(self, samples: Samples) -> list[arb]:
-        sums, d = [arb(0)] * (self.request.degree + 1), self.request.sphere.d
+        sums, d = [arb(0)] * (self.request.degree + 1), self.request.basis.d
         for t, *parts in zip(*samples, strict=True):
             sums = [x + y * parts[k % 2] for k, (x, y) in enumerate(zip(sums, polynomials(t, d), strict=False))]
         return sums

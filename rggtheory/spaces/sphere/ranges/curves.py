@@ -1,29 +1,24 @@
-"""Criteria as curves for the search: ratios that reach 1 where a threshold lies."""
+"""A criterion on the sphere as a curve for the search, with the enclosure that suits each range."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, reduce
-from itertools import pairwise
+from functools import cache
 
 import sympy as sp
 from flint import arb, ctx
 
-from .... import limits, work
-from ....arithmetic.balls import UNKNOWN, accuracy, magnitude, widened
-from ....arithmetic.intervals import hull
-from ....arithmetic.jets import Jet, jet, largest
-from ....arithmetic.precision import refine
+from ....arithmetic.balls import UNKNOWN, accuracy, error, magnitude
+from ....arithmetic.jets import Jet, estimated, jet, largest
 from ....arithmetic.roots import ROUGH
-from ....arithmetic.search import Curve, Root, Search
+from ....arithmetic.search import Curve
 from ....errors import Exhausted, NotAKernel, TooLarge
-from ....formulas.evaluation import Values, longest_number
 from ....formulas.numbers import ball
-from ....formulas.symbols import D
-from ....kernels.boxes import Box
-from ...common.family import Family
+from ...common.family import FamilyCurve
+from ...protocols import SpectralRatio
 from .enclosed import EnclosedSpectrum
+from .family import RangedFamily
 from .span import Span
 
 _DEGREES = (3, 5, 7, 11, 15, 23, 31, 47, 63, 95, 127, 191, 255)
@@ -32,68 +27,33 @@ _SHORT = 0.42  # in log d: the widest cell that may be estimated
 _SHORTEST = 0.005  # the least to which bounds are pursued before that
 _LOW = 16  # a dimension below which the tail may be slow before the head has any digit
 _SIMILAR_FROM = 1000  # the dimension from which a function of sqrt(d) t has all but its limiting spectrum
-_PRECISION = 96
+_PRECISION, _FEW_BITS = 96, 32
 _NEGLIGIBLE = 2.0**-40
 
 
-class FormulaCurve(Curve):
-    """A ratio that is a smooth formula in d."""
-
-    def __init__(self, formula: sp.Expr, values: Values) -> None:
-        self.formula, self.values = formula, values
-
-    def at(self, x: sp.Rational, bits: int) -> arb:
-        return refine(lambda: ball(self.formula, {**self.values, D: x}), bits + 8)
-
-    def over(self, low: sp.Rational, high: sp.Rational) -> list[Jet]:
-        lost = 3 * (high.p // high.q).bit_length() + 3 * sum(longest_number(x, {}) for x in self.values.values())
-        with ctx.workprec(_PRECISION + lost):
-            return [Box(self.formula, self.values, {D: hull(ball(low, {}), ball(high, {}))}).jet(self.formula, D)]
-
-
-class SpectralCurve(Curve):
-    """A ratio that depends on the spectra of one family, or of a few. The first says where K is a kernel."""
-
-    raw = False
-
-    def __init__(self, families: Sequence[Family]) -> None:
-        self.families, self.family, self.name = families, families[0], families[0].variable.name
-        self._precise = cache(self.precisely)
+class SphereCurve(FamilyCurve):
+    def __init__(self, ratio: SpectralRatio, family: RangedFamily) -> None:
+        super().__init__(ratio, family)
+        self.family, self.families = family, [x for x in ratio.families if isinstance(x, RangedFamily)]
+        self._precise = cache(self._precisely)
         self._last = _DEGREES[0]  # the degree that served at the last point, near which the next is sought
         self._is_outrun = False  # whether bounds have failed on the shortest cell
         self._slow: set[sp.Rational] = set()  # where the later degrees fall only like a low power
         self._points: dict[tuple[sp.Rational, int], Jet] = {}
 
-    def branches(self, spectra: list[EnclosedSpectrum], low: sp.Rational, high: sp.Rational) -> list[Jet]:
-        raise NotImplementedError
-
-    def precisely(self, x: sp.Rational, bits: int) -> arb:
-        raise NotImplementedError
-
-    def largest_root(self, top: sp.Rational, bits: int, name: str) -> tuple[Root | None, bool]:
-        """For d from 2 to the top; and whether the search met a d at which K is no kernel. A root there is refused."""
-        with work.allowance(limits.SEARCH_WORK):
-            self.family.require_somewhere()
-            root = (search := Search(self, bits)).first_root(top, sp.Integer(2))
-        if refusal := search.misplaced if root is None else root.beyond:
-            raise NotAKernel(f"{name} would lie where K is no kernel: {refusal}")
-        return root, search.met_void
-
-    def refusal(self, x: sp.Rational) -> NotAKernel | None:
-        return self.family.refusal(x)
-
-    def is_void(self, low: sp.Rational, high: sp.Rational) -> bool:
-        return self.family.is_void(low, high)
-
-    def breaks(self, low: sp.Rational, high: sp.Rational, bits: int) -> list[sp.Rational]:
-        return self.family.breaks(low, high, bits)
-
     def at(self, x: sp.Rational, bits: int) -> arb:
         if bits > ROUGH:
-            return self.precisely(x, bits)
+            return self._precisely(x, bits)
         if self.family.is_flat and (bound := largest(self._enclosed(Span.by_density, x, x))) < _NEGLIGIBLE:
             return bound
         return self._point(x, self._degree(x, arb(1)))[0]
+
+    def _precisely(self, x: sp.Rational, bits: int) -> arb:
+        """A few degrees often settle a costly ratio."""
+        for last in (7, 15) if self.ratio.is_costly and bits <= _FEW_BITS else ():
+            if error(found := self._point(x, last)[0]) < max(0, magnitude(found)) - bits:
+                return found
+        return self.ratio.precisely(x, bits)
 
     def over(self, low: sp.Rational, high: sp.Rational) -> list[Jet]:
         width, found = ball(high / low, {}).log(), [jet(UNKNOWN, UNKNOWN)]
@@ -120,28 +80,19 @@ class SpectralCurve(Curve):
         return self._enclosed(Span.by_flow, low, high, last)
 
     def _estimated(self, low: sp.Rational, high: sp.Rational, width: arb) -> Jet:
-        """From three values, where bounds are too wide: for a slow tail, a solved parameter, or degrees that cancel.
-
-        The kernel is tame, so that the ratio is smooth on the scale of d itself, or its logarithm is. The margins are
-        over ten times what the second and third derivatives would then need.
-        """
+        """From three values, where bounds are too wide: for a slow tail, a solved parameter, or degrees that cancel."""
         points, bits = (low, (low + high) / 2, high), 8 - 4 * (int(magnitude(width)) // 2)
         with suppress(Exhausted), ctx.workprec(bits + 64):
-            values = [self._precise(x, bits) for x in points]
-            is_steep = all(x > 0 for x in values) and max(values) > 4 * min(values)
-            values = [x.log() for x in values] if is_steep else values
-            a, b = ((y - x) / ball(v / u, {}).log() for (u, x), (v, y) in pairwise(zip(points, values, strict=True)))
-            value = reduce(arb.union, values)
-            margin = 5 * abs(a - b) + width * width * (abs(a) + (1 if is_steep else abs(value)))
-            found = jet(widened(value, margin * width / 4), widened(a.union(b), margin))
-            return found.exp() if is_steep else found
+            return estimated(points, [self._precise(x, bits) for x in points])
         return jet(UNKNOWN, UNKNOWN)
 
     def _enclosed(
         self, how: Callable[..., EnclosedSpectrum], low: sp.Rational, high: sp.Rational, *last: int
     ) -> list[Jet]:
         with ctx.workprec(_PRECISION):
-            return self.branches([how(Span(x, low, high, self.raw), *last) for x in self.families], low, high)
+            return self.ratio.branches(
+                [how(Span(x, low, high, self.ratio.raw), *last) for x in self.families], low, high
+            )
 
     def _point(self, x: sp.Rational, last: int) -> Jet:
         """The ratio, and the slope of its leading branch as far as that is the sphere's doing."""
@@ -166,3 +117,8 @@ class SpectralCurve(Curve):
                 spare -= 1
         self._last = last
         return last
+
+
+class SphereFamily(RangedFamily):
+    def curve(self, ratio: SpectralRatio) -> Curve:
+        return SphereCurve(ratio, self)

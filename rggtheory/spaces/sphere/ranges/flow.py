@@ -22,7 +22,8 @@ from typing import NamedTuple
 from flint import arb, arb_series, fmpq
 
 from ....arithmetic.balls import ZERO
-from ..numeric.sphere import Sphere
+from ...common.basis import Basis
+from ..numeric.basis import SphereBasis
 
 Vanishes = Callable[[int], bool]
 _TURNS = (fmpq(8, 3), fmpq(4))  # of d sqrt(N_k / N_(k+2)), for k = 1 and 0; every other rate is monotone in d
@@ -38,10 +39,10 @@ class Coordinates(NamedTuple):
 class Flow:
     """From one sphere to another, for degrees up to `degree`. If it `is_still`, the variable is not d, but n."""
 
-    def __init__(self, low: Sphere, high: Sphere, degree: int, is_still: bool) -> None:
+    def __init__(self, low: Basis, high: Basis, degree: int, is_still: bool) -> None:
         self.low, self.high, self.degree, self.is_still = low, high, degree, is_still
         self._spheres = (
-            [low] if low is high else [low, high, *[Sphere(d) for d in _TURNS if low.exact < d < high.exact]]
+            [low] if low is high else [low, high, *[SphereBasis(d) for d in _TURNS if low.exact < d < high.exact]]
         )
         self._roots = [[x.sqrt() for x in y.multiplicities(degree + 5)[: degree + 5]] for y in self._spheres]
         self._dimensions = [sphere.d for sphere in self._spheres]

@@ -23,11 +23,12 @@ from ....formulas.evaluation import as_function
 from ....formulas.power_series import SERIES, series_of
 from ....formulas.symbols import T
 from ....kernels.boxes import Box, SweptZone, derivative, with_constants
+from ...common.basis import Basis
 from ...common.projection import Request
-from ...common.routes import FormulaRoute, Reading
+from ...common.routes import Reading
 from ..exact.gegenbauer import multiplicities, times_polynomial
 from ..numeric.caps import Cap, cap_of_mass
-from ..numeric.sphere import Sphere
+from ..numeric.routes import FormulaRoute
 from .enclosed import EnclosedSpectrum, later_polynomials, polynomials_over
 from .flow import Coordinates, Flow, Vanishes
 
@@ -194,7 +195,7 @@ def of_hard(p: Jet, q: Jet, flow: Flow) -> EnclosedSpectrum:
 
 
 @lru_cache(maxsize=16)
-def _cap(mass: tuple[int, int], sphere: Sphere) -> Cap:
+def _cap(mass: tuple[int, int], sphere: Basis) -> Cap:
     """Neighbouring ranges share their ends."""
     return cap_of_mass(arb(mass), sphere)
 

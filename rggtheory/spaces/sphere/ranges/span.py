@@ -18,10 +18,11 @@ from ....formulas.numbers import ball
 from ....formulas.polynomials import degree
 from ....formulas.symbols import D
 from ....kernels.boxes import Box
-from ...common.family import BITS, MOST_BITS, Family
+from ...common.family import BITS, MOST_BITS
 from ...common.projection import Request
-from ...common.routes import FormulaRoute
+from ..numeric.routes import FormulaRoute
 from .enclosed import EnclosedSpectrum, bare_degree, by_density
+from .family import RangedFamily
 from .flow import Flow
 from .motion import Carried, Motion, coordinates, of_fixed, of_hard, of_polynomial, rescaled, sharpened, without_slopes
 
@@ -35,7 +36,7 @@ _FINE = 512  # bits, at which 1 - K is seen down to where no n could show it
 class Span:
     """From `low` to `high`. Each method raises `Exhausted` or `NotAKernel` if it can give no enclosure."""
 
-    def __init__(self, family: Family, low: sp.Rational, high: sp.Rational, raw: bool) -> None:
+    def __init__(self, family: RangedFamily, low: sp.Rational, high: sp.Rational, raw: bool) -> None:
         self.family, self.low, self.high, self.raw = family, low, high, raw
         self.box, p = family.box(low, high), family.known_density
         self.densities = None if p is None else (self.box.jet(p, family.variable), self.box.jet(1 - p, family.variable))
@@ -45,9 +46,9 @@ class Span:
         family, ceiling = self.family, arb(1)
         if self.densities is None and family.is_flat:
             with suppress(Exhausted, NotAKernel, TooLarge):
-                route = FormulaRoute(self.box.profile(self.box.formula)) if family.varies else family.at(self.low).route
+                profile = self.box.profile(self.box.formula) if family.varies else family.kernel.typical
                 if not self.box.sweeps(arb(1)):
-                    ceiling = power_of_two(route.ceiling(family.sphere_at(self.low)))
+                    ceiling = power_of_two(FormulaRoute(profile).ceiling(family.basis_at(self.low)))
         return self._by_density(*self.densities or self._values(), ceiling)
 
     def _values(self) -> tuple[Jet, Jet]:
@@ -138,7 +139,7 @@ class Span:
 
     def _request(self, last: int, width: arb) -> Request:
         """For a range of this width, with the bits that cancel in p, in 1 - p, or where K hardly varies."""
-        lost, sphere = 0.0, self.family.sphere_at(self.low)
+        lost, sphere = 0.0, self.family.basis_at(self.low)
         with suppress(Exhausted, NotAKernel):
             reading = self.family.reading(self.low, 3)
             a, rest = coordinates(reading, Flow(sphere, sphere, 3, is_still=True))
@@ -160,4 +161,4 @@ class Span:
 
     def _flow(self, last: int) -> Flow:
         family = self.family
-        return Flow(family.sphere_at(self.low), family.sphere_at(self.high), last, is_still=family.variable != D)
+        return Flow(family.basis_at(self.low), family.basis_at(self.high), last, is_still=family.variable != D)

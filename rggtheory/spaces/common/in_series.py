@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import sympy as sp
 from gmpy2 import mpq
@@ -24,24 +25,27 @@ from ...asymptotics.series import Series, SeriesRing, TooShallow
 from ...errors import TooLarge
 from ...formulas.field import Field
 from ...formulas.products import product
-from ...formulas.symbols import D, N, Switch, elementary
-from .operator import Operator
+from ...formulas.symbols import D, N, Switch, T, elementary
+from ...kernels.kernel import CUTOFF
+
+if TYPE_CHECKING:
+    from .operator import Operator
 
 _FIXED_N = sp.Symbol("[n]")
 _LARGE = (mpq(1), mpq(0))  # any size serves, as n is no longer a scale
 _HIGHEST_EXACT_DEGREE = 12
 
 
-class SeriesOperator:
+class InSeries:
     """Like the `Operator` in symbolic d that it wraps, but each value is its first `count` non-zero terms."""
 
     def __init__(self, operator: Operator, count: int) -> None:
         self.closed, self.count = operator, count
         self.kernel, self.d, self.raw, self.digits = operator.kernel, operator.d, operator.raw, operator.digits
-        self.solved, self.notes = operator.solved, [x for x in operator.notes if operator.profile is not None]
+        self.solved, self.notes = operator.solved, [x for x in operator.notes if not x.startswith(f"{CUTOFF} is")]
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return SeriesOperator, (self.closed, self.count)
+        return InSeries, (self.closed, self.count)
 
     def multiplicities(self) -> list[sp.Expr]:
         return self.closed.multiplicities()
@@ -78,15 +82,15 @@ class SeriesOperator:
             raise NoLaw("the solved parameter has no closed form")
         formula = self.kernel.formula.xreplace({N: _FIXED_N})
         # Each Gaussian integral with no closed form is an atom of its own.
-        is_scaled = formula.has(D) and self.closed.profile is not None and self.closed.polynomial_degree is None
+        is_scaled = formula.has(D) and formula.has(T) and self.closed.polynomial_degree is None
         field = Coefficients(formula, spare=16 + is_scaled * (16 * self.count + 4 * self.closed.degree + 32))
-        return Limit(replace(self.kernel, formula=formula), raw=self.raw, field=field)
+        return self.closed.limit(replace(self.kernel, formula=formula), raw=self.raw, field=field)
 
     @cached_property
     def _depths(self) -> list[int]:
         """Of a Taylor series, degree k takes every other term from the k-th on. Other kinds waste none."""
         depths = [self.count + 1, 2 * self.count + self.closed.degree + 2, 3 * self.count + self.closed.degree + 12]
-        is_taylor = self.closed.profile is not None and not self.kernel.formula.has(D, Switch)
+        is_taylor = not self.kernel.typical.formula.has(D, Switch)
         return depths[is_taylor and self.closed.polynomial_degree is None :]
 
     def _series(self, quantity: Callable[[ExpandedSpectrum], Series], closed: sp.Expr | None) -> Answer:

@@ -14,8 +14,8 @@ from .. import limits
 from ..arithmetic.balls import ZERO
 from ..errors import Exhausted, InputError
 from ..files.formats import ReadAs, ReadOptions
-from ..formulas.numbers import ball, decimal_of
-from ..formulas.quantities import Quantity, read_dimension, read_probability
+from ..formulas.numbers import decimal_of
+from ..formulas.quantities import Quantity, read_probability
 from ..formulas.symbols import D, N
 from ..gaussian.distance import BETA, DENSITY, GAMMA
 from ..gaussian.distance_values import FormulaWriter, moment_of, read_parameters
@@ -23,13 +23,12 @@ from ..gaussian.edges import Edges, read_density
 from ..gaussian.ratios import Ratios
 from ..gaussian.reading import read_source
 from ..gaussian.variances import norm
-from ..graphs import models
-from ..graphs.trials import PATTERNS, copies
 from ..inference.triangles import Triangles
-from ..kernels.kernel import KernelSource, Parameters, read_kernel, require_numbers
-from ..spaces.common.numeric import Peak
-from ..spaces.common.operator import Operator
+from ..kernels.kernel import KernelSource, read_kernel, require_numbers
+from ..spaces.registry import read_space, spectrum_on
 from ..subgraphs.patterns import read_pattern
+from . import models
+from .trials import PATTERNS, copies
 
 _DIGITS, _BITS = 12, 44
 
@@ -62,7 +61,7 @@ def read_setting(
     named = {name for name, value in arguments.items() if value is not None}
     sources = {"alpha", "covariance", "data"}
     kinds = [  # what shows each model, what else it takes, and its reader
-        ({"kernel"}, {"d", "params", "density"}, lambda: _spherical(n, kernel, d, given["params"], given["density"])),
+        ({"kernel"}, {"d", "params", "density", "latent"}, lambda: _of_kernel(n, kernel, d, given)),
         (sources, {"d", "p", "params", *reading._fields}, lambda: _anisotropic(n, d, given, reading)),
         ({"gamma", "beta"}, {"d"}, lambda: _distance(n, d, given["gamma"], given["beta"])),
         ({"p"}, set(), lambda: _independent(n, given["p"])),
@@ -76,18 +75,10 @@ def read_setting(
     raise InputError(f"give one model: {cure}")
 
 
-def leading_eigenvalue(operator: Operator) -> Peak:
-    """The largest in size."""
-    if operator.d == 1:
-        return Peak(abs(ball(operator.eigenvalues()[1].value, {})), 1)
-    return operator.numeric.peak(_BITS)
-
-
-def _require_dimension(d: Quantity | None, n: int) -> sp.Expr:
+def _require_dimension(latent: str, d: Quantity | None, n: int) -> sp.Expr:
     if d is None:
         raise InputError("this model needs d, the dimension")
-    if not (dimension := read_dimension(d)).is_Integer and dimension < n:
-        raise InputError("to draw points, d must be a whole number, or at least n")
+    read_space(latent).require_drawable(n, dimension := read_space(latent).dimension(d))
     return dimension
 
 
@@ -105,22 +96,21 @@ def _independent(n: int, given: Quantity) -> Setting:
     return Setting(f"G(n, p) with p = {p}", models.Model(_usable(p), None), None, lambda: theory)
 
 
-def _spherical(
-    n: int, kernel: KernelSource, d: Quantity | None, params: Parameters, density: Quantity | None
-) -> Setting:
-    dimension, read = _require_dimension(d, n), read_kernel(kernel, params, density)
-    operator = Operator(read.at(N, sp.Integer(n)), dimension, False, 17, 1)
-    require_numbers(operator.kernel)
+def _of_kernel(n: int, kernel: KernelSource, d: Quantity | None, given: dict[str, Any]) -> Setting:
+    latent, read = given["latent"] or "sphere", read_kernel(kernel, given["params"], given["density"])
+    dimension = _require_dimension(latent, d, n)
+    spectrum = spectrum_on(latent, read.at(N, sp.Integer(n)), dimension, False, 17)
+    require_numbers(spectrum.kernel)
 
     def theory() -> Theory:
-        x = Triangles(operator).balls(_BITS)
-        means = {"triangles": x.mean(n), "four_cycles": copies("four_cycles", n) * x.square, "wedges": arb(0)}
-        variances, (size, k) = {"triangles": x.variance(n), "wedges": x.wedge_variance(n)}, leading_eigenvalue(operator)
-        return Theory(means, variances, n * size * size, k)
+        x, (size, k) = Triangles(spectrum).balls(_BITS), spectrum.numeric.peak(_BITS)
+        means = {"triangles": x.mean(n), "four_cycles": copies("four_cycles", n) * x.square, "wedges": ZERO}
+        return Theory(means, {"triangles": x.variance(n), "wedges": x.wedge_variance(n)}, n * size * size, k)
 
-    text = f"the kernel {operator.kernel.text} on the sphere"
-    model = models.Spherical(_usable(operator.density().value), float(operator.d), models.kernel_of(operator))
-    return Setting(text, model, operator.d, theory, tuple(operator.notes))
+    space, p = read_space(latent, dimension), _usable(spectrum.density().value)
+    model = models.KernelModel(p, float(dimension), space, spectrum.sketch())
+    text = f"the kernel {spectrum.kernel.text} on the {read_space(latent).name}"
+    return Setting(text, model, dimension, theory, tuple(spectrum.notes))
 
 
 def _anisotropic(n: int, d: Quantity | None, given: dict[str, Any], reading: ReadOptions) -> Setting:
@@ -161,7 +151,7 @@ def _anisotropic(n: int, d: Quantity | None, given: dict[str, Any], reading: Rea
 
 
 def _distance(n: int, d: Quantity | None, gamma: Quantity | None, beta: Quantity | None) -> Setting:
-    dimension = _require_dimension(d, n)
+    dimension = _require_dimension("sphere", d, n)
     values = () if gamma is None or beta is None else tuple(read_parameters(gamma, beta).values())
     if not values or not all(x.is_number for x in values):
         raise InputError("the distance kernel needs numbers for both gamma and beta")

@@ -1,0 +1,89 @@
+"""A public function is declared once: by its signature, its docstring and the class of its result.
+
+The command's options and help, its sweep and its report all follow from those.
+"""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+F = TypeVar("F", bound=Callable[..., Any])
+_SHARED = {  # what a parameter means, unless a docstring says otherwise
+    "kernel": 'The edge probability, as a formula in the inner product t: such as "logistic(2t - 1)", "t >= 1/2" or '
+    '"hard(1/10)". It may hold d, n and parameters of any other name.',
+    "latent": "Where the points lie: sphere (default) or cube.",
+    "d": "The dimension; without it, formulas in d.",
+    "n": "The number of vertices, for a kernel that holds n.",
+    "params": "Values for parameters, by name.",
+    "density": "Solve for the one free parameter so that p is this.",
+    "digits": "Significant digits (default 15).",
+    "degree": "Cut K to its Taylor polynomial of this degree.",
+    "series": "Give this many non-zero terms in 1/d.",
+    "graph": "A multigraph: edges such as 1-2^3,2-3, or a name such as triangle, diamond, C5, P4, K2,3 or K5^2.",
+    "alpha": 'The variances: a list, a formula in i such as "i^(-1/3)", or a file of them.',
+    "covariance": "A covariance matrix, or its file.",
+    "data": "Observations in rows, which are centred; or their file.",
+    "gamma": "The distance kernel's edge probability at distance 0.",
+    "beta": "How fast it falls.",
+    "level": "The chance of a false alarm (default 0.05).",
+    "jobs": "How many processes; -1 for every core.",
+    "format": "Of the file, if its content does not tell: table, npy or mtx.",
+    "header": "Whether its first row names the columns.",
+    "columns": "Those to use, by name or by number from 1, as in 2-5.",
+    "comments": "Whether lines that start with # or % are comments.",
+    "linear": "The form for a linear kernel.",
+    "values": "Numbers or formulas for the symbols.",
+}
+_READING = ("format", "header", "columns", "comments")
+_SECTION = "Parameters\n----------\n"
+
+
+class Parameter(NamedTuple):
+    name: str
+    meaning: str
+    annotation: str
+    is_required: bool
+
+
+def parameters(function: Callable[..., Any]) -> list[Parameter]:
+    section = (inspect.getdoc(function) or "").partition(_SECTION)[2].partition("\n\n")[0]
+    meanings = _SHARED | {x: " ".join(y.split()) for x, y in re.findall(r"^(\w+)((?:\n .*)+)", section, re.MULTILINE)}
+    found: list[Parameter] = []
+    for name, x in inspect.signature(function).parameters.items():
+        if name == "reading":
+            found += [Parameter(y, meanings[y], "bool | None" if y in _READING[1::2] else "", False) for y in _READING]
+        else:
+            is_required = x.default is x.empty and x.kind != x.VAR_KEYWORD
+            found.append(Parameter(name, meanings.get(name, ""), x.annotation, is_required))
+    return found
+
+
+def documented(function: F) -> F:
+    """Complete its docstring's Parameters with those that many functions share."""
+    text, listed = inspect.getdoc(function) or "", [f"{x.name}\n    {x.meaning}" for x in parameters(function)]
+    head, returns, tail = text.partition("Returns\n-------\n")
+    function.__doc__ = head.partition(_SECTION)[0] + _SECTION + "\n".join(listed) + f"\n\n{returns}{tail}"
+    return function
+
+
+class Command(NamedTuple):
+    function: Callable[..., Any]
+    example: str
+    file: str | None  # the parameter that is given with no flag
+
+    @property
+    def view(self) -> Any:
+        return vars(inspect.getmodule(self.function))[self.function.__annotations__["return"]].view
+
+
+def command(example: str, file: str | None = None) -> Callable[[F], F]:
+    """Make a function a command too, with these arguments as the example in its help."""
+
+    def declare(function: F) -> F:
+        vars(function)["command"] = Command(documented(function), example, file)
+        return function
+
+    return declare

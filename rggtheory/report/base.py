@@ -1,0 +1,53 @@
+"""What every job's result can do: print as its command does, as LaTeX, and as a figure."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, NamedTuple
+
+from ..isolation import isolated
+from ..results import Result
+from .headlines import Headline
+from .latex import as_latex, as_markdown
+from .text import Block
+
+
+class View(NamedTuple):
+    """How one class of result is shown."""
+
+    text: Callable[[Any], list[Block]]
+    headlines: Callable[[int, bool], list[Headline]]  # given the highest degree, and whether the spectrum is raw
+    figure: str = ""  # what it shows
+    panels: Mapping[str, str] = {}  # each kind, and the function in `panels` that draws it
+
+
+class Report(Result):
+    """The result of a whole job."""
+
+    view: ClassVar[View]
+
+    @isolated
+    def __str__(self) -> str:
+        return "\n\n".join("\n".join(block) for block in self.view.text(self) if block)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def headlines(self) -> list[Headline]:
+        """The main answers."""
+        return self.view.headlines(0, False)
+
+    @isolated
+    def to_latex(self) -> str:
+        """The main answers, ready to paste. Notes become comments. It needs amsmath."""
+        return as_latex(self)
+
+    @isolated
+    def _repr_markdown_(self) -> str:
+        return as_markdown(self)
+
+    def plot(self, ax: Any = None, kind: str | None = None, **options: Any) -> Any:
+        """Draw on these matplotlib axes, or on new ones, and return them. `kind` picks one panel of a spectrum."""
+        from .figures import plot
+
+        return plot(self, ax, kind, options)

@@ -1,0 +1,42 @@
+"""Where a function of a family's spectra reaches 1."""
+
+from __future__ import annotations
+
+import sympy as sp
+
+from .. import limits, work
+from ..arithmetic.answers import Answer, shown
+from ..arithmetic.balls import ends
+from ..arithmetic.search import Root, Search
+from ..errors import NotAKernel
+from .protocols import Family, SpectralRatio
+
+_JUMP = "the kernel changes formula there, and the criterion jumps past its bound without meeting it"
+_ZIGZAG = (
+    "the criterion zigzags across its bound too often to list, so these are the digits on which all crossings agree"
+)
+_WHOLE_BITS = 56  # so that a whole d is found exactly up to 10^16
+
+
+def largest_root(ratio: SpectralRatio, top: sp.Rational, bits: int, name: str) -> tuple[Root | None, bool]:
+    """And whether the search met a d at which K is no kernel. A root there is refused."""
+    family = ratio.families[0]
+    with work.allowance(limits.SEARCH_WORK):
+        family.require_somewhere()
+        search = Search(family.curve(ratio), max(bits, _WHOLE_BITS) if family.is_whole else bits, family.is_whole)
+        root = search.first_root(top, family.least)
+    if refusal := search.misplaced if root is None else root.beyond:
+        raise NotAKernel(f"{name} would lie where K is no kernel: {refusal}")
+    return root, search.met_void
+
+
+def shown_root(root: Root, family: Family, digits: int) -> Answer:
+    if family.is_whole and root.x.is_exact():
+        return Answer(root.point)
+    value, remark, _ = shown(root.x, digits)
+    if family.is_whole:
+        low, high = (f"{float(x):.6g}" for x in ends(root.x))
+        return Answer(
+            value, remark and (_ZIGZAG if value else f"it lies from {low} to {high}, where the criterion zigzags")
+        )
+    return Answer(value, "; ".join(filter(None, [remark, _JUMP * root.is_edge])))
