@@ -6,6 +6,7 @@ timed call, and the best of several calls counts on both sides. `--quick` leaves
 
 import sys
 
+from .cube import cube
 from .everyday import everyday
 from .gaussian import anisotropic
 from .graphs import dense_graph, sparse_graph
@@ -20,6 +21,7 @@ PARTS = {
         sparse_graph,
         eigenvalues,
         rough,
+        cube,
         thresholds,
         exact,
         laws,

@@ -26,23 +26,25 @@ from .lazy import loader
 
 if TYPE_CHECKING:
     from . import proof as proof
+    from .jobs.anisotropic import *  # noqa: F403
+    from .jobs.detect import *  # noqa: F403
+    from .jobs.distance import *  # noqa: F403
+    from .jobs.embed import *  # noqa: F403
+    from .jobs.expand import *  # noqa: F403
+    from .jobs.moment import *  # noqa: F403
+    from .jobs.parse import *  # noqa: F403
+    from .jobs.power import *  # noqa: F403
+    from .jobs.simulate import *  # noqa: F403
+    from .jobs.spectrum import *  # noqa: F403
+    from .jobs.sweep import *  # noqa: F403
+    from .jobs.threshold import *  # noqa: F403
+    from .jobs.wick import *  # noqa: F403
+    from .thresholds.norm_ratios import *  # noqa: F403
 
-    pass
-    pass
-    pass
-    pass
-    pass
-    pass
-    pass
-    pass
-    pass
-    pass
-    pass
-    pass
-    pass
 
 __version__ = "0.3.0.dev0"
 _HOMES = {name: f"jobs.{module}" for module, names in HOMES.items() for name in (module, *names.split())}
+_HOMES |= dict.fromkeys(("dim3", "dim4"), "thresholds.norm_ratios")
 __all__ = ["InputError"]
 __all__ += sorted(_HOMES)
 __getattr__, __dir__ = loader(__name__, {**_HOMES, "proof": "proof", "thresholds": "thresholds"})

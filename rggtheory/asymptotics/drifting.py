@@ -13,7 +13,8 @@ import sympy as sp
 from flint import fmpq, fmpq_poly
 from gmpy2 import mpq
 
-from .regimes import Exponent, NoLaw, spend
+from ..formulas.symbols import N
+from .regimes import HUGE, Exponent, NoLaw, Size, spend
 
 _COMPARISON_COST = 15  # microseconds
 
@@ -133,3 +134,7 @@ def as_exponent(formula: sp.Expr, drift: Drift | None) -> Exponent | None:
     if formula.is_Add or formula.is_Mul:
         return reduce(add if formula.is_Add else mul, parts)
     return mpq(1) / parts[0] if formula.is_Pow and formula.exp == -1 else None
+
+
+def growth(size: Size) -> sp.Expr:
+    return sp.oo if size == HUGE else N ** as_formula(size[0]) * sp.log(N) ** as_formula(size[1])

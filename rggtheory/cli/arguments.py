@@ -63,7 +63,7 @@ def build_parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
         for other, own in _named(arguments[1:2]).items() if arguments[:1] == [name] else ():
             if other != name:
                 options = {flag: _repeatable(flag, x) for flag, x in _options(own).items()}
-                _add(swept, other, command, {**options, **shared, "--csv": _switch("Print the rows as CSV.")})
+                _add(swept, other, command, {**options, **shared, "--csv": _switch("Print the rows as CSV.")}, own)
     return parser
 
 
@@ -92,12 +92,14 @@ def _options(command: Command) -> Options:
     return options
 
 
-def _add(choices: Any, name: str, command: Command, options: Options) -> argparse.ArgumentParser:
-    about = (command.function.__doc__ or "").partition("\n\nParameters")[0]
+def _add(
+    choices: Any, name: str, command: Command, options: Options, own: Command | None = None
+) -> argparse.ArgumentParser:
+    """`own` is the command that a sweep runs."""
     parser = choices.add_parser(
         name,
-        help=about.partition("\n")[0],
-        description="\n\n".join(textwrap.fill(x, 78) for x in about.replace("%", "%%").split("\n\n")),
+        help=_about(own or command).partition("\n")[0],
+        description="\n\n".join(textwrap.fill(x, 78) for x in _about(command).replace("%", "%%").split("\n\n")),
         epilog=f"example:\n  rggtheory {command.function.__name__} {command.example}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         argument_default=argparse.SUPPRESS,
@@ -106,6 +108,10 @@ def _add(choices: Any, name: str, command: Command, options: Options) -> argpars
     for flag, settings in options.items():
         parser.add_argument(flag, **settings)
     return parser
+
+
+def _about(command: Command) -> str:
+    return (command.function.__doc__ or "").partition("\n\nParameters")[0]
 
 
 def _repeatable(flag: str, settings: dict[str, Any]) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from ..arithmetic.balls import accuracy, widened
 from ..arithmetic.combinatorics import arrangements
 from ..arithmetic.digits import as_float, bits_for, right_digits
 from ..arithmetic.precision import refine
-from ..asymptotics.drifting import as_formula
+from ..asymptotics.drifting import as_formula, growth
 from ..asymptotics.limit import Limit
 from ..asymptotics.regimes import BOUNDED, NoLaw, Regime, Size
 from ..asymptotics.series import Series
@@ -29,7 +29,6 @@ from ..formulas.evaluation import as_function
 from ..formulas.numbers import ball
 from ..formulas.symbols import D, N, Switch, T, elementary
 from ..kernels.kernel import Kernel
-from ..thresholds.laws import growth
 from .panels import Summed
 from .ranges import I, ranges_of
 

@@ -14,7 +14,7 @@ import numpy as np
 from .transform import ROUNDING, Array, Integrand, window
 
 
-class Lattice:
+class Grids:
     gain = 0.7  # of the nats that a finer lattice is planned to add, the share that is counted on
 
     def __init__(self, f: Integrand, budget: float) -> None:

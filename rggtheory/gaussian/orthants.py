@@ -13,7 +13,7 @@ from flint import arb
 
 from ..arithmetic.balls import UNKNOWN, tighter
 from ..errors import Exhausted
-from .lattice import Lattice
+from .lattice import Grids
 from .transform import ROUNDING, Array, Integrand, Transform, window
 
 _BUDGET = 2e8  # points times listed variances, for one grid
@@ -74,7 +74,7 @@ def excess(transform: Transform, m: int, cutoff: arb, bits: int, scale: arb, dim
     with suppress(Exhausted), np.errstate(all="ignore"):
         integrand = Integrand(transform, m, float(cutoff / transform.deviation))
         is_few = dim3 < 9 and integrand.t < 14 or dim3 < 16 and integrand.t < 2.5
-        grid = (_Stretched if is_few else Lattice)(integrand, _BUDGET / (1 if dim3 >= 9 else 3 if is_few else 8))
+        grid = (_Stretched if is_few else Grids)(integrand, _BUDGET / (1 if dim3 >= 9 else 3 if is_few else 8))
         unit = arb(float(integrand.least)).exp()
         floor = min(float(scale / unit), 1e100)
         for nats in _NATS:

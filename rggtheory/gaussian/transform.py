@@ -32,7 +32,7 @@ def _log(z: Array) -> Array:
     return found
 
 
-class _Part(NamedTuple):
+class _SplitVariances(NamedTuple):
     alphas: Array  # the variances that are listed
     counts: Array
     sums: list[float]  # from the power 0 on
@@ -46,15 +46,15 @@ class Transform:
         self.deviation = norm(self.groups)
         # D is of the size of the sum of the cubes, and needs all its bits.
         self._bits = 48 - int(magnitude(sum(group.sums(3, 1)[0] for group in self.groups) / self.deviation**3))
-        self._parts: dict[int, _Part] = {}
+        self._parts: dict[int, _SplitVariances] = {}
 
-    def part(self, radius: float) -> _Part:
+    def part(self, radius: float) -> _SplitVariances:
         level = math.ceil(2 * math.log2(radius))
         if level not in self._parts:
             split = Split(self.groups, 2 ** (level / 2) / self.deviation, _SHARE, 1, self._bits)
             sums = [float(x / self.deviation**q) for q, x in enumerate(split.sums[:_ORDER], 1)]
             alphas = np.array([float(x / self.deviation) for x, _ in split.atoms])
-            self._parts[level] = _Part(alphas, np.array([float(k) for _, k in split.atoms]), [0.0, *sums])
+            self._parts[level] = _SplitVariances(alphas, np.array([float(k) for _, k in split.atoms]), [0.0, *sums])
         return self._parts[level]
 
     def logs(self, line: Array, where: Array) -> tuple[Array, Array]:
@@ -79,7 +79,7 @@ class Transform:
         )
 
 
-def _log_determinants(part: _Part, a: Array, total: Array, product: Array, reach: float) -> Array:
+def _log_determinants(part: _SplitVariances, a: Array, total: Array, product: Array, reach: float) -> Array:
     """Summed over the listed variances, for real parts up to `reach`. The fewer the points, the more go at once."""
     found, size = np.zeros_like(total), 2 * max(1, _CHUNK // len(total))
     for i in range(0, len(part.alphas), size):

@@ -12,7 +12,7 @@ HOMES = {  # each module, with the function of that name; and its further public
     "expand": "Expansion",
     "wick": "Wick Bound WickTerm",
     "moment": "Moment",
-    "anisotropic": "Anisotropic Crossing dim3 dim4",
+    "anisotropic": "Anisotropic Crossing",
     "distance": "Distance Reach",
     "power": "Power",
     "simulate": "Simulation Statistic Measured Recovery Sample sample",

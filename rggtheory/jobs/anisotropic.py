@@ -11,7 +11,7 @@ from flint import arb, ctx
 
 from ..arithmetic.answers import Answer, gather, shown
 from ..arithmetic.digits import bits_for
-from ..declaration import command, documented
+from ..declaration import command
 from ..errors import InputError
 from ..files.formats import ReadAs, ReadOptions
 from ..formulas.quantities import Quantity, read_digits, read_vertices
@@ -19,7 +19,7 @@ from ..formulas.symbols import D
 from ..gaussian.edges import Edges, read_density
 from ..gaussian.predictions import leading_orders, lemma_bounds, side_of_theorem2
 from ..gaussian.ratios import LimitRatios, Ratios
-from ..gaussian.reading import Source, read_source
+from ..gaussian.reading import read_source
 from ..isolation import isolated
 from ..kernels.kernel import Parameters
 from ..report.base import Report, View
@@ -190,64 +190,6 @@ def anisotropic(
         _notes=() if variances is None else variances.notes,
         _remarks=remarks,
     )
-
-
-def _ratio(index: int, source: Source, digits: Quantity) -> sp.Expr | None:
-    _, variances, formula, *_ = source
-    digits = read_digits(digits)
-    return (LimitRatios(formula, digits) if variances is None else Ratios(variances, digits)).value(index).value
-
-
-@documented
-@isolated
-def dim3(
-    alpha: Any = None,
-    d: Quantity | None = None,
-    *,
-    covariance: Any = None,
-    data: Any = None,
-    digits: Quantity = 15,
-    params: Parameters = None,
-    **reading: Any,
-) -> sp.Expr | None:
-    """(|alpha|_2/|alpha|_3)^6, from the same sources and options as `anisotropic`, which says how they were read.
-
-    Returns
-    -------
-    A number, exact where it can be; or without d, the leading term of a formula.
-
-    Examples
-    --------
-    >>> dim3([1, "1/2", "1/3"]), dim3("i^(-1/4)")
-    (117649/63001, d/2)
-    """
-    return _ratio(0, read_source(alpha, covariance, data, d, None, params, ReadOptions.of(reading)), digits)
-
-
-@documented
-@isolated
-def dim4(
-    alpha: Any = None,
-    d: Quantity | None = None,
-    *,
-    covariance: Any = None,
-    data: Any = None,
-    digits: Quantity = 15,
-    params: Parameters = None,
-    **reading: Any,
-) -> sp.Expr | None:
-    """(|alpha|_2/|alpha|_4)^4, which is never above dim3.
-
-    Returns
-    -------
-    A number, exact where it can be; or without d, the leading term of a formula.
-
-    Examples
-    --------
-    >>> dim4("i^(-1/3)", d=10**18)
-    2499346958001.59
-    """
-    return _ratio(1, read_source(alpha, covariance, data, d, None, params, ReadOptions.of(reading)), digits)
 
 
 def _crossing(ratios: Ratios | LimitRatios, index: int, n: sp.Expr | None) -> Crossing:

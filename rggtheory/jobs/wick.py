@@ -17,16 +17,13 @@ from ..formulas.quantities import Quantity, read_constant, read_vertices
 from ..formulas.symbols import D, N
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters, read_kernel
-from ..proof.coefficients import PolynomialCoefficients
 from ..proof.condition import lemma8, lemma9
-from ..proof.lemmas import Bound, Lemmas, Remarks, WickTerm, edges_to_list, listed_terms
+from ..proof.lemmas import Bound, Lemmas, Remarks, WickTerm, edges_to_list, listed_terms, wick_coefficients
 from ..proof.reading import read_cut_operator, read_positive
-from ..proof.taylor_limit import TaylorLimit
 from ..report.base import Report, View
 from ..report.headlines import of_wick
 from ..report.proof import wick_report
 from ..results import EagerResult, FrozenMap, deferred
-from ..spaces.common.polynomial import PolynomialKernel
 from ..subgraphs.patterns import Pattern, read_multi_index
 
 
@@ -134,10 +131,9 @@ def wick(
     operator = read_cut_operator(read, d, None if is_for_bounds else n, None, None, bool(raw), digits, degree)
     known = {D: operator.d, N: N if n is None else read_vertices(n)}
     scale, given = read_positive(r, "r", known), None if B is None else read_positive(B, "B", known)
-    kappa = None if operator.polynomial_degree is None else PolynomialKernel(operator, bool(raw))
+    kappa, coefficients = wick_coefficients(operator, bool(raw), index.order)
     if kappa is None and (given is not None or scale != 1):
         raise InputError("r and B belong to (17), which is about polynomials: give a degree to cut the kernel to")
-    coefficients = TaylorLimit(operator, bool(raw)) if kappa is None else PolynomialCoefficients(kappa, index.order)
     edges = edges_to_list(expansion, index.order, kappa)
     a = coefficients.value(index)
     remarks: Remarks = [*operator.solved.items(), ("a", a)]

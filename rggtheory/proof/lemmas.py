@@ -14,11 +14,13 @@ from ..errors import InputError, TooLarge
 from ..formulas.field import absolute
 from ..formulas.quantities import Quantity, read_integer
 from ..results import Result
+from ..spaces.common.operator import Operator
 from ..spaces.common.polynomial import PolynomialKernel
 from ..subgraphs.isomorphism import classes
 from ..subgraphs.multigraph import Multigraph
-from .coefficients import WickCoefficients
+from .coefficients import PolynomialCoefficients, WickCoefficients
 from .condition import Condition, Hypothesis, Lemma, verdict
+from .taylor_limit import TaylorLimit
 
 Remarks = list[tuple[str, Answer]]
 
@@ -116,3 +118,11 @@ def listed_terms(
             terms.append(WickTerm(str(graph), sp.Integer(copies), known[key].value))
     remarks += [("the expansion", answer) for answer in {x.remark: x for x in known.values()}.values()]
     return tuple(terms)
+
+
+def wick_coefficients(operator: Operator, raw: bool, k: int) -> tuple[PolynomialKernel | None, WickCoefficients]:
+    """With kappa, if it is a polynomial."""
+    if operator.polynomial_degree is None:
+        return None, TaylorLimit(operator, raw)
+    kappa = PolynomialKernel(operator, raw)
+    return kappa, PolynomialCoefficients(kappa, k)

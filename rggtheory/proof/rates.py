@@ -132,8 +132,8 @@ def lemma14(**values: Quantity) -> Rate:
 
     Examples
     --------
-    >>> lemma14(k=2, B=1, r=1, L=1, d=10, n=100).quantity
-    'g(k)'
+    >>> lemma14(k=2, B=1, r=1, L=1).bound.subs({"n": 1, "d": 1})
+    6*C
     """
     bound = C * (
         B ** (2 * k) * r ** (4 * k) / d ** (2 * k + 2)

@@ -11,6 +11,7 @@ import sympy as sp
 
 from .. import limits, work
 from ..arithmetic.answers import Answer
+from ..asymptotics.drifting import growth
 from ..asymptotics.regimes import HUGE
 from ..errors import InputError, NotAKernel
 from ..formulas.numbers import decimal_of
@@ -21,7 +22,6 @@ from ..spaces.protocols import LatentSpace
 from .at_root import AtRoot, read_at_root
 from .criteria import CRITERIA, FOUR_CYCLE, TEST, Criterion
 from .evidence import CONJECTURED, PROVED, Evidence
-from .laws import growth
 from .phases import NO_KERNEL, Diagram, Phase, exponent_symbol
 from .scaling import Outcome, Scaling
 from .theorems import LMSY

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import sympy as sp
 
+from ..asymptotics.drifting import growth
 from ..asymptotics.regimes import HUGE
 from ..results import Result
 from .hypotheses import Facts
-from .laws import growth
 from .theorems import SIDES, THEOREMS, UNDETECTABLE, ProvedOrder, Theorem
 
 PROVED, CONJECTURED = "proved", "conjectured"

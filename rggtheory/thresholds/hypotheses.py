@@ -11,6 +11,7 @@ import sympy as sp
 from gmpy2 import mpq
 
 from ..asymptotics.coefficients import plain_symbols, positive_symbols
+from ..asymptotics.drifting import growth
 from ..asymptotics.limit import Limit
 from ..asymptotics.limit_spectrum import LimitSpectrum, NotAProbability
 from ..asymptotics.regimes import BOUNDED, HUGE, UNIT, Monomial, NoLaw, Regime, Size, descending
@@ -23,7 +24,6 @@ from ..formulas.polynomials import degree
 from ..formulas.symbols import D, N, Sigmoid, Switch, T, as_sigmoid, elementary, probit
 from ..kernels.bounds import Verdict
 from ..kernels.kernel import Kernel
-from .laws import growth
 
 N_CUBED: Size = (mpq(3), mpq(0))
 _PAST_N_CUBED: Size = (mpq(25, 8), mpq(0))

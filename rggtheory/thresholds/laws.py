@@ -13,14 +13,13 @@ from typing import NamedTuple
 import sympy as sp
 from gmpy2 import mpq
 
-from ..asymptotics.drifting import as_formula
+from ..asymptotics.drifting import as_formula, growth
 from ..asymptotics.limit import Limit
 from ..asymptotics.limit_spectrum import LimitSpectrum, NotAProbability
 from ..asymptotics.normal_means import NormalMean
 from ..asymptotics.regimes import BOUNDED, HUGE, Monomial, NoLaw, Regime, Size, descending
 from ..asymptotics.series import Series, TooShallow
 from ..asymptotics.sparse import GROWTH
-from ..formulas.symbols import N
 from ..isolation import mp
 from .criteria import Criterion
 
@@ -48,10 +47,6 @@ class LargestRoot(sp.Function):
             coefficients = [mp.mpf(x.evalf(mp.dps + 5)) for x in self.args]
             roots = mp.polyroots(coefficients, maxsteps=400 + prec, extraprec=2 * prec + 100)
             return sp.Float(max([mp.zero, *[x.real for x in roots if not mp.im(x)]]), precision=prec)
-
-
-def growth(size: Size) -> sp.Expr:
-    return sp.oo if size == HUGE else N ** as_formula(size[0]) * sp.log(N) ** as_formula(size[1])
 
 
 def derive(limit: Limit, criterion: Criterion) -> Law:

@@ -14,7 +14,7 @@ from flint import arb
 from .. import limits, work
 from ..arithmetic.balls import as_fraction
 from ..asymptotics.coefficients import Coefficients, plain_symbols
-from ..asymptotics.drifting import Drift, as_formula
+from ..asymptotics.drifting import Drift, as_formula, growth
 from ..asymptotics.layered import TaylorCoefficient
 from ..asymptotics.limit import Limit
 from ..asymptotics.limit_spectrum import LimitSpectrum, NotAProbability
@@ -31,7 +31,7 @@ from .calibrated import limiting_kernel
 from .criteria import ESTIMATION, TEST, Criterion
 from .evidence import CONJECTURED, Evidence, status, weigh
 from .hypotheses import Facts
-from .laws import Bounded, LargestRoot, Law, balance, derive, growth
+from .laws import Bounded, LargestRoot, Law, balance, derive
 from .logarithmic import logarithmic_law
 
 _FAR = 10**300  # the n that stands for the limit when 0 <= K <= 1 is checked

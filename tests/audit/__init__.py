@@ -2,7 +2,7 @@
 
 import random
 
-from . import commands, coverage, spectra, traces, verdicts
+from . import commands, coverage, cube, spectra, traces, verdicts
 
 DIGITS = (1, 2, 3, 6, 15, 15, 15, 20, 30, 50, 80)
 KINDS = (
@@ -25,6 +25,11 @@ KINDS = (
     verdicts.law,
     verdicts.status,
     coverage.interval,
+    cube.spectrum,
+    cube.spectrum,
+    cube.moment,
+    cube.root,
+    cube.law,
 )
 
 

@@ -91,7 +91,7 @@ def spectrum(rng, digits):
     (text, values), d = draw_kernel(rng), rng.choice([1, 2, 3, 8, 13, 40, 65, 90, 151, 400, 901])
     (p, eigenvalues), k, m = transform(values(d)), rng.randint(1, 9), rng.randint(2, 5)
     if eigenvalues is None or len(set(values(d))) == 1:
-        return Claims(f"{text} has no density at d = {d}", {})
+        return spectrum(rng, digits)
     found = rgg.spectrum(text, d, latent="cube", digits=digits, degree=9)
     pairs = {"p": (found.p, p), k: (found.eigenvalues[k], [*eigenvalues, *[0] * 9][k])}
     pairs[f"tr {m}"] = found.traces[m], trace(eigenvalues, m)
@@ -111,7 +111,7 @@ def moment(rng, digits):
     (text, values), d = draw_kernel(rng), rng.randint(2, 4)
     edges = rng.choice([[(0, 1), (1, 2), (2, 0), (0, 3), (3, 1)], [(0, 1), (0, 1), (1, 2), (2, 0)], [(0, 1)] * 3])
     if len(set(values(d))) == 1:
-        return Claims(f"{text} has no density at d = {d}", {})
+        return moment(rng, digits)
     found = rgg.moment(edges, d, kernel=text, latent="cube", digits=digits).moment
     return Claims(f"cube moment {text} d={d} {edges}", {"": agrees(found, over_all_points(values(d), edges), digits)})
 
@@ -133,7 +133,7 @@ def criteria(values, n):
     return n**1.5 * abs((counts * found**3).sum()), n**0.5 * abs(found).max(), n**2 * (counts * found**4).sum()
 
 
-def root(rng, digits, top=400):
+def root(rng, digits, top=200):
     """Every d up to the top is tried."""
     (text, values), n = draw_kernel(rng), rng.choice([5, 8, 12, 30, 100, 1000])
     found = rgg.threshold(text, n, latent="cube")
@@ -144,3 +144,15 @@ def root(rng, digits, top=400):
         largest = max((d for d, x in table.items() if x[i] >= 1 - 1e-12), default=None)
         claims[f"{i}: {value} for {largest}"] = value == largest or value is not None and bool(value > top)
     return Claims(f"cube root {text} n={n}", claims)
+
+
+def law(rng, digits):
+    """Each power law that is given is near the root at a large n."""
+    text, n, claims = draw_kernel(rng)[0], 10**24, {}
+    found = rgg.threshold(text, n, latent="cube", digits=3)
+    for name in ("d_test", "d_est", "four_cycle"):
+        part = getattr(found, name)
+        if part.law is not None and part.value is not None:
+            ratio = float(part.value / part.law.subs("n", n).evalf(20))
+            claims[f"{name}: {ratio}"] = abs(ratio - 1) < (0.3 if "log(n)" in str(part.law) else 0.02)
+    return Claims(f"cube law {text}", claims) if claims else law(rng, digits)

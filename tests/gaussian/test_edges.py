@@ -73,7 +73,7 @@ def test_the_two_grids_agree(side):
     variances = read_source("i^(-1/4)", None, None, 20, None, None, ReadOptions()).variances
     with ctx.workprec(80), np.errstate(all="ignore"):
         integrand = transform.Integrand(transform.Transform(variances, side), 3, 1.2)
-        even, stretched = (grid(integrand, 1e9).run(24, 1e-10, 0)[0] for grid in (lattice.Lattice, orthants._Stretched))
+        even, stretched = (grid(integrand, 1e9).run(24, 1e-10, 0)[0] for grid in (lattice.Grids, orthants._Stretched))
     assert even == pytest.approx(stretched, rel=3e-9) and arb(even) * side > 0
 
 

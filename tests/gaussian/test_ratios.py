@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rggtheory as rgg
-from rggtheory.jobs.anisotropic import dim3, dim4
+from rggtheory.thresholds.norm_ratios import dim3, dim4
 
 from ..compare import close, d, n, same
 

@@ -46,12 +46,18 @@ class Numerics:
     """`raw` leaves the kernel unstandardised. `work_factor` scales the budget, which is 1 for a few seconds' work."""
 
     basis_at: type[Basis]
+    hard_route: Callable[..., Route]  # given p, and values for its symbols
+    solved_route: type[CalibratedRoute]  # which names the route for a plain formula too
     has_fitted = False  # whether some error was estimated from a fit
 
-    @staticmethod
-    def route_for(kernel: Kernel, values: Values, hint: list | None = None) -> Route:
+    @classmethod
+    def route_for(cls, kernel: Kernel, values: Values, hint: list | None = None) -> Route:
         """A `hint` carries a solved parameter from one dimension to the next."""
-        raise NotImplementedError
+        if kernel.hard_density is not None:
+            return cls.hard_route(kernel.hard_density, {**dict(kernel.values), **values})
+        if kernel.density is not None:
+            return cls.solved_route(kernel, values, [] if hint is None else hint)
+        return cls.solved_route.route_of(kernel.profile(values) if values or kernel.symbols else kernel.typical)
 
     def __init__(self, route: Route, basis: Basis, raw: bool = False, work_factor: float = 1) -> None:
         self.route, self.basis, self.raw, self.work_factor = route, basis, raw, work_factor

@@ -36,7 +36,7 @@ class Fit(Protocol):
     def weight(self, calculus: Calculus) -> arb: ...
 
 
-class Source(Protocol):
+class Numbers(Protocol):
     basis: Basis
 
     def request(self, bits: int, degree: int = 0) -> Request: ...
@@ -46,7 +46,7 @@ class Source(Protocol):
 def by_polynomials(
     network: Network,
     size: int,
-    source: Source,
+    source: Numbers,
     routes: Routes,
     bits: int,
     enough: float,

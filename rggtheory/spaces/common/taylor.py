@@ -50,7 +50,7 @@ class _Plan(NamedTuple):
     tolerance: float  # log2 of what that, and the rounding, may be
 
 
-class _Series(NamedTuple):
+class _Coefficients(NamedTuple):
     precision: int
     sizes: list[float]  # log2 |b_j|
     derivatives: list[arb]  # j! b_j
@@ -64,7 +64,7 @@ class Taylor:
         self.polynomial_degree = None if profile.jumps else profile.degree
         self._rational = None if profile.jumps else rational_polynomial(self.formula, profile.values)
         self._bounds: dict[int, float] = {}
-        self._series = _Series(0, [], [])
+        self._series = _Coefficients(0, [], [])
         self._rung = 2
 
     def project(self, request: Request) -> Projection:
@@ -102,7 +102,7 @@ class Taylor:
             length -= 1
         return length, max(plan.truncation, max(sizes[length:], default=EXACT) + plan.length.bit_length()) + 1
 
-    def _sums(self, series: _Series, length: int, truncation: float, request: Request) -> list[arb]:
+    def _sums(self, series: _Coefficients, length: int, truncation: float, request: Request) -> list[arb]:
         basis, live = request.basis, self.profile.live_degrees(request.degree)
         sums = dict(zip(live, basis.of_polynomial(series.derivatives[:length], live), strict=True))
         values = [ZERO] * (basis.place(request.degree) + 1)
@@ -111,14 +111,14 @@ class Taylor:
                 values[i] = widened(sums.get(k, ZERO), power_of_two(truncation - basis.log_multiplicity(i) / 2))
         return values
 
-    def _expand(self, length: int, request: Request) -> _Series:
+    def _expand(self, length: int, request: Request) -> _Coefficients:
         if self._series.precision < ctx.prec or len(self._series.sizes) < length:
             # A search will ask again, at lower d and for more digits.
             spare = 24 * (self.polynomial_degree is None and request.bits < 64)
             with ctx.extraprec(3 * spare):
                 b = self._coefficients(length + spare, request)
                 factorials = accumulate(range(1, len(b)), mul, initial=arb(1))
-                self._series = _Series(ctx.prec, list(map(magnitude, b)), list(map(mul, b, factorials)))
+                self._series = _Coefficients(ctx.prec, list(map(magnitude, b)), list(map(mul, b, factorials)))
         return self._series
 
     def _coefficients(self, length: int, request: Request) -> list[arb]:

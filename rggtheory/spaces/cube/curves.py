@@ -10,30 +10,30 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache, partial, reduce
+from dataclasses import replace
+from functools import cache, partial, reduce
 from itertools import islice
-from operator import mul
 from typing import cast
 
 import sympy as sp
 from flint import arb, ctx
 
-from ... import limits, work
-from ...arithmetic.balls import UNKNOWN, ZERO, accuracy, error, power_of_two, rational, tighter, widened
+from ... import work
+from ...arithmetic.balls import UNKNOWN, ZERO, accuracy, error, power_of_two, rational
 from ...arithmetic.intervals import ONE, hull
 from ...arithmetic.jets import Jet, estimated, jet, largest
 from ...arithmetic.roots import ROUGH
 from ...arithmetic.search import Curve
 from ...errors import Exhausted, NotAKernel, TooLarge
 from ...formulas.numbers import ball
-from ...formulas.symbols import D, Switch, T, hard, nodes
-from ..common.family import FamilyCurve, NumericFamily
-from ..common.projection import Projection, Request, trace_terms
+from ...formulas.symbols import D, T
+from ..common.family import FamilyCurve
+from ..common.projection import Projection, Request
 from ..common.routes import Reading
 from ..protocols import SpectralRatio
 from .basis import KRAWTCHOUK, CubeBasis
-from .lattice import by_parity
+from .enclosed import EnclosedReading
+from .family import LatticeFamily
 from .routes import CubeNumerics, LatticeRoute
 from .zigzag import shifted
 
@@ -45,67 +45,8 @@ _MOST_TRIED, _FEW_TRIED = 4000, 200  # dimensions one by one; and at a d where a
 _TIE = 200  # bits to which a ratio must be 1, to count as that
 
 
-@dataclass(frozen=True)
-class _Enclosed:
-    """An `Enclosure` of kappa, from a reading whose balls hold on a whole range. `slope` is 0 if nothing moves."""
-
-    reading: Reading
-    basis: CubeBasis
-    slope: arb = UNKNOWN
-    ceiling: arb = ONE  # of every eigenvalue
-    leaders: int = 0  # if it is known that one of so many low degrees has the largest eigenvalue
-
-    @cached_property
-    def _factor(self) -> arb:
-        p, q, _ = self.reading
-        return tighter(p * q, (1 - (q - p) * (q - p)) / 4).rsqrt()
-
-    @cached_property
-    def _values(self) -> list[arb]:
-        return [ZERO, *[x * self._factor for x in self.reading.projection.values[1:]]]
-
-    @cached_property
-    def _rest(self) -> tuple[arb, arb]:
-        """Bounds on the energy in later degrees, and on each of their eigenvalues."""
-        energy = (self.reading.projection.rest * self._factor**2).abs_upper()
-        energy = energy if energy < 1 else ONE
-        return energy, (energy * power_of_two(-self.basis.log_multiplicity(len(self._values)))).sqrt().min(self.ceiling)
-
-    @property
-    def p(self) -> Jet:
-        return jet(self.reading.p, self.slope)
-
-    @property
-    def unit(self) -> Jet:
-        return jet(1)
-
-    @property
-    def skew(self) -> Jet:
-        return jet((self.reading.q - self.reading.p) * self._factor, self.slope)
-
-    def trace(self, m: int) -> Jet:
-        energy, largest = self._rest
-        return jet(
-            widened(sum(trace_terms(self._values, m, self.basis), ZERO), energy * largest ** (m - 2)), self.slope
-        )
-
-    def rivals(self) -> list[Jet]:
-        if self.leaders and self.basis.size > 3:
-            return [jet(abs(x), self.slope) for x in self._values[2::2][: self.leaders]]
-        return [jet(x, self.slope) for x in (*map(abs, self._values[1:]), arb(0, self._rest[1]))]
-
-    def diamond(self) -> Jet:
-        """E kappa eta^2, with eta cut at half the places."""
-        half, top = len(self._values) // 2, self.reading.p.max(self.reading.q) * self._factor
-        c, fourths = (trace_terms(self._values, m, self.basis) for m in (2, 4))
-        whole, later = self.trace(4)[0].abs_upper(), sum(fourths[half:], self._rest[0] * self._rest[1] ** 2)
-        products = map(mul, self.basis.product(c[:half], c[:half])[0], self._values)
-        found = widened(sum(products, ZERO), 2 * top * (whole * later.abs_upper()).sqrt())
-        return jet(tighter(found, arb(0, top * whole)), self.slope)
-
-
 class CubeCurve(FamilyCurve):
-    def __init__(self, ratio: SpectralRatio, family: CubeFamily) -> None:
+    def __init__(self, ratio: SpectralRatio, family: LatticeFamily) -> None:
         super().__init__(ratio, family)
         self.family, self.zigzags, self._crest = family, family.variable == D, cache(self._crest_at)
         self._tried = 0
@@ -147,8 +88,8 @@ class CubeCurve(FamilyCurve):
         return [self._estimated(low, high, bits)] if family.is_scaled(low, high) else found
 
     def _deepened(
-        self, low: sp.Rational, high: sp.Rational, enclose: Callable[[int], _Enclosed], share: float = 1
-    ) -> tuple[_Enclosed, list[Jet]]:
+        self, low: sp.Rational, high: sp.Rational, enclose: Callable[[int], EnclosedReading], share: float = 1
+    ) -> tuple[EnclosedReading, list[Jet]]:
         """With more degrees while they help, until the ratio's radius is this share of its distance from 1."""
         spread, last = arb.pos_inf(), _FIRST_PLACE
         with ctx.workprec(96 + high.p.bit_length()):
@@ -164,7 +105,7 @@ class CubeCurve(FamilyCurve):
                     return enclosed, found
                 spread, last = ratio.rad(), 2 * length - 3 | 1
 
-    def _read(self, x: sp.Rational, bits: int, last: int, slope: arb = UNKNOWN) -> _Enclosed:
+    def _read(self, x: sp.Rational, bits: int, last: int, slope: arb = UNKNOWN) -> EnclosedReading:
         spectrum = self.family.at(x)
         if accuracy(spectrum.reading(bits, last).standardiser(False)) < 16:
             self.family.reading(x, last)  # with the bits that cancel
@@ -175,12 +116,12 @@ class CubeCurve(FamilyCurve):
             and route.profile.is_ramp
         )
         leaders = 1 if route.is_step else 2 * is_bent
-        return _Enclosed(spectrum.reading(bits, last), cast(CubeBasis, spectrum.basis), slope, leaders=leaders)
+        return EnclosedReading(spectrum.reading(bits, last), cast(CubeBasis, spectrum.basis), slope, leaders=leaders)
 
     def _basis(self, low: sp.Rational, high: sp.Rational) -> CubeBasis:
         return CubeBasis(self.family.d or low, int(self.family.d or high))
 
-    def _by_flatness(self, low: sp.Rational, high: sp.Rational, bits: int, last: int) -> _Enclosed:
+    def _by_flatness(self, low: sp.Rational, high: sp.Rational, bits: int, last: int) -> EnclosedReading:
         """No eigenvalue passes twice the root of the chance that K leaves 0 or 1."""
         if not self.family.is_flat:
             raise Exhausted
@@ -188,15 +129,15 @@ class CubeCurve(FamilyCurve):
         ceiling, (_, edge, right, left) = power_of_two(route.ceiling(basis)), route.profile.folds[0]
         if right == left and left in (0, 1):
             ceiling = ceiling.min(3 * (-basis.size * edge.ball() ** 2 / 4).exp())
-        return _Enclosed(Reading(UNKNOWN, UNKNOWN, Projection([ZERO], ONE)), basis, ceiling=ceiling.upper())
+        return EnclosedReading(Reading(UNKNOWN, UNKNOWN, Projection([ZERO], ONE)), basis, ceiling=ceiling.upper())
 
-    def _by_series(self, low: sp.Rational, high: sp.Rational, bits: int, last: int) -> _Enclosed:
+    def _by_series(self, low: sp.Rational, high: sp.Rational, bits: int, last: int) -> EnclosedReading:
         route, basis = self.family.route_over(low, high), self._basis(low, high)
         values, rest = route.by_series(Request(basis, bits, last, 2, 1e5), D)
         p, q = (ball(x, route.profile.values) for x in (route.profile.centred[0], 1 - route.profile.centred[0]))
-        return _Enclosed(Reading(p + values[0], q - values[0], Projection(values, rest)), basis)
+        return EnclosedReading(Reading(p + values[0], q - values[0], Projection(values, rest)), basis)
 
-    def _by_points(self, low: sp.Rational, high: sp.Rational, bits: int, last: int) -> _Enclosed:
+    def _by_points(self, low: sp.Rational, high: sp.Rational, bits: int, last: int) -> EnclosedReading:
         """In a low dimension, as n varies."""
         family, basis, d = self.family, self._basis(low, high), int(self.family.d or 0)
         if not 0 < d <= _FEW_POINTS or family.known_density is not None:
@@ -210,7 +151,7 @@ class CubeCurve(FamilyCurve):
                 row = list(islice(KRAWTCHOUK.polynomials(t, basis.d), d // 2 + 1))
                 sums = [x + weight * row[i // 2] * (-1) ** (i * j % 2) for i, x in enumerate(sums)]
         p, q = (box.enclose(x).ball() for x in (level, 1 - level))
-        return _Enclosed(Reading(p + sums[0], q - sums[0], Projection(sums, ZERO)), basis)
+        return EnclosedReading(Reading(p + sums[0], q - sums[0], Projection(sums, ZERO)), basis)
 
     def _estimated(self, low: sp.Rational, high: sp.Rational, bits: int) -> Jet:
         width, points = rational(high / low).log(), (low, sp.Integer(math.isqrt(low.p * high.p) + 1), high)
@@ -243,70 +184,6 @@ class CubeCurve(FamilyCurve):
         return sum(((max(ends) - centre[0]).max(ZERO) for ends in moved), centre[0]).upper()
 
 
-class CubeFamily(NumericFamily):
-    numerics = CubeNumerics
-    least, is_whole = sp.S.One, True
-
-    def route_over(self, low: sp.Rational, high: sp.Rational) -> LatticeRoute:
-        """One whose balls hold on the whole range."""
-        if isinstance(self._route, LatticeRoute):
-            return self._route
-        box = self.box(low, high)
-        if self.known_density is not None or nodes(box.formula, Switch) or len(self.parts) > 1:
-            raise Exhausted
-        return LatticeRoute(box.profile(box.formula))
-
-    @cached_property
-    def is_flat(self) -> bool:
-        with suppress(NotAKernel):
-            route = LatticeRoute(self.kernel.typical)
-            return self.known_density is None and route.is_flat and not route.lattice.has_spike(D)
-        return False
-
-    @cached_property
-    def parts(self) -> tuple[sp.Expr, ...]:
-        return by_parity(self.kernel.formula, self.d or D, {})
-
+class CubeFamily(LatticeFamily):
     def curve(self, ratio: SpectralRatio) -> Curve:
         return CubeCurve(ratio, self)
-
-    def top(self, bound: int, m: int | None) -> sp.Integer:
-        """Each stretch on which K is monotone adds about d^(-1/4) at most to a degree near d. Waves may add more."""
-        if any(x.has(T) for x in nodes(self.kernel.formula, (sp.sin, sp.cos, sp.tan))):
-            return sp.Integer(10**limits.D_EXPONENT)
-        stretches = 8 * len(self.kernel.typical.pieces)
-        reach = stretches**4 * bound ** (2 if m is None else 2 * (m - 2) / m)
-        return sp.Integer(min(max(bound, math.ceil(reach)), 10**limits.D_EXPONENT))
-
-    def is_resolved(self, low: sp.Rational, high: sp.Rational) -> bool:
-        """Whether each wave turns by at most two radians from one lattice point to the next."""
-        box = self.box(low, high)
-        waves = [x.args[0] for y in self.parts for x in nodes(y, (sp.sin, sp.cos, sp.tan)) if x.has(T)]
-        return all(box.enclose(x.diff(T)).magnitude() < (self.d or low).p.bit_length() for x in waves)
-
-    def is_scaled(self, low: sp.Rational, high: sp.Rational) -> bool:
-        """Whether the variable enters K only by powers that scale something."""
-        is_steady = all(_is_scaled(x, self.variable) for x in (*self.parts, sp.S(self.kernel.density or 0)))
-        return is_steady and self.is_resolved(low, high) and (len(self.parts) == 1 or not nodes(self.parts[0], Switch))
-
-
-@lru_cache(maxsize=64)
-def _is_scaled(node: sp.Expr, x: sp.Symbol, may_add: bool = True) -> bool:
-    """A power of x may be a factor anywhere. It may be a term only at the top, or of a condition on t."""
-    if not node.has(x):
-        return True
-    if not node.has(T):
-        terms = sp.Add.make_args(node.args[0] if isinstance(node, hard) else node)
-        parts = [y.as_independent(x, as_Add=False)[1] for y in terms]
-        is_power = all(
-            z.as_base_exp()[0] in (1, x, sp.log(x)) and not z.as_base_exp()[1].has(x)
-            for y in parts
-            for z in sp.Mul.make_args(y)
-        )
-        return is_power and (may_add or len(terms) == 1)
-    if node.is_Add:
-        return all(_is_scaled(y, x, may_add) and (may_add or y.has(T) or not y.has(x)) for y in node.args)
-    is_linear = node.is_Mul or isinstance(node, Switch)
-    return all(_is_scaled(y, x, may_add and is_linear) for y in node.args) and not (
-        isinstance(node, Switch) and not node.args[0].has(T)
-    )

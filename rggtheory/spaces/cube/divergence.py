@@ -35,14 +35,14 @@ def divergence_bound(spectrum: CubeNumerics, n: int, bits: int) -> arb:
         for last in _DEGREES:
             working = bits + n.bit_length() + min(last, 16) * basis.bits // 2 + last + spectrum.cancelled_bits(2)
             with ctx.workprec(working + 2 * last + 32):
-                eta = _Eta(spectrum.reading(working, last), basis, n, spectrum.request(working))
+                eta = _LatticeEta(spectrum.reading(working, last), basis, n, spectrum.request(working))
                 best = tighter(eta.listed() if basis.size <= _LISTED else eta.by_moments(bits), best)
             if accuracy(best) >= bits or last > basis.size or not best.is_finite() and last > 30:
                 break
     return best
 
 
-class _Eta:
+class _LatticeEta:
     def __init__(self, reading: Reading, basis: CubeBasis, n: int, request: Request) -> None:
         (values, rest), variance = reading.projection, reading.p * reading.q
         self.basis, self.n, self.request, self.rest = basis, n, request, (rest / variance).abs_upper()

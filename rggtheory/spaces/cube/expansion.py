@@ -26,8 +26,7 @@ from ...formulas.polynomials import degree
 from ...formulas.symbols import D, Sigmoid, Switch, T, nodes
 from ..sphere.expansion import MeanOnSphere
 from .basis import KRAWTCHOUK, binomials
-from .lattice import Lattice, by_parity
-from .routes import is_continuous
+from .lattice import Lattice, by_parity, is_continuous
 
 _DEEPEST_ROUGH = 5  # terms, past which more cannot help if the lattice's are in the way
 

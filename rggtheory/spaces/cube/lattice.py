@@ -139,3 +139,9 @@ def _index(cut: Cut, d: int) -> tuple[int, bool]:
         j = floor(place + 0.5)
     side = -1 if place > j else 1 if place < j else compare(cut, Cut(1 - sp.Rational(2 * j, d), {}))
     return j + (side < 0), side == 0
+
+
+def is_continuous(switch: Switch) -> bool:
+    """As abs, min and max are: its cases differ by multiples of its condition."""
+    condition, below, at, above = switch.args
+    return not sp.cancel((below - above) / condition).has(T) and at in (below, above, (below + above) / 2)

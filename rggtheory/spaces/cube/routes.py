@@ -20,13 +20,13 @@ from ...formulas.polynomials import degree
 from ...formulas.symbols import D, Switch, T, nodes, step
 from ...kernels.kernel import Kernel, probability
 from ...kernels.profile import Profile
-from ..common.calibration import CalibratedRoute
+from ..common.calibration import CalibratedRoute, Solved
 from ..common.numeric import Numerics
 from ..common.projection import Projection, Request, by_parseval, trace_terms
 from ..common.routes import ProfileRoute, Reading, Route
 from .basis import CubeBasis
 from .caps import Caps
-from .lattice import Lattice, Run, by_parity
+from .lattice import Lattice, Run, by_parity, is_continuous
 from .sums import Summation, Sums
 
 _SHARE = sp.Symbol("[share]")
@@ -154,29 +154,18 @@ class TieRoute(Route):
 class SolvedOnCube(CalibratedRoute):
     route_of = LatticeRoute
 
+    def __init__(self, kernel: Kernel, values: Values, hint: list[Solved]) -> None:
+        if any(x.args[0].has(*kernel.parameters) and not is_continuous(x) for x in nodes(kernel.formula, Switch)):
+            raise InputError("on the cube the density jumps as a cutoff moves, so it cannot be solved for: use hard(p)")
+        super().__init__(kernel, values, hint)
+
     def vanishes(self, k: int) -> bool:
         return False
 
 
-def is_continuous(switch: Switch) -> bool:
-    """As abs, min and max are: its cases differ by multiples of its condition."""
-    condition, below, at, above = switch.args
-    return not sp.cancel((below - above) / condition).has(T) and at in (below, above, (below + above) / 2)
-
-
 class CubeNumerics(Numerics):
-    basis_at = CubeBasis
+    basis_at, hard_route, solved_route = CubeBasis, TieRoute, SolvedOnCube
     basis: CubeBasis
-
-    @staticmethod
-    def route_for(kernel: Kernel, values: Values, hint: list | None = None) -> Route:
-        if kernel.hard_density is not None:
-            return TieRoute(kernel.hard_density, {**dict(kernel.values), **values})
-        if kernel.density is None:
-            return LatticeRoute(kernel.profile(values) if values or kernel.symbols else kernel.typical)
-        if any(x.args[0].has(*kernel.parameters) and not is_continuous(x) for x in nodes(kernel.formula, Switch)):
-            raise InputError("on the cube the density jumps as a cutoff moves, so it cannot be solved for: use hard(p)")
-        return SolvedOnCube(kernel, values, [] if hint is None else hint)
 
     def lattice_route(self, bits: int) -> LatticeRoute:
         """With a number for the cutoff of hard(p), or for a solved parameter."""

@@ -39,7 +39,7 @@ class Sums(NamedTuple):
         return Sums(list(map(add, self.plain, other.plain)), list(map(add, self.mirrored, other.mirrored)))
 
 
-class _Formula:
+class _Summand:
     def __init__(self, formula: sp.Expr, values: Values) -> None:
         self.at_point, self.on_axis, self.off_axis, self.as_series = (
             as_function(formula, algebra, values) for algebra in (REAL, INTERVALS, COMPLEX, SERIES)
@@ -51,7 +51,7 @@ class Summation:
 
     def __init__(self, basis: CubeBasis, last: int, bits: int, request: Request) -> None:
         self.basis, self.last, self.bits, self.request = basis, last, bits, request
-        self.heap: list[tuple[float, int, int, float, _Formula]] = []
+        self.heap: list[tuple[float, int, int, float, _Summand]] = []
         self.top, self.work = EXACT, 0.0  # top: log2 of the heaviest part yet
 
     def over(self, runs: list[Run], values: Values) -> Sums:
@@ -59,14 +59,14 @@ class Summation:
         with ctx.workprec(self.bits + 2 * self.last + 2 * self.basis.bits + 16):
             for run in runs:
                 if run.formula != 0:
-                    self._push(run.first, run.last, _Formula(run.formula, values))
+                    self._push(run.first, run.last, _Summand(run.formula, values))
             while self.heap:
                 lightness, first, last, size, formula = heapq.heappop(self.heap)
                 if (found := self._settle(-lightness, first, last, size, formula)) is not None:
                     total = total.plus(found)
         return total
 
-    def _push(self, first: int, last: int, formula: _Formula) -> None:
+    def _push(self, first: int, last: int, formula: _Summand) -> None:
         basis = self.basis
         self._spend(600)
         size = formula.on_axis(hull(basis.point(first), basis.point(last))).magnitude()
@@ -75,7 +75,7 @@ class Summation:
         weight = peak + min((last - first + 1).bit_length(), basis.bits // 2 + 2) + size
         heapq.heappush(self.heap, (-weight, first, last, size, formula))
 
-    def _settle(self, weight: float, first: int, last: int, size: float, formula: _Formula) -> Sums | None:
+    def _settle(self, weight: float, first: int, last: int, size: float, formula: _Summand) -> Sums | None:
         """None if the range was halved."""
         bits = self.bits - max(0, self.top - weight) if weight > EXACT else 0
         if bits <= 0:
@@ -91,7 +91,7 @@ class Summation:
         balls = [arb(0, error)] * (self.last + 1) + [arb(0, of_square)]
         return Sums(balls, balls)
 
-    def _listed(self, first: int, last: int, formula: _Formula) -> Sums:
+    def _listed(self, first: int, last: int, formula: _Summand) -> Sums:
         """Rows hold (d)_k Q_k, whose recurrence has whole coefficients."""
         d, steps = self.basis.size, range(first, last + 1)
         self._spend(len(steps) * (80 + 8 * self.last))
@@ -107,7 +107,7 @@ class Summation:
         found.append([sum(squares[i::2], ZERO) for i in (0, 1)])
         return Sums([x + y for x, y in found], [(x - y) * (-1) ** (first % 2) for x, y in found])
 
-    def _by_series(self, first: int, last: int, formula: _Formula, size: float, bits: int) -> Sums | None:
+    def _by_series(self, first: int, last: int, formula: _Summand, size: float, bits: int) -> Sums | None:
         d, count = self.basis.size, last - first + 1
         centre, half, reach = arb(first + last) / 2, arb(count) / 2, arb(_WIDTH * count) / 2
         if not reach + 1 < centre < d - reach - 1:

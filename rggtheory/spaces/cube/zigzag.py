@@ -30,7 +30,7 @@ def shifted(spectrum: CubeNumerics, reading: Reading, bits: int) -> list[list[Re
         return [[reading]]
     count, is_hard = (len(values) + 1) // 2, isinstance(spectrum.route, TieRoute)
     cuts = [
-        _Cut(upper, lower, basis, route.profile.values, count)
+        _Boundary(upper, lower, basis, route.profile.values, count)
         for upper, lower in pairwise(runs)
         if upper.end not in (LEFT, RIGHT)
     ]
@@ -52,7 +52,7 @@ def shifted(spectrum: CubeNumerics, reading: Reading, bits: int) -> list[list[Re
     return [[moved([ZERO] * count)], *extremes]
 
 
-class _Cut:
+class _Boundary:
     """`terms` is what one more point of the upper run would add. The true cut lies `offset` steps past its end."""
 
     def __init__(self, upper: Run, lower: Run, basis: CubeBasis, values: Values, count: int) -> None:

@@ -9,8 +9,6 @@ from flint import arb
 
 from ....arithmetic.balls import EXACT, UNKNOWN, ZERO, power_of_two, raised, widened
 from ....errors import Exhausted
-from ....formulas.evaluation import Values
-from ....kernels.kernel import Kernel
 from ....subgraphs.networks import WEDGE, Network
 from ...common.basis import Basis
 from ...common.numeric import Numerics
@@ -20,20 +18,12 @@ from .basis import SphereBasis
 from .extrapolation import Roughness, extrapolate, may_extrapolate
 from .geometry import Geometry
 from .products import rounding, triple_sums
-from .routes import FormulaRoute, HardRoute, SolvedRoute, SphereRoute
+from .routes import HardRoute, SolvedRoute, SphereRoute
 
 
 class SphereNumerics(Numerics):
-    basis_at = SphereBasis
+    basis_at, hard_route, solved_route = SphereBasis, HardRoute, SolvedRoute
     route: SphereRoute
-
-    @staticmethod
-    def route_for(kernel: Kernel, values: Values, hint: list | None = None) -> SphereRoute:
-        if kernel.hard_density is not None:
-            return HardRoute(kernel.hard_density, {**dict(kernel.values), **values})
-        if kernel.density is not None:
-            return SolvedRoute(kernel, values, [] if hint is None else hint)
-        return FormulaRoute(kernel.profile(values) if values or kernel.symbols else kernel.typical)
 
     @cached_property
     def geometry(self) -> Geometry:

@@ -1,0 +1,82 @@
+"""A kernel on the cube as d varies, or as n does."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from functools import cached_property, lru_cache
+
+import sympy as sp
+
+from ... import limits
+from ...errors import Exhausted, NotAKernel
+from ...formulas.symbols import D, Switch, T, hard, nodes
+from ..common.family import NumericFamily
+from .lattice import by_parity
+from .routes import CubeNumerics, LatticeRoute
+
+
+class LatticeFamily(NumericFamily):
+    numerics = CubeNumerics
+    least, is_whole = sp.S.One, True
+
+    def route_over(self, low: sp.Rational, high: sp.Rational) -> LatticeRoute:
+        """One whose balls hold on the whole range."""
+        if isinstance(self._route, LatticeRoute):
+            return self._route
+        box = self.box(low, high)
+        if self.known_density is not None or nodes(box.formula, Switch) or len(self.parts) > 1:
+            raise Exhausted
+        return LatticeRoute(box.profile(box.formula))
+
+    @cached_property
+    def is_flat(self) -> bool:
+        with suppress(NotAKernel):
+            route = LatticeRoute(self.kernel.typical)
+            return self.known_density is None and route.is_flat and not route.lattice.has_spike(D)
+        return False
+
+    @cached_property
+    def parts(self) -> tuple[sp.Expr, ...]:
+        return by_parity(self.kernel.formula, self.d or D, {})
+
+    def top(self, bound: int, m: int | None) -> sp.Integer:
+        """Each stretch on which K is monotone adds about d^(-1/4) at most to a degree near d. Waves may add more."""
+        if any(x.has(T) for x in nodes(self.kernel.formula, (sp.sin, sp.cos, sp.tan))):
+            return sp.Integer(10**limits.D_EXPONENT)
+        stretches = 8 * len(self.kernel.typical.pieces)
+        reach = stretches**4 * bound ** (2 if m is None else 2 * (m - 2) / m)
+        return sp.Integer(min(max(bound, math.ceil(reach)), 10**limits.D_EXPONENT))
+
+    def is_resolved(self, low: sp.Rational, high: sp.Rational) -> bool:
+        """Whether each wave turns by at most two radians from one lattice point to the next."""
+        box = self.box(low, high)
+        waves = [x.args[0] for y in self.parts for x in nodes(y, (sp.sin, sp.cos, sp.tan)) if x.has(T)]
+        return all(box.enclose(x.diff(T)).magnitude() < (self.d or low).p.bit_length() for x in waves)
+
+    def is_scaled(self, low: sp.Rational, high: sp.Rational) -> bool:
+        """Whether the variable enters K only by powers that scale something."""
+        is_steady = all(_is_scaled(x, self.variable) for x in (*self.parts, sp.S(self.kernel.density or 0)))
+        return is_steady and self.is_resolved(low, high) and (len(self.parts) == 1 or not nodes(self.parts[0], Switch))
+
+
+@lru_cache(maxsize=64)
+def _is_scaled(node: sp.Expr, x: sp.Symbol, may_add: bool = True) -> bool:
+    """A power of x may be a factor anywhere. It may be a term only at the top, or of a condition on t."""
+    if not node.has(x):
+        return True
+    if not node.has(T):
+        terms = sp.Add.make_args(node.args[0] if isinstance(node, hard) else node)
+        parts = [y.as_independent(x, as_Add=False)[1] for y in terms]
+        is_power = all(
+            z.as_base_exp()[0] in (1, x, sp.log(x)) and not z.as_base_exp()[1].has(x)
+            for y in parts
+            for z in sp.Mul.make_args(y)
+        )
+        return is_power and (may_add or len(terms) == 1)
+    if node.is_Add:
+        return all(_is_scaled(y, x, may_add) and (may_add or y.has(T) or not y.has(x)) for y in node.args)
+    is_linear = node.is_Mul or isinstance(node, Switch)
+    return all(_is_scaled(y, x, may_add and is_linear) for y in node.args) and not (
+        isinstance(node, Switch) and not node.args[0].has(T)
+    )
