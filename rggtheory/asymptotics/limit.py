@@ -116,8 +116,9 @@ class Limit:
     @cached_property
     def _differences(self) -> list[sp.Expr]:
         """The sums in n and d, and free of t, that may change sign or vanish."""
+        if not (sums := [x for x in nodes(self.formula, sp.Add) if x.has(N) and x.has(D) and not x.has(T)]):
+            return []  # sympy's first sum loads its tensors, which takes longer than a whole report
         sizes = {N: 1 + sp.Dummy(positive=True), D: sp.Dummy(positive=True)}
-        sums = [x for x in nodes(self.formula, sp.Add) if x.has(N) and x.has(D) and not x.has(T)]
         return [x for x in sums if not ((y := x.xreplace(sizes)).is_positive or y.is_negative)]
 
     def ties(self, size: Size) -> list[sp.Expr]:
