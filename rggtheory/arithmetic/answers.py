@@ -28,13 +28,13 @@ class Answer(NamedTuple):
         return "exact" if not self.value.has(sp.Float) else "proved" if self.is_proved else "estimated"
 
 
-def shown(x: arb, digits: int) -> Answer:
+def shown(x: arb, digits: int, is_proved: bool = False) -> Answer:
     """Only the digits that are right."""
     right = right_digits(x, digits)
     if right == digits:
-        return Answer(as_float(x, digits))
+        return Answer(as_float(x, digits), "", is_proved)
     if right:
-        return Answer(as_float(x, right), f"only {right} of the {digits} digits could be reached")
+        return Answer(as_float(x, right), f"only {right} of the {digits} digits could be reached", is_proved)
     if abs(magnitude(x)) < 2**60:
         size = int(magnitude(x) * 0.30103) + 2
         return Answer(None, f"no digit could be reached; the size is under 1e{size}")

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import accumulate
 
 from flint import arb, ctx
@@ -48,7 +48,6 @@ class Numerics:
     basis_at: type[Basis]
     hard_route: Callable[..., Route]  # given p, and values for its symbols
     solved_route: type[CalibratedRoute]  # which names the route for a plain formula too
-    has_fitted = False  # whether some error was estimated from a fit
 
     @classmethod
     def route_for(cls, kernel: Kernel, values: Values, hint: list | None = None) -> Route:
@@ -63,6 +62,11 @@ class Numerics:
         self.route, self.basis, self.raw, self.work_factor = route, basis, raw, work_factor
         self._request = Request(basis, 0, -1, 0, 0)
         self._reading: Reading | None = None
+
+    @cached_property
+    def is_proved(self) -> bool:
+        """Whether every error so far was bounded. A fit turns it off."""
+        return self.route.is_proved
 
     def request(self, bits: int, degree: int = 0, depth: int = 0) -> Request:
         """A first request for `bits` right bits. Its budget grows with what the user asked for."""

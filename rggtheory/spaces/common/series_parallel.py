@@ -74,7 +74,9 @@ def by_polynomials(
                     fit_leads, best = error(fitted) < error(best) and fit.is_rough, tighter(best, fitted)
             if accuracy(best) >= bits or error(best) <= enough:
                 break
-            if not error(best) < before:  # rounding may be what holds it back
+            if degree > 2 * basis.approximate and found[0].reading.projection.rest.is_zero():  # no degree is left out
+                cancelled = 2 * cancelled + working
+            elif not error(best) < before:  # rounding may be what holds it back
                 cancelled = cancelled or source.cancelled_bits(size)
             degree = next_degree(degree, best, bits)
     return best

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from flint import arb, ctx, fmpq
 
 from ...arithmetic.algebras import COMPLEX, Function, analytic_bound
-from ...arithmetic.balls import EXACT, ZERO, magnitude, power_of_two, widened
+from ...arithmetic.balls import EXACT, ZERO, magnitude, power_of_two
 from ...errors import Exhausted
 from ...formulas.evaluation import as_function
 from ...formulas.polynomials import rational_polynomial
@@ -104,11 +104,12 @@ class Taylor:
 
     def _sums(self, series: _Coefficients, length: int, truncation: float, request: Request) -> list[arb]:
         basis, live = request.basis, self.profile.live_degrees(request.degree)
-        sums = dict(zip(live, basis.of_polynomial(series.derivatives[:length], live), strict=True))
+        sums = dict(zip(map(basis.place, live), basis.of_polynomial(series.derivatives[:length], live), strict=True))
         values = [ZERO] * (basis.place(request.degree) + 1)
-        for i, k in enumerate(map(basis.degree, range(len(values)))):
-            if k in sums or k > request.degree and not self.profile.vanishes(k):
-                values[i] = widened(sums.get(k, ZERO), power_of_two(truncation - basis.log_multiplicity(i) / 2))
+        if len(values) > request.degree + 1:  # higher degrees lie between, and hold only the truncation
+            sums = {i: ZERO for i in range(len(values)) if not self.profile.vanishes(basis.degree(i))} | sums
+        for i, x in sums.items():
+            values[i] = x + arb(0, power_of_two(truncation - basis.log_multiplicity(i) / 2))
         return values
 
     def _expand(self, length: int, request: Request) -> _Coefficients:

@@ -34,9 +34,7 @@ class Caps:
         """For m up to d/2. It comes from that of a cap nearby, unless too much cancels in that."""
         if m not in self._masses:
             found = self._walked(min(self._masses, key=lambda j: abs(j - m)), m)
-            if accuracy(found) < ctx.prec - 32:
-                found = self._walked(-1, m) if m < _LONGEST_WALK + ctx.prec else self._integral(m)
-            self._masses[m] = found
+            self._masses[m] = found if accuracy(found) >= ctx.prec - 32 else self._afresh(m)
         return self._masses[m]
 
     def _walked(self, start: int, m: int) -> arb:
@@ -47,10 +45,19 @@ class Caps:
             chances = accumulate(steps, lambda w, j: w * (d - j) / (j + 1), initial=self.basis.chance(steps.start))
             return self._masses[start] + sum(chances, ZERO) * (1 if start < m else -1)
 
-    def _integral(self, m: int) -> arb:
-        """(d - m) w_m times that of (1 - u^2)^m (1 - u)^s over [0, 1], which is under exp(-m u^2 - s u)."""
+    def _afresh(self, m: int) -> arb:
+        """Term by term, if few count. Else it is (d - m) w_m times the integral of (1 - u^2)^m (1 - u)^s over [0, 1].
+
+        That integrand is under exp(-m u^2 - s u).
+        """
         d, s, fall = self.basis.size, self.basis.size - 2 * m - 1, arb(0.7 * ctx.prec)
         reach = (2 * fall / (s + (s * s + 4 * m * fall).sqrt())).upper()
+        if (count := min(m, floor(reach * d) + 1)) < _LONGEST_WALK + 20 * ctx.prec:
+            self.request.afford(3 * count, ctx.prec)
+            terms = list(
+                accumulate(range(m, m - count, -1), lambda w, j: w * j / (d - j + 1), initial=self.basis.chance(m))
+            )
+            return widened(sum(terms, ZERO), terms[-1] * (m - count))
         self.request.afford(60 * ctx.prec, 3 * ctx.prec)
 
         def integrand(v: acb, analytic: bool) -> acb:

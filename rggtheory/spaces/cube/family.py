@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import sympy as sp
 
@@ -41,12 +42,17 @@ class LatticeFamily(NumericFamily):
         return by_parity(self.kernel.formula, self.d or D, {})
 
     def top(self, bound: int, m: int | None) -> sp.Integer:
-        """Each stretch on which K is monotone adds about d^(-1/4) at most to a degree near d. Waves may add more."""
-        if any(x.has(T) for x in nodes(self.kernel.formula, (sp.sin, sp.cos, sp.tan))):
-            return sp.Integer(10**limits.D_EXPONENT)
-        stretches = 8 * len(self.kernel.typical.pieces)
-        reach = stretches**4 * bound ** (2 if m is None else 2 * (m - 2) / m)
-        return sp.Integer(min(max(bound, math.ceil(reach)), 10**limits.D_EXPONENT))
+        """A stretch on which K is monotone adds about d^(-1/4) at most to a degree near d. A fast wave may add more."""
+        stretches, most = 8 * len(self.kernel.typical.pieces), sp.Integer(10**limits.D_EXPONENT)
+        top = min(
+            sp.Integer(max(bound, math.ceil(stretches**4 * bound ** (2 if m is None else 2 * (m - 2) / m)))), most
+        )
+        waves = [x for x in nodes(self.kernel.formula, (sp.sin, sp.cos, sp.tan)) if x.has(T)]
+        return top if not waves or len(self.parts) == 1 and self._is_slow(top, most) else most
+
+    def _is_slow(self, low: sp.Integer, high: sp.Integer) -> bool:
+        ends = [low * 16**j for j in range((high // low).p.bit_length() // 4 + 2)]
+        return all(self.is_resolved(*pair) for pair in pairwise(ends))
 
     def is_resolved(self, low: sp.Rational, high: sp.Rational) -> bool:
         """Whether each wave turns by at most two radians from one lattice point to the next."""

@@ -13,6 +13,7 @@ import sympy as sp
 
 from ...arithmetic.ratio import Ratio
 from ...errors import TooLarge
+from ...formulas.guarded import substitute
 from ...formulas.numbers import sign
 from ...formulas.polynomials import degree
 from ...formulas.products import product
@@ -21,7 +22,7 @@ from ...kernels.kernel import Kernel
 from ...subgraphs.multigraph import Multigraph
 from ..common.closed_forms import ClosedForms, NoClosedForm
 from .basis import KRAWTCHOUK, binomials
-from .lattice import Lattice, by_parity, value_at
+from .lattice import Lattice, by_parity
 
 _TABULATED = 12  # the highest dimension
 _MOST_STEPS = 10**7
@@ -33,7 +34,8 @@ def table(kernel: Kernel, d: sp.Expr) -> list[sp.Expr] | None:
         return None
     points = [1 - sp.Integer(2 * j) / d for j in range(d + 1)]
     if (p := kernel.hard_density) is None:
-        found = [elementary(value_at(kernel.formula, t, kernel.typical.values)) for t in points]
+        runs = Lattice(kernel.typical).runs(int(d))
+        found = [elementary(substitute(x.formula, {T: t})) for x in runs for t in points[x.first : x.last + 1]]
     elif kernel.symbols:
         return None
     else:

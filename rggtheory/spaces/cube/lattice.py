@@ -41,18 +41,23 @@ class Tie(NamedTuple):
 
 
 def value_at(formula: sp.Expr, t: sp.Expr, values: Values) -> sp.Expr:
-    """With its cases resolved. At a removable singularity it is the limit."""
+    """With its cases resolved. NaN where it has none."""
 
     def at(node: sp.Expr) -> sp.Expr:
         if isinstance(node, Switch):
             return at(node.args[2 + (sign(substitute(at(node.args[0]), {T: t}), values) or 0)])
         return substitute(node, {x: at(x) for x in node.args if nodes(x, Switch)}) if nodes(node, Switch) else node
 
-    if (found := substitute(plain := at(formula), {T: t})).has(sp.nan, sp.zoo, sp.AccumBounds):
-        found = sp.limit(elementary(plain), T, t, "-" if t == 1 else "+")
-    if found.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.AccumBounds, sp.Limit, sp.I, UNDEFINED):
-        raise NotAKernel(f"the kernel has no value at t = {t}, which occurs on the cube: give it one with Piecewise")
-    return found
+    return _finite(substitute(at(formula), {T: t}))
+
+
+def _limit_at(formula: sp.Expr, t: sp.Expr, direction: str) -> sp.Expr:
+    found = value_at(formula, t, {})
+    return _finite(sp.limit(elementary(formula), T, t, direction)) if found is sp.nan else found
+
+
+def _finite(x: sp.Expr) -> sp.Expr:
+    return sp.nan if x.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.AccumBounds, sp.Limit, sp.I, UNDEFINED) else x
 
 
 def by_parity(formula: sp.Expr, d: sp.Expr, values: Values) -> tuple[sp.Expr, ...]:
@@ -119,12 +124,16 @@ class Lattice:
         return any(len(set(x)) == 1 and x[0] for x in gaps)
 
     def _tie(self, i: int, t: sp.Expr) -> Tie:
+        """At a removable singularity, K is its limit."""
         if i not in self._ties:
-            profile, cut = self.profile, self.cuts[i]
-            beside = [piece.formula for piece in profile.pieces[::-1][max(0, i - 1) : i + 1]]
-            value, *sides = (
-                value_at(x, t if cut.exact is None else cut.exact, profile.values) for x in (profile.formula, *beside)
-            )
+            cut, pieces = self.cuts[i], self.profile.pieces[::-1]
+            t = t if cut.exact is None else cut.exact
+            sides = [_limit_at(pieces[j].formula, t, x) for j, x in ((i - 1, "+"), (i, "-")) if 0 <= j < len(pieces)]
+            value = value_at(self.profile.formula, t, self.profile.values)
+            if sp.nan in (value := sides[0] if value is sp.nan and len(set(sides)) == 1 else value, *sides):
+                raise NotAKernel(
+                    f"the kernel has no value at t = {t}, which occurs on the cube: give it one with Piecewise"
+                )
             self._ties[i] = Tie(cut, value, tuple(sides))
         return self._ties[i]
 

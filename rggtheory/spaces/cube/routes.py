@@ -72,6 +72,8 @@ class LatticeRoute(ProfileRoute):
     def by_series(self, request: Request, d: sp.Expr) -> Projection:
         """By Taylor's series, unless the ties would break its bounds or its symmetry. d may stand for a range."""
         found, request = [], request._replace(degree=(request.degree + 1) // 2, depth=request.depth // 2)
+        if 2 * request.degree >= request.basis.approximate:
+            raise Exhausted
         for part in self.parts(d):
             symmetries = [k for k in (0, 1) if part.profile.part_degrees[k] < math.inf]
             if part.lattice.has_spike(d) or not all(part.lattice.is_fair(d, k) for k in symmetries):

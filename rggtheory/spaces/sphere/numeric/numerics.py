@@ -15,7 +15,7 @@ from ...common.numeric import Numerics
 from ...common.projection import Projection, Request, trace_terms
 from ...common.series_parallel import Calculus, Routes, by_polynomials, three_paths
 from .basis import SphereBasis
-from .extrapolation import Roughness, extrapolate, may_extrapolate
+from .extrapolation import LOW_DIMENSION, Roughness, extrapolate, may_extrapolate
 from .geometry import Geometry
 from .products import rounding, triple_sums
 from .routes import HardRoute, SolvedRoute, SphereRoute
@@ -38,7 +38,7 @@ class SphereNumerics(Numerics):
         return self.geometry.or_series(series, lambda: self.geometry.trace(m, request), request, bits, enough)
 
     def _extrapolated(self, sums: list[arb], m: int, projection: Projection, bits: int) -> tuple[arb, float]:
-        self.has_fitted = True
+        self.is_proved = False
         return extrapolate(sums, [m], projection, self.route.roughness(), self._request, bits)
 
     def _is_fitted(self, degree: int) -> bool:
@@ -58,6 +58,7 @@ class SphereNumerics(Numerics):
             three_paths(network),
         )
         fit = ThreePaths(paths, self.route.roughness(), bits) if paths else None
+        self.is_proved &= self.basis.approximate > LOW_DIMENSION or fit is None
         series = partial(by_polynomials, network, size, self, routes, bits, enough, fit)
         if set(network.parts) - {WEDGE}:
             return series(request.budget)
