@@ -37,6 +37,8 @@ def shown_root(root: Root, family: Family, digits: int) -> Answer:
     if family.is_whole:
         low, high = (f"{float(x):.6g}" for x in ends(root.x))
         return Answer(
-            value, remark and (_ZIGZAG if value else f"it lies from {low} to {high}, where the criterion zigzags")
+            value,
+            remark
+            and (_ZIGZAG if value else f"it lies from {low} to {high}, where there are too many dimensions to try"),
         )
     return Answer(value, "; ".join(filter(None, [remark, _JUMP * root.is_edge])))

@@ -85,3 +85,10 @@ def test_graphs_from_the_kernel_pass(kernel, n, d):
         rgg.detect(rgg.sample(kernel, n, d, seed=seed), kernel, digits=3, trials=1).dimension for seed in range(60)
     ]
     assert sum(x.failed is None for x in found) >= 58
+
+
+def test_the_interval_holds_d_where_the_mean_count_peaks_there():
+    """With the density fixed, the mean is largest at d = 4, and K is no kernel past d = 5."""
+    graphs = (rgg.sample("1/4 + 3*t^2/5", 200, 4, seed=seed) for seed in (0, 1, 6, 7))
+    found = [rgg.detect(graph, "1/4 + b*t^2", digits=3).dimension for graph in graphs]
+    assert all(x.low < 4 < x.high < 6 for x in found)

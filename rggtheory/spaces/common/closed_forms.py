@@ -55,7 +55,7 @@ class ClosedForms:
     def _mean_square(self) -> Ratio:
         raise NotImplementedError
 
-    def _sum_over_degrees(self, m: int) -> Ratio:
+    def sum_over_degrees(self, m: int) -> Ratio:
         """Of N_k (E K P_k)^m, for k >= 1."""
         raise NotImplementedError
 
@@ -76,7 +76,7 @@ class ClosedForms:
     def trace(self, m: int) -> sp.Expr:
         if m * (self.polynomial_degree or 0) > _LARGEST_TRACE * (1 if self.kernel.symbols or self.d == D else 4):
             raise NoClosedForm("the formula is too long to write out")
-        total = self._mean_square() - self.mean**2 if m == 2 else self._sum_over_degrees(m)
+        total = self._mean_square() - self.mean**2 if m == 2 else self.sum_over_degrees(m)
         return self.standardised(total + (self.mean**m if self.raw else 0), m)
 
     @cached_property

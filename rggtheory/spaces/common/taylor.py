@@ -107,7 +107,7 @@ class Taylor:
         sums = dict(zip(map(basis.place, live), basis.of_polynomial(series.derivatives[:length], live), strict=True))
         values = [ZERO] * (basis.place(request.degree) + 1)
         if len(values) > request.degree + 1:  # higher degrees lie between, and hold only the truncation
-            sums = {i: ZERO for i in range(len(values)) if not self.profile.vanishes(basis.degree(i))} | sums
+            sums = {i: ZERO for i in range(len(values)) if basis.degree(i) > request.degree} | sums
         for i, x in sums.items():
             values[i] = x + arb(0, power_of_two(truncation - basis.log_multiplicity(i) / 2))
         return values

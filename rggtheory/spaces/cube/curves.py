@@ -29,7 +29,7 @@ from ...formulas.numbers import ball
 from ...formulas.symbols import D, T
 from ..common.family import FamilyCurve
 from ..common.projection import Projection, Request
-from ..common.routes import Reading
+from ..common.routes import Reading, Route
 from ..protocols import SpectralRatio
 from .basis import KRAWTCHOUK, CubeBasis
 from .enclosed import EnclosedReading
@@ -64,28 +64,29 @@ class CubeCurve(FamilyCurve):
         return found
 
     def over(self, low: sp.Rational, high: sp.Rational) -> list[Jet]:
-        family, found = self.family, [jet(UNKNOWN, UNKNOWN)]
         if high - low < 3:
             self._tried += 2
             if self.zigzags and self._tried > (_MOST_TRIED if low < _MOST_TRIED**2 // 4 else _FEW_TRIED):
                 raise Exhausted
-            return found
+            return [jet(UNKNOWN, UNKNOWN)]
         bits = 32 * (1 + (high // (high - low)).p.bit_length() // 24)
-        if not (family.varies or self.zigzags):
+        if not (self.family.varies or self.zigzags):
             return self._deepened(low, high, partial(self._read, low, bits, slope=ZERO))[1]
-        for how in (self._by_flatness, self._by_series, self._by_points):
-            with suppress(Exhausted, NotAKernel, TooLarge):
-                found = self._deepened(low, high, partial(how, low, high, bits))[1]
-                if (
-                    largest(found) < 1
-                    or how != self._by_flatness
-                    and largest(found).is_finite()
-                    and not family.is_scaled(low, high)
-                ):
-                    return found
-                if how == self._by_series and (high - low) * 8 < low:
-                    return found
-        return [self._estimated(low, high, bits)] if family.is_scaled(low, high) else found
+        if largest(found := self._bounded(self._by_flatness, low, high, bits)) < 1:
+            return found
+        is_narrow = 8 * (high - low) < low  # then no estimate is tighter than a bound
+        for how in (self._by_formulas, self._by_series, self._by_points):
+            ratio = largest(found := self._bounded(how, low, high, bits))
+            if ratio < 1 or is_narrow and ratio.is_finite() and (how != self._by_series or ratio.rad() < 1):
+                return found
+        return [self._estimated(low, high, bits)] if self.family.is_scaled(low, high) else found
+
+    def _bounded(
+        self, how: Callable[..., EnclosedReading], low: sp.Rational, high: sp.Rational, bits: int
+    ) -> list[Jet]:
+        with suppress(Exhausted, NotAKernel, TooLarge):
+            return self._deepened(low, high, partial(how, low, high, bits))[1]
+        return [jet(UNKNOWN, UNKNOWN)]
 
     def _deepened(
         self, low: sp.Rational, high: sp.Rational, enclose: Callable[[int], EnclosedReading], share: float = 1
@@ -97,26 +98,18 @@ class CubeCurve(FamilyCurve):
                 ratio = largest(found := self.ratio.branches([enclosed := enclose(last)], low, high))
                 length, gap = len(enclosed.reading.projection.values), abs(ratio.mid() - 1)
                 is_sharp = ratio.rad() < share * (gap if share == 1 else gap.min(abs(ratio.mid())))
-                if (
-                    is_sharp
-                    or not 2 * ratio.rad() < spread
-                    or not last < length <= min(enclosed.basis.size, _LAST_PLACE)
-                ):
+                has_more = last < length <= min(enclosed.basis.size, _LAST_PLACE)
+                if is_sharp or not (has_more and 2 * ratio.rad() < spread):
                     return enclosed, found
-                spread, last = ratio.rad(), 2 * length - 3 | 1
+                spread, last = ratio.rad(), 2 * length - 3
 
     def _read(self, x: sp.Rational, bits: int, last: int, slope: arb = UNKNOWN) -> EnclosedReading:
         spectrum = self.family.at(x)
+        bits += spectrum.basis.bits // 2  # for degree d, whose error no multiplicity divides
         if accuracy(spectrum.reading(bits, last).standardiser(False)) < 16:
             self.family.reading(x, last)  # with the bits that cancel
-        # With one jump or one kink, the first or the second difference of K has one sign, and bounds all later ones.
-        is_bent = (
-            isinstance(route := spectrum.route, LatticeRoute)
-            and len(route.profile.jumps) == 1
-            and route.profile.is_ramp
-        )
-        leaders = 1 if route.is_step else 2 * is_bent
-        return EnclosedReading(spectrum.reading(bits, last), cast(CubeBasis, spectrum.basis), slope, leaders=leaders)
+        basis, leaders = cast(CubeBasis, spectrum.basis), _leaders(spectrum.route)
+        return EnclosedReading(spectrum.reading(bits, last), basis, slope, leaders=leaders)
 
     def _basis(self, low: sp.Rational, high: sp.Rational) -> CubeBasis:
         return CubeBasis(self.family.d or low, int(self.family.d or high))
@@ -131,9 +124,17 @@ class CubeCurve(FamilyCurve):
             ceiling = ceiling.min(3 * (-basis.size * edge.ball() ** 2 / 4).exp())
         return EnclosedReading(Reading(UNKNOWN, UNKNOWN, Projection([ZERO], ONE)), basis, ceiling=ceiling.upper())
 
+    def _by_formulas(self, low: sp.Rational, high: sp.Rational, bits: int, last: int) -> EnclosedReading:
+        """For a polynomial, whose terms may cancel by more than their own balls would show."""
+        box, basis, formulas = self.family.box(low, high), self._basis(low, high), self.family.closed_forms
+        if not formulas or 2 * len(formulas) > basis.size:
+            raise Exhausted
+        third, q, p, *values = (box.enclose(x).ball() for x in formulas)
+        return EnclosedReading(Reading(p, q, Projection([p, *values], ZERO)), basis, third=third)
+
     def _by_series(self, low: sp.Rational, high: sp.Rational, bits: int, last: int) -> EnclosedReading:
         route, basis = self.family.route_over(low, high), self._basis(low, high)
-        values, rest = route.by_series(Request(basis, bits, last, 2, 1e5), D)
+        values, rest = route.by_series(Request(basis, bits + basis.bits // 2, last, 2, 1e5), D)
         p, q = (ball(x, route.profile.values) for x in (route.profile.centred[0], 1 - route.profile.centred[0]))
         return EnclosedReading(Reading(p + values[0], q - values[0], Projection(values, rest)), basis)
 
@@ -173,10 +174,8 @@ class CubeCurve(FamilyCurve):
 
     def _shifted(self, x: sp.Rational, bits: int) -> arb:
         """The most that the ratio is near x, wherever the lattice lies."""
-        spectrum, (exact, _) = (
-            cast(CubeNumerics, self.family.at(x)),
-            self._deepened(x, x, partial(self._read, x, bits), 1 / 64),
-        )
+        spectrum = cast(CubeNumerics, self.family.at(x))
+        exact, _ = self._deepened(x, x, partial(self._read, x, bits), 1 / 64)
         centre, *moved = (
             [largest(self.ratio.branches([replace(exact, reading=y)], x, x)).upper() for y in readings]
             for readings in shifted(spectrum, exact.reading, bits)
@@ -187,3 +186,9 @@ class CubeCurve(FamilyCurve):
 class CubeFamily(LatticeFamily):
     def curve(self, ratio: SpectralRatio) -> Curve:
         return CubeCurve(ratio, self)
+
+
+def _leaders(route: Route) -> int:
+    """With one jump or one kink, the first or the second difference of K has one sign, and bounds all later ones."""
+    is_bent = isinstance(route, LatticeRoute) and len(route.profile.jumps) == 1 and route.profile.is_ramp
+    return 1 if route.is_step else 2 if is_bent else 0

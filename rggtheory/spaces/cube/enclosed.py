@@ -24,6 +24,7 @@ class EnclosedReading:
     basis: CubeBasis
     slope: arb = UNKNOWN
     ceiling: arb = ONE  # of every eigenvalue
+    third: arb = UNKNOWN  # the third trace of K - p, where it is known better than its terms are
     leaders: int = 0  # if it is known that one of so many low degrees has the largest eigenvalue
 
     @cached_property
@@ -56,9 +57,8 @@ class EnclosedReading:
 
     def trace(self, m: int) -> Jet:
         energy, largest = self._rest
-        return jet(
-            widened(sum(trace_terms(self._values, m, self.basis), ZERO), energy * largest ** (m - 2)), self.slope
-        )
+        found = widened(sum(trace_terms(self._values, m, self.basis), ZERO), energy * largest ** (m - 2))
+        return jet(tighter(found, self.third * self._factor**3) if m == 3 else found, self.slope)
 
     def rivals(self) -> list[Jet]:
         if self.leaders and self.basis.size > 3:

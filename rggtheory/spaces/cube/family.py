@@ -10,11 +10,16 @@ from itertools import pairwise
 import sympy as sp
 
 from ... import limits
-from ...errors import Exhausted, NotAKernel
+from ...errors import Exhausted, NotAKernel, TooLarge
+from ...formulas.polynomials import degree
 from ...formulas.symbols import D, Switch, T, hard, nodes
+from ..common.closed_forms import NoClosedForm
 from ..common.family import NumericFamily
+from .forms import CubeForms, polynomial_parts
 from .lattice import by_parity
 from .routes import CubeNumerics, LatticeRoute
+
+_HIGHEST_CLOSED = 15  # degree
 
 
 class LatticeFamily(NumericFamily):
@@ -29,6 +34,21 @@ class LatticeFamily(NumericFamily):
         if self.known_density is not None or nodes(box.formula, Switch) or len(self.parts) > 1:
             raise Exhausted
         return LatticeRoute(box.profile(box.formula))
+
+    @cached_property
+    def closed_forms(self) -> list[sp.Expr]:
+        """The third trace of K - p, 1 - p, and the means of K by place; if it is a polynomial that varies."""
+        parts = polynomial_parts(self.kernel, D)
+        if not (self.varies and parts and (last := max(degree(x) or 0 for x in parts)) <= _HIGHEST_CLOSED):
+            return []
+        with suppress(NoClosedForm, TooLarge):
+            forms = CubeForms(self.kernel, D, True, 0)
+            means = [forms.levels.get(x, forms.field(0)) for k in range(2 * last + 2) for x in (sp.Integer(k), D - k)]
+            return [
+                forms.field.expression(x).xreplace({D: self.d or D})
+                for x in (forms.sum_over_degrees(3), 1 - means[0], *means)
+            ]
+        return []
 
     @cached_property
     def is_flat(self) -> bool:

@@ -99,9 +99,9 @@ class CubeForms(ClosedForms):
         return found if self.d == D else found[: min(self.d, len(found)) + 1]
 
     def _mean_square(self) -> Ratio:
-        return self.mean**2 + self._sum_over_degrees(2)
+        return self.mean**2 + self.sum_over_degrees(2)
 
-    def _sum_over_degrees(self, m: int) -> Ratio:
+    def sum_over_degrees(self, m: int) -> Ratio:
         nearest = {k: int(D - k if k.has(D) else k if self.d == D else min(k, self.d - k)) for k in self.levels}
         counts = list(islice(binomials(self.field(self.d)), max(nearest.values()) + 1))
         return sum((counts[nearest[k]] * x**m for k, x in self.levels.items() if k != 0 and x), self.field(0))

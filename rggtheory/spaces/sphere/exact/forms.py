@@ -59,7 +59,7 @@ class SphereForms(ClosedForms):
         squares = [jump._replace(inner=jump.inner**2, outer=jump.outer**2) for jump in self.jumps]
         return self.projections.of(self.centre**2, squares, range(1))[0]
 
-    def _sum_over_degrees(self, m: int) -> Ratio:
+    def sum_over_degrees(self, m: int) -> Ratio:
         if (last := self.polynomial_degree) is None:
             return self._hemisphere_trace(m)
         values = self.projections.of(self.centre, [], range(1, last + 1))
