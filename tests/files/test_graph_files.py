@@ -54,7 +54,7 @@ CLEAR = {
     "numpy's floats": lines("{:.18e} {:.18e}"),
     "a matrix in another order": MATRIX.sample(frac=1, axis=1, random_state=0).to_csv(),
     "a matrix with numbers for names": nx.to_pandas_adjacency(nx.relabel_nodes(GRAPH, lambda x: 7 * x)).to_csv(),
-    "GEXF": "\n".join(nx.generate_gexf(NAMED, version="1.3")),
+    "GEXF": "\n".join(nx.generate_gexf(NAMED)),
     "Pajek": "\n".join(nx.generate_pajek(NAMED)),
     "GML with Inf": "\n".join(nx.generate_gml(GRAPH)).replace("    source", "    weight Inf cost NaN source"),
     "GML with names": "graph [\n"
