@@ -40,14 +40,14 @@ class Basis:
         """A bound on log sqrt(E T^(2j)) for at least each j < length."""
         if length > len(self._norms):
             steps = range(2 * len(self._norms) - 2, 2 * length - 2, 2)
-            self._norms += accumulate([math.log2(self._moment_ratio(j)) / 2 for j in steps], initial=self._norms.pop())
+            self._norms += accumulate([math.log2(x) / 2 for x in self._moment_ratios(steps)], initial=self._norms.pop())
         return self._norms
 
     def _multiplicities(self) -> Iterator[arb]:
         raise NotImplementedError
 
-    def _moment_ratio(self, j: int) -> float:
-        """Of the bound on E T^(j + 2) to that on E T^j."""
+    def _moment_ratios(self, powers: range) -> list[float]:
+        """For each j: of the bound on E T^(j + 2) to that on E T^j."""
         raise NotImplementedError
 
     def log_multiplicity(self, place: int) -> float:

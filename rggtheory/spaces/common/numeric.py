@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import accumulate
 
 from flint import arb, ctx
@@ -62,11 +62,7 @@ class Numerics:
         self.route, self.basis, self.raw, self.work_factor = route, basis, raw, work_factor
         self._request = Request(basis, 0, -1, 0, 0)
         self._reading: Reading | None = None
-
-    @cached_property
-    def is_proved(self) -> bool:
-        """Whether every error so far was bounded. A fit turns it off."""
-        return self.route.is_proved
+        self.has_fitted = False  # so that some error is only estimated
 
     def request(self, bits: int, degree: int = 0, depth: int = 0) -> Request:
         """A first request for `bits` right bits. Its budget grows with what the user asked for."""
@@ -202,8 +198,9 @@ class Numerics:
         best = [UNKNOWN] * count
 
         def missing(precision: int) -> float:
-            best[:] = map(tighter, quantities(self._read(request._replace(bits=precision - _GUARD))), best)
-            lack = max(shortfall(x, bits) for x in best)
+            found = quantities(self._read(request._replace(bits=precision - _GUARD)))
+            best[:] = [x if old is UNKNOWN else tighter(x, old) for x, old in zip(found, best, strict=True)]
+            lack = shortfall(min(best, key=accuracy), bits)
             return lack if lack <= 0 else max(min(lack, precision), _projected(precision, best) - precision)
 
         with suppress(Exhausted):

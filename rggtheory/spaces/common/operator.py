@@ -207,7 +207,7 @@ class Operator:
         return self.forms(self.kernel, self.d, self.raw, self.degree)
 
     def _shown(self, estimate: arb) -> Answer:
-        return shown(estimate, self.digits, self.numeric.is_proved)
+        return shown(estimate, self.digits, self.numeric.route.is_proved and not self.numeric.has_fitted)
 
     def vanishes(self, k: int) -> bool:
         """By symmetry, or by polynomial form."""

@@ -40,6 +40,7 @@ class Route:
     """A way to a kernel's eigenvalues in any dimension."""
 
     is_step = False  # with one jump and no slope, so that lambda_1 is the largest eigenvalue
+    is_proved = False  # whether all its errors so far were bounded; if not, some may be estimated
 
     @property
     def spread(self) -> float:
@@ -49,11 +50,6 @@ class Route:
     @property
     def is_indicator(self) -> bool:
         """Whether K is known to take only the values 0 and 1."""
-        return False
-
-    @property
-    def is_proved(self) -> bool:
-        """Whether all its errors are bounded. If not, some may be estimated."""
         return False
 
     def read(self, request: Request) -> Reading:

@@ -54,9 +54,9 @@ class CubeBasis(Basis):
             yield from (x, x)
         yield from repeat(x)
 
-    def _moment_ratio(self, j: int) -> float:
+    def _moment_ratios(self, powers: range) -> list[float]:
         """The moments are under the normal ones."""
-        return min(1, (j + 1) / self.approximate)
+        return [min(1, (j + 1) / self.approximate) for j in powers]
 
     def log_multiplicity(self, place: int) -> float:
         k = min(place, self.size) // 2

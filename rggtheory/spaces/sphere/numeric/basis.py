@@ -27,8 +27,8 @@ class SphereBasis(Basis):
     def _multiplicities(self) -> Iterator[arb]:
         return multiplicities(self.d)
 
-    def _moment_ratio(self, j: int) -> float:
-        return (j + 1) / (self.approximate + j)
+    def _moment_ratios(self, powers: range) -> list[float]:
+        return [(j + 1) / (self.approximate + j) for j in powers]
 
     def log_multiplicity(self, k: int) -> float:
         for j in range(len(self._binomials) - 1, k):
@@ -43,7 +43,7 @@ class SphereBasis(Basis):
     def of_polynomial(self, derivatives: list[arb], degrees: list[int]) -> list[arb]:
         """The sum over m of f^(k+2m)(0)/(2^m m!) / (d (d+2) ... (d+2k+2m-2))."""
         d, length = self.d, len(derivatives)
-        steps, pairings = range(0, length + min(degrees[-1], length), 2), _pairings(length | 31, ctx.prec | 63)
+        steps, pairings = range(0, length + min(degrees[-1], length), 2), _pairings(length | 7, ctx.prec | 63)
         inverses = list(accumulate([d + j for j in steps], truediv, initial=arb(1)))
         return [sum(map(mul, map(mul, derivatives[k::2], pairings), inverses[k:]), ZERO) for k in degrees]
 

@@ -38,7 +38,7 @@ class SphereNumerics(Numerics):
         return self.geometry.or_series(series, lambda: self.geometry.trace(m, request), request, bits, enough)
 
     def _extrapolated(self, sums: list[arb], m: int, projection: Projection, bits: int) -> tuple[arb, float]:
-        self.is_proved = False
+        self.has_fitted = True
         return extrapolate(sums, [m], projection, self.route.roughness(), self._request, bits)
 
     def _is_fitted(self, degree: int) -> bool:
@@ -58,7 +58,7 @@ class SphereNumerics(Numerics):
             three_paths(network),
         )
         fit = ThreePaths(paths, self.route.roughness(), bits) if paths else None
-        self.is_proved &= self.basis.approximate > LOW_DIMENSION or fit is None
+        self.has_fitted |= fit is not None and self.basis.approximate <= LOW_DIMENSION
         series = partial(by_polynomials, network, size, self, routes, bits, enough, fit)
         if set(network.parts) - {WEDGE}:
             return series(request.budget)

@@ -13,6 +13,7 @@ from ....formulas.evaluation import Values
 from ....formulas.numbers import tight
 from ....formulas.symbols import T
 from ....kernels.kernel import probability
+from ....kernels.profile import Profile
 from ...common.basis import Basis
 from ...common.calibration import CalibratedRoute
 from ...common.projection import Projection, Request
@@ -42,9 +43,9 @@ class FormulaRoute(ProfileRoute, SphereRoute):
     def is_indicator(self) -> bool:
         return self.profile.is_indicator
 
-    @property
-    def is_proved(self) -> bool:
-        return self.profile.is_analytic
+    def __init__(self, profile: Profile) -> None:
+        super().__init__(profile)
+        self.is_proved = len(profile.pieces) == 1
 
     def outline(self, basis: Basis) -> Outline:
         return outline(self.profile, basis)
@@ -64,6 +65,7 @@ class FormulaRoute(ProfileRoute, SphereRoute):
             return PiecewisePolynomial(self.profile).project(request)
         with suppress(Exhausted):
             return self.taylor.project(request)
+        self.is_proved = self.profile.is_analytic
         return Quadrature(self.profile).project(request)
 
 
