@@ -6,7 +6,7 @@ from ..audit import KINDS, draw_case
 from ..reference import wrong_digits
 
 
-@pytest.mark.parametrize("seed", range(len(KINDS) * 2))
+@pytest.mark.parametrize("seed", range(len(KINDS) + 20))  # the slow kinds come last, and run once
 def test_no_shown_digit_is_wrong(seed):
     case = draw_case(seed, digit_choices=(1, 3, 15, 30))
     assert (case.wrong(), case.short()) == ([], []) and case.shown, case.text
