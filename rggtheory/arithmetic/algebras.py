@@ -8,7 +8,7 @@ from typing import Any
 
 from flint import acb, arb, ctx, fmpq
 
-from .balls import magnitude
+from .balls import magnitude, widened
 
 Function = Callable[[Any], Any]
 
@@ -117,3 +117,8 @@ def analytic_bound(function: Function, centre: arb, a: arb, b: arb, depth: int, 
         else:
             boxes += [(x, y - v / 2, u, v / 2, level + 1), (x, y + v / 2, u, v / 2, level + 1)]
     return bound
+
+
+def box_around(centre: arb, radius: arb) -> acb:
+    """It holds the disc."""
+    return acb(widened(centre, radius), arb(0, radius))

@@ -17,6 +17,7 @@ from flint import arb, arb_series
 from .balls import UNKNOWN, ZERO, rational, widened
 
 Jet: TypeAlias = arb_series
+ESTIMATED_WIDTH = 0.42  # in the logarithm of the variable: the widest range that three values may judge
 
 
 def jet(value: arb | int, slope: arb | int = 0) -> Jet:

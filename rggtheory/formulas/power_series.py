@@ -9,7 +9,8 @@ from typing import Any
 import sympy as sp
 from flint import arb, arb_series, ctx, fmpq
 
-from ..arithmetic.algebras import RealBalls
+from ..arithmetic.algebras import COMPLEX, REAL, RealBalls
+from ..arithmetic.intervals import INTERVALS
 from ..arithmetic.precision import HEADROOM, raise_precision
 from ..errors import Exhausted
 from ..isolation import series_length
@@ -64,3 +65,13 @@ def _coefficients(formula: sp.Expr, values: Values, t: arb_series, length: int) 
         return [arb.nan()]
     known = [series] if isinstance(series, arb) else series.coeffs()[:length]
     return known + [arb(0)] * (length - len(known))
+
+
+class Summand:
+    """A formula in each of the forms that summing it by its Taylor polynomials needs."""
+
+    def __init__(self, formula: sp.Expr, values: Values) -> None:
+        self.formula, self.values = formula, values
+        self.at_point, self.on_axis, self.off_axis, self.as_series = (
+            as_function(formula, algebra, values) for algebra in (REAL, INTERVALS, COMPLEX, SERIES)
+        )

@@ -148,6 +148,11 @@ def nodes(formula: sp.Basic, kind: type | tuple[type, ...]) -> list[sp.Expr]:
     return [node for node in _parts(formula) if isinstance(node, kind)]
 
 
+def wave_arguments(formula: sp.Expr) -> list[sp.Expr]:
+    """Of each sine, cosine and tangent that holds t."""
+    return [x.args[0] for x in nodes(formula, (sp.sin, sp.cos, sp.tan)) if x.has(T)]
+
+
 @lru_cache(maxsize=64)
 def _parts(formula: sp.Basic) -> dict[sp.Expr, None]:
     found, seen = [formula], {formula: None}

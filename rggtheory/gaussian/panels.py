@@ -18,14 +18,14 @@ import sympy as sp
 from flint import acb, arb, arb_poly, ctx
 
 from .. import limits
-from ..arithmetic.algebras import COMPLEX, REAL, Function
+from ..arithmetic.algebras import COMPLEX, Function, box_around
 from ..arithmetic.balls import EXACT, magnitude, widened
-from ..arithmetic.intervals import INTERVALS, Interval
+from ..arithmetic.intervals import Interval
 from ..arithmetic.power_sums import power_sums
 from ..errors import Exhausted, InputError
 from ..formulas.evaluation import Values, as_function
 from ..formulas.numbers import sign
-from ..formulas.power_series import SERIES, series_of
+from ..formulas.power_series import Summand, series_of
 from ..formulas.symbols import T
 from .ranges import I, IndexRange, not_real
 from .variances import Atom, Group, Variances, all_zero, by_octave
@@ -34,17 +34,7 @@ _WIDTH = 3  # of the disc, over that of the panel
 _LEVEL = 1.8  # how far the formula may grow on it
 
 
-def _box(centre: arb, radius: arb) -> acb:
-    return acb(widened(centre, radius), arb(0, radius))
-
-
-class _Formula:
-    def __init__(self, formula: sp.Expr, values: Values) -> None:
-        self.formula, self.values = formula, values
-        self.at_point, self.on_axis, self.off_axis, self.as_series = (
-            as_function(formula, algebra, values) for algebra in (REAL, INTERVALS, COMPLEX, SERIES)
-        )
-
+class _Formula(Summand):
     @cached_property
     def _derivatives(self) -> list[Function]:
         return [as_function(self.formula.diff(T, order), COMPLEX, self.values) for order in (1, 2)]
@@ -52,7 +42,7 @@ class _Formula:
     def change(self, centre: arb, radius: arb) -> arb:
         """A bound on the disc, by Taylor's formula. It sees the cancellation in 1 + cos x near pi."""
         slope, bend = self._derivatives
-        return abs(slope(acb(centre))) * radius + abs(bend(_box(centre, radius))) * radius**2 / 2
+        return abs(slope(acb(centre))) * radius + abs(bend(box_around(centre, radius))) * radius**2 / 2
 
     def at(self, i: int) -> arb:
         value = self.at_point(arb(i))
@@ -157,7 +147,7 @@ class _Covering:
 
     def _level_bound(self, part: IndexRange, formula: _Formula) -> arb | None:
         centre, radius = arb(part.low + part.high) / 2, arb(part.size) * _WIDTH / 2
-        bound, middle = abs(formula.off_axis(_box(centre, radius))).upper(), formula.at_point(centre)
+        bound, middle = abs(formula.off_axis(box_around(centre, radius))).upper(), formula.at_point(centre)
         if not bound.is_finite():
             return None
         if not (bound < _LEVEL * middle and formula.on_axis(Interval(arb(part.low), arb(part.high))).low >= 0):

@@ -99,3 +99,8 @@ class LimitRatios:
         )
         remark = f"the constant has only {right} digits" * (right < self.digits)
         return Answer(constant.evalf(right + 10).evalf(right) * rest, remark)
+
+
+def ratios_of(variances: Variances | None, formula: sp.Expr | None, digits: int) -> Ratios | LimitRatios:
+    """In the limit, where there is only a formula and no d."""
+    return LimitRatios(formula, digits) if variances is None else Ratios(variances, digits)

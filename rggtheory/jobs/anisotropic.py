@@ -18,7 +18,7 @@ from ..formulas.quantities import Quantity, read_digits, read_vertices
 from ..formulas.symbols import D
 from ..gaussian.edges import Edges, read_density
 from ..gaussian.predictions import leading_orders, lemma_bounds, side_of_theorem2
-from ..gaussian.ratios import LimitRatios, Ratios
+from ..gaussian.ratios import LimitRatios, Ratios, ratios_of
 from ..gaussian.reading import read_source
 from ..isolation import isolated
 from ..kernels.kernel import Parameters
@@ -169,7 +169,7 @@ def anisotropic(
     text, variances, formula, holds_n, read_as = read_source(alpha, covariance, data, d, vertices, params, reading)
     if variances is None and (p is not None or n is not None and not holds_n):
         raise InputError(f"{'n' if p is None else 'p'} needs d: without d there are only leading terms, and laws in n")
-    ratios = LimitRatios(formula, digits) if variances is None else Ratios(variances, digits)
+    ratios = ratios_of(variances, formula, digits)
     edges = Edges(ratios, density) if density is not None and isinstance(ratios, Ratios) else None
     remarks = [(name, ratios.value(index)) for index, name in enumerate(_NAMES)]
     remarks += [("cutoff", edges.cutoff() if edges else Answer(None))]

@@ -69,6 +69,11 @@ class Kernel:
         return self.hard_density or self.density
 
     @property
+    def has_moving_cases(self) -> bool:
+        """Whether a free symbol decides where it changes formula."""
+        return any(x.args[0].free_symbols & self.symbols for x in nodes(self.formula, Switch))
+
+    @property
     def is_even(self) -> bool:
         """In t, whatever its other symbols are."""
         return self.hard_density is None and part_degrees(((self.formula, self.formula),))[1] == -1

@@ -21,7 +21,7 @@ from ..formulas.field import Field
 from ..formulas.guarded import substitute
 from ..formulas.pieces import is_smooth_as_written
 from ..formulas.polynomials import degree
-from ..formulas.symbols import D, N, Sigmoid, Switch, T, as_sigmoid, elementary, probit
+from ..formulas.symbols import D, N, Sigmoid, Switch, T, as_sigmoid, elementary, probit, wave_arguments
 from ..kernels.bounds import Verdict
 from ..kernels.kernel import Kernel
 
@@ -191,8 +191,7 @@ class Facts:
 
     def bounded_variation(self) -> str:
         """A formula with no wave turns a bounded number of times, whatever n and d are (Khovanskii)."""
-        waves = [x.args[0] for x in self.kernel.formula.atoms(sp.sin, sp.cos, sp.tan) if x.has(T)]
-        is_steady = all(degree(x) is not None and not x.has(N, D) for x in waves)
+        is_steady = all(degree(x) is not None and not x.has(N, D) for x in wave_arguments(self.kernel.formula))
         return "" if is_steady else "K may swing without bound"
 
     def hard_fixed(self) -> str:

@@ -9,7 +9,7 @@ import sympy as sp
 from ..declaration import documented
 from ..files.formats import ReadOptions
 from ..formulas.quantities import Quantity, read_digits
-from ..gaussian.ratios import LimitRatios, Ratios
+from ..gaussian.ratios import ratios_of
 from ..gaussian.reading import Source, read_source
 from ..isolation import isolated
 from ..kernels.kernel import Parameters
@@ -17,8 +17,7 @@ from ..kernels.kernel import Parameters
 
 def _ratio(index: int, source: Source, digits: Quantity) -> sp.Expr | None:
     _, variances, formula, *_ = source
-    digits = read_digits(digits)
-    return (LimitRatios(formula, digits) if variances is None else Ratios(variances, digits)).value(index).value
+    return ratios_of(variances, formula, read_digits(digits)).value(index).value
 
 
 @documented

@@ -60,7 +60,10 @@ class Operator:
         self.notes = check_kernel(self.kernel, raw)
         open_symbols = self.kernel.symbols - set(self.kernel.parameters if self.kernel.density is not None else [])
         self.is_symbolic = d == D or bool(open_symbols)
-        self.notes += self._conventions()
+        if self.is_symbolic:
+            self.notes += self._conventions()
+        elif not raw:
+            self._validate()
         if not self.is_symbolic and self.kernel.density is not None:
             self.solved[self.kernel.parameters[0].name] = shown(self.numeric.parameter(self.bits), digits)
 
@@ -218,5 +221,8 @@ class Operator:
         raise NotImplementedError
 
     def _conventions(self) -> list[str]:
-        """What a reader of the values must know."""
+        """What a reader of the formulas must know."""
         raise NotImplementedError
+
+    def _validate(self) -> None:
+        """Refuse what passes the range check, but is no kernel on this space."""

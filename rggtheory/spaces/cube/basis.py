@@ -75,6 +75,10 @@ class CubeBasis(Basis):
             logs = arb(self.size + 1).lgamma() - arb(j + 1).lgamma() - arb(self.size - j + 1).lgamma()
             return (logs - self.size * arb.const_log2()).exp()
 
+    def chances(self, first: int, last: int) -> Iterator[arb]:
+        """For each j from the first to the last."""
+        return accumulate(range(first, last), lambda w, j: w * (self.size - j) / (j + 1), initial=self.chance(first))
+
     def of_polynomial(self, derivatives: list[arb], degrees: list[int]) -> list[arb]:
         """By E exp(xT) Q_k = tanh(x/d)^k cosh(x/d)^d, a series that is even but for its factor (x/d)^k."""
         if len(derivatives) + degrees[-1] >= self.size:

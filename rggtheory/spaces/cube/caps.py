@@ -38,12 +38,11 @@ class Caps:
         return self._masses[m]
 
     def _walked(self, start: int, m: int) -> arb:
-        d, steps = self.basis.size, range(min(start, m) + 1, max(start, m))
-        if steps.stop - steps.start > _LONGEST_WALK + ctx.prec:
+        first, last = min(start, m) + 1, max(start, m)
+        if last - first > _LONGEST_WALK + ctx.prec:
             return UNKNOWN
         with ctx.extraprec(16):
-            chances = accumulate(steps, lambda w, j: w * (d - j) / (j + 1), initial=self.basis.chance(steps.start))
-            return self._masses[start] + sum(chances, ZERO) * (1 if start < m else -1)
+            return self._masses[start] + sum(self.basis.chances(first, last), ZERO) * (1 if start < m else -1)
 
     def _afresh(self, m: int) -> arb:
         """Term by term, if few count. Else it is (d - m) w_m times the integral of (1 - u^2)^m (1 - u)^s over [0, 1].

@@ -21,7 +21,7 @@ from flint import arb, ctx
 from ... import work
 from ...arithmetic.balls import UNKNOWN, ZERO, accuracy, error, power_of_two, rational
 from ...arithmetic.intervals import ONE, hull
-from ...arithmetic.jets import Jet, estimated, jet, largest
+from ...arithmetic.jets import ESTIMATED_WIDTH, Jet, estimated, jet, largest
 from ...arithmetic.roots import ROUGH
 from ...arithmetic.search import Curve
 from ...errors import Exhausted, NotAKernel, TooLarge
@@ -38,7 +38,7 @@ from .routes import CubeNumerics, LatticeRoute
 from .zigzag import shifted
 
 _FIRST_PLACE, _LAST_PLACE = 5, 200
-_SHORT, _WIDEST = 0.42, 2  # in the logarithm of the variable: cells that may be estimated, and if far below 1
+_WIDEST = 2  # in the logarithm of the variable, of a cell that may be estimated if it is far below 1
 _SMOOTH_FROM = 64  # the dimension from which cells may be estimated
 _FEW_POINTS = 200  # up to which K is enclosed at each
 _MOST_TRIED, _FEW_TRIED = 4000, 200  # dimensions one by one; and at a d where a zigzag is longer than the most
@@ -162,7 +162,7 @@ class CubeCurve(FamilyCurve):
             if not self._crest(high if self.zigzags else low, bits) < 1:
                 return jet(UNKNOWN, UNKNOWN)
             crests = [self._crest(x, bits) for x in points]
-            if width < _SHORT or all(0 < x < 0.125 for x in crests):
+            if width < ESTIMATED_WIDTH or all(0 < x < 0.125 for x in crests):
                 return jet(estimated(points, crests)[0], UNKNOWN)
         return jet(UNKNOWN, UNKNOWN)
 

@@ -12,7 +12,7 @@ import sympy as sp
 from ... import limits
 from ...errors import Exhausted, NotAKernel, TooLarge
 from ...formulas.polynomials import degree
-from ...formulas.symbols import D, Switch, T, hard, nodes
+from ...formulas.symbols import D, Switch, T, hard, nodes, wave_arguments
 from ..common.closed_forms import NoClosedForm
 from ..common.family import NumericFamily
 from .forms import CubeForms, polynomial_parts
@@ -67,7 +67,7 @@ class LatticeFamily(NumericFamily):
         top = min(
             sp.Integer(max(bound, math.ceil(stretches**4 * bound ** (2 if m is None else 2 * (m - 2) / m)))), most
         )
-        waves = [x for x in nodes(self.kernel.formula, (sp.sin, sp.cos, sp.tan)) if x.has(T)]
+        waves = wave_arguments(self.kernel.formula)
         return top if not waves or len(self.parts) == 1 and self._is_slow(top, most) else most
 
     def _is_slow(self, low: sp.Integer, high: sp.Integer) -> bool:
@@ -77,7 +77,7 @@ class LatticeFamily(NumericFamily):
     def is_resolved(self, low: sp.Rational, high: sp.Rational) -> bool:
         """Whether each wave turns by at most two radians from one lattice point to the next."""
         box = self.box(low, high)
-        waves = [x.args[0] for y in self.parts for x in nodes(y, (sp.sin, sp.cos, sp.tan)) if x.has(T)]
+        waves = [x for part in self.parts for x in wave_arguments(part)]
         return all(box.enclose(x.diff(T)).magnitude() < (self.d or low).p.bit_length() for x in waves)
 
     def is_scaled(self, low: sp.Rational, high: sp.Rational) -> bool:

@@ -80,10 +80,9 @@ class LatticeRoute(ProfileRoute):
                 raise Exhausted
             is_level = part.profile.spread == EXACT
             values, rest = ([ZERO] * (2 * request.degree + 1), ZERO) if is_level else part.taylor.project(request)
-            shift = (
-                ZERO if part is self else tight(part.profile.centred[0] - self.profile.centred[0], self.profile.values)
-            )
-            found.append(Projection([values[0] + shift, *values[1:]] if part is not self else values, rest))
+            if part is not self:
+                values[0] += tight(part.profile.centred[0] - self.profile.centred[0], self.profile.values)
+            found.append(Projection(values, rest))
         if len(found) == 1:
             return found[0]
         both = _interleaved(*[Sums(x.values[:-1:2], x.values[1::2]) for x in found])
@@ -160,9 +159,6 @@ class SolvedOnCube(CalibratedRoute):
         if any(x.args[0].has(*kernel.parameters) and not is_continuous(x) for x in nodes(kernel.formula, Switch)):
             raise InputError("on the cube the density jumps as a cutoff moves, so it cannot be solved for: use hard(p)")
         super().__init__(kernel, values, hint)
-
-    def vanishes(self, k: int) -> bool:
-        return False
 
 
 class CubeNumerics(Numerics):

@@ -17,7 +17,7 @@ from ...arithmetic.intervals import Interval
 from ...errors import InputError, NotAKernel
 from ...formulas.polynomials import degree
 from ...formulas.quantities import Quantity, read_integer
-from ...formulas.symbols import D, Switch, T, nodes
+from ...formulas.symbols import D, T
 from ...kernels.kernel import Kernel
 from ...subgraphs.multigraph import Multigraph
 from ..common.density import settle_density
@@ -104,18 +104,14 @@ class CubeOperator(Operator):
         return sp.expand(total) == 0
 
     def _conventions(self) -> list[str]:
-        if self.is_symbolic:
-            has_cases = self._table and any(
-                x.args[0].free_symbols & self.kernel.symbols for x in nodes(self.kernel.formula, Switch)
-            )
-            if not has_cases and (parts := polynomial_parts(self.kernel, D)) and parts[1] != 0 and self.d == D:
-                return ["degrees near d count too: formulas hold once d passes twice the degrees of K's parts"]
-            return ["formulas hold for small positive parameters"] if has_cases else []
-        if not self.raw:
-            self.numeric.route.validate(self.numeric.request(16))
-            if self._table and set(self._table) in ({0}, {1}):
-                raise NotAKernel(f"at d = {self.d} the kernel's values give no edge density between 0 and 1")
-        return []
+        if self.d == D and (parts := polynomial_parts(self.kernel, D)) and parts[1] != 0:
+            return ["degrees near d count too: formulas hold once d passes twice the degrees of K's parts"]
+        return ["formulas hold for small positive parameters"] if self._table and self.kernel.has_moving_cases else []
+
+    def _validate(self) -> None:
+        self.numeric.route.validate(self.numeric.request(16))
+        if self._table and set(self._table) in ({0}, {1}):
+            raise NotAKernel(f"at d = {self.d} the kernel's values give no edge density between 0 and 1")
 
 
 class Cube:

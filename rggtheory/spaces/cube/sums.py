@@ -9,19 +9,18 @@ from __future__ import annotations
 
 import heapq
 import math
-from itertools import accumulate, islice, repeat
+from itertools import islice, repeat
 from operator import add, mul, sub
 from typing import NamedTuple
 
-import sympy as sp
-from flint import acb, arb, arb_poly, arb_series, ctx
+from flint import arb, arb_poly, arb_series, ctx
 
-from ...arithmetic.algebras import COMPLEX, REAL
-from ...arithmetic.balls import EXACT, ZERO, magnitude, power_of_two, widened
-from ...arithmetic.intervals import INTERVALS, hull
+from ...arithmetic.algebras import box_around
+from ...arithmetic.balls import EXACT, ZERO, magnitude, power_of_two
+from ...arithmetic.intervals import hull
 from ...arithmetic.power_sums import power_sums
-from ...formulas.evaluation import Values, as_function
-from ...formulas.power_series import SERIES, series_of
+from ...formulas.evaluation import Values
+from ...formulas.power_series import Summand, series_of
 from ..common.projection import Request
 from .basis import KRAWTCHOUK, CubeBasis
 from .lattice import Run
@@ -39,19 +38,12 @@ class Sums(NamedTuple):
         return Sums(list(map(add, self.plain, other.plain)), list(map(add, self.mirrored, other.mirrored)))
 
 
-class _Summand:
-    def __init__(self, formula: sp.Expr, values: Values) -> None:
-        self.at_point, self.on_axis, self.off_axis, self.as_series = (
-            as_function(formula, algebra, values) for algebra in (REAL, INTERVALS, COMPLEX, SERIES)
-        )
-
-
 class Summation:
     """To `bits` bits of E|f|, for degrees up to `last`."""
 
     def __init__(self, basis: CubeBasis, last: int, bits: int, request: Request) -> None:
         self.basis, self.last, self.bits, self.request = basis, last, bits, request
-        self.heap: list[tuple[float, int, int, float, _Summand]] = []
+        self.heap: list[tuple[float, int, int, float, Summand]] = []
         self.top, self.work = EXACT, 0.0  # top: log2 of the heaviest part yet
 
     def over(self, runs: list[Run], values: Values) -> Sums:
@@ -59,14 +51,14 @@ class Summation:
         with ctx.workprec(self.bits + 2 * self.last + 2 * self.basis.bits + 16):
             for run in runs:
                 if run.formula != 0:
-                    self._push(run.first, run.last, _Summand(run.formula, values))
+                    self._push(run.first, run.last, Summand(run.formula, values))
             while self.heap:
                 lightness, first, last, size, formula = heapq.heappop(self.heap)
                 if (found := self._settle(-lightness, first, last, size, formula)) is not None:
                     total = total.plus(found)
         return total
 
-    def _push(self, first: int, last: int, formula: _Summand) -> None:
+    def _push(self, first: int, last: int, formula: Summand) -> None:
         basis = self.basis
         self._spend(600)
         size = formula.on_axis(hull(basis.point(first), basis.point(last))).magnitude()
@@ -75,7 +67,7 @@ class Summation:
         weight = peak + min((last - first + 1).bit_length(), basis.bits // 2 + 2) + size
         heapq.heappush(self.heap, (-weight, first, last, size, formula))
 
-    def _settle(self, weight: float, first: int, last: int, size: float, formula: _Summand) -> Sums | None:
+    def _settle(self, weight: float, first: int, last: int, size: float, formula: Summand) -> Sums | None:
         """None if the range was halved."""
         bits = self.bits - max(0, self.top - weight) if weight > EXACT else 0
         if bits <= 0:
@@ -91,13 +83,12 @@ class Summation:
         balls = [arb(0, error)] * (self.last + 1) + [arb(0, of_square)]
         return Sums(balls, balls)
 
-    def _listed(self, first: int, last: int, formula: _Summand) -> Sums:
+    def _listed(self, first: int, last: int, formula: Summand) -> Sums:
         """Rows hold (d)_k Q_k, whose recurrence has whole coefficients."""
         d, steps = self.basis.size, range(first, last + 1)
         self._spend(len(steps) * (80 + 8 * self.last))
-        chances = accumulate(steps[:-1], lambda w, j: w * (d - j) / (j + 1), initial=self.basis.chance(first))
         values, spans = [formula.at_point(self.basis.point(j)) for j in steps], [arb(d - 2 * j) for j in steps]
-        previous = row = list(map(mul, chances, values))
+        previous = row = list(map(mul, self.basis.chances(first, last), values))
         self.top = max(self.top, *map(magnitude, map(arb.abs_lower, row)))
         found, squares, scale = [], list(map(mul, row, values)), arb(1)
         for k in range(self.last + 1):
@@ -107,7 +98,7 @@ class Summation:
         found.append([sum(squares[i::2], ZERO) for i in (0, 1)])
         return Sums([x + y for x, y in found], [(x - y) * (-1) ** (first % 2) for x, y in found])
 
-    def _by_series(self, first: int, last: int, formula: _Summand, size: float, bits: int) -> Sums | None:
+    def _by_series(self, first: int, last: int, formula: Summand, size: float, bits: int) -> Sums | None:
         d, count = self.basis.size, last - first + 1
         centre, half, reach = arb(first + last) / 2, arb(count) / 2, arb(_WIDTH * count) / 2
         if not reach + 1 < centre < d - reach - 1:
@@ -119,7 +110,7 @@ class Summation:
         t, radius = self.basis.point(centre), 2 * reach / d
         if not growth < 12 + bits / 3:
             return None
-        bound = abs(formula.off_axis(acb(widened(t, radius), arb(0, radius)))).upper()
+        bound = abs(formula.off_axis(box_around(t, radius))).upper()
         if not (excess := max(0, magnitude(bound) - size)) < 16 + bits / 4:
             return None
         length, chance = math.ceil((bits + 2 * excess + 1.45 * float(growth)) / 2) + 2, self.basis.chance(centre)

@@ -11,7 +11,6 @@ from flint import arb
 
 from ...errors import InputError, TooLarge
 from ...formulas.quantities import read_dimension
-from ...formulas.symbols import Switch
 from ...kernels.kernel import CUTOFF, Kernel
 from ...subgraphs.multigraph import Multigraph
 from ..common.closed_forms import NoClosedForm
@@ -66,11 +65,9 @@ class SphereOperator(Operator):
 
     def _conventions(self) -> list[str]:
         kernel = self.kernel
-        if self.is_symbolic and kernel.hard_density is not None:
+        if kernel.hard_density is not None:
             return [f"{CUTOFF} is the cutoff at which P(T >= {CUTOFF}) = {kernel.hard_density}"]
-        if not (
-            self.is_symbolic and any(x.args[0].free_symbols & kernel.symbols for x in kernel.formula.atoms(Switch))
-        ):
+        if not kernel.has_moving_cases:
             return []
         pieces = ", ".join(f"{formula} on ({low}, {high})" for low, high, formula in kernel.typical.pieces)
         return [f"formulas hold while K is {pieces}, as it is for large d and small positive parameters"]

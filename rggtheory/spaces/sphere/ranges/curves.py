@@ -10,7 +10,7 @@ import sympy as sp
 from flint import arb, ctx
 
 from ....arithmetic.balls import UNKNOWN, accuracy, error, magnitude
-from ....arithmetic.jets import Jet, estimated, jet, largest
+from ....arithmetic.jets import ESTIMATED_WIDTH, Jet, estimated, jet, largest
 from ....arithmetic.roots import ROUGH
 from ....arithmetic.search import Curve
 from ....errors import Exhausted, NotAKernel, TooLarge
@@ -23,7 +23,6 @@ from .span import Span
 
 _DEGREES = (3, 5, 7, 11, 15, 23, 31, 47, 63, 95, 127, 191, 255)
 _SLOW_FROM = 15  # from this degree on, a tail is slow unless it has fallen 16-fold since half the degree
-_SHORT = 0.42  # in log d: the widest cell that may be estimated
 _SHORTEST = 0.005  # the least to which bounds are pursued before that
 _LOW = 16  # a dimension below which the tail may be slow before the head has any digit
 _SIMILAR_FROM = 1000  # the dimension from which a function of sqrt(d) t has all but its limiting spectrum
@@ -59,7 +58,7 @@ class SphereCurve(FamilyCurve):
         width, found = ball(high / low, {}).log(), [jet(UNKNOWN, UNKNOWN)]
         with suppress(Exhausted, TooLarge):
             found = self._bounded(low, high, width)
-        if not self.family.is_tame or width > _SHORT or all(x[0] < 1 or x[1] > 0 or x[1] < 0 for x in found):
+        if not self.family.is_tame or width > ESTIMATED_WIDTH or all(x[0] < 1 or x[1] > 0 or x[1] < 0 for x in found):
             return found
         self._is_outrun |= width < _SHORTEST
         is_estimated = self._is_outrun or low in self._slow or self.family.kernel.density is not None
