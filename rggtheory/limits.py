@@ -15,6 +15,7 @@ N_EXPONENT = 30  # n <= 10^30
 D_EXPONENT = 100  # d <= 10^100
 PATTERN_VERTICES = 1000  # of a multigraph, and k
 PATTERN_EDGES = 10_000  # with their multiplicities
+RANKED_VERTICES = 7  # of the graphs that `patterns` ranks
 TAYLOR_DEGREE = 100  # to which a kernel that is no polynomial is cut
 WICK_SIZE = 20_000  # k times the degree
 WICK_WORK = 2 * 10**8  # k^2 times the degree times log2(d), as a_0 cancels some k log2(d)/2 bits

@@ -7,18 +7,27 @@ to Taylor coefficients, for f(sqrt(d) t) to Hermite coefficients, and for a kink
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cache, cached_property, lru_cache, partial, reduce
 from itertools import islice
+from operator import add
 
 import sympy as sp
+from flint import fmpq
 from gmpy2 import mpq
 
+from ..arithmetic.ratio import Ratio
 from ..arithmetic.recurrences import Recurrence
-from ..formulas.symbols import T, erfinv, hard
+from ..errors import TooLarge
+from ..formulas.field import Field
+from ..formulas.symbols import D, T, erfinv, hard
 from ..formulas.symmetry import part_degrees
+from ..subgraphs.catalogue import shape_of
+from ..subgraphs.multigraph import Multigraph
 from .coefficients import Z
 from .drifting import Drift
+from .envelope import Envelope
 from .expansion import LINE, Expander, Range, expand_in_ranges, shift_to_break
 from .normal_means import Gaussian
 from .regimes import UNIT, Monomial, NoLaw
@@ -37,6 +46,7 @@ class LimitSpectrum:
     def __init__(self, space: SeriesRing, multiplicities: Iterator[Series], raw: bool = False) -> None:
         self.space, self.raw, self._multiplicities = space, raw, multiplicities
         self._counts: list[Series] = []
+        self.envelope = cache(partial(Envelope, space, self.size_of))
 
     @property
     def density(self) -> Series:
@@ -53,6 +63,36 @@ class LimitSpectrum:
     def rest(self, degree: int, m: int, spread: int) -> Series:
         """The order of the sum of N_k |projection_k|^m over k > degree, for spread m - 2; of the largest one, for 1."""
         raise NotImplementedError
+
+    def vanishes(self, k: int) -> bool:
+        """By symmetry, and so exactly: the series would only bound it, by a term that may hide later degrees."""
+        return False
+
+    @property
+    def is_odd(self) -> bool:
+        return self.vanishes(2)
+
+    def variance(self) -> Series:
+        """tr kappa^2."""
+        return self.space.term(1)
+
+    def of_power(self, m: int, k: int) -> Series:
+        """E (K - p)^m P_k, in the unit of `projection`."""
+        if m > 1:
+            raise NoLaw("a multiple edge has no expansion for so sparse a kernel")
+        return self.projection(k) if k else self.space.order(None)
+
+    def size_of(self, m: int, k: int) -> Monomial | None:
+        """A bound on that."""
+        return self.of_power(m, k).size
+
+    def coupling(self, block: Multigraph) -> Series:
+        """E prod N_m P_m over the edges, where m is the multiplicity."""
+        raise TooLarge("only leading terms are known")
+
+    def unseen_weight(self, block: Multigraph) -> Monomial | None:
+        """A bound on what degrees that grow with d add to its weight."""
+        return None
 
     def eigenvalue(self, k: int) -> Series:
         return self.projection(k) * self.standardiser if k else self.density if self.raw else self.space.order(None)
@@ -105,6 +145,7 @@ class ExpandedSpectrum(LimitSpectrum):
 
     recurrence: Recurrence
     multiplicities: Callable[[Series], Iterator[Series]]
+    exact_coupling: Callable[[Multigraph, Field], Ratio]
 
     def __init__(self, formula: sp.Expr, space: SeriesRing, gaussian: Gaussian, drift: Drift | None, raw: bool) -> None:
         super().__init__(space, self.multiplicities(space.d()), raw)
@@ -123,8 +164,7 @@ class ExpandedSpectrum(LimitSpectrum):
         self._fixed_density = self.expander.expand(formula.args[0]) if isinstance(formula, hard) else None
         self._part_degrees = (None, None) if isinstance(formula, hard) else part_degrees(((formula, formula),))
 
-    def _vanishes(self, k: int) -> bool:
-        """By symmetry, and so exactly: the series would only bound it, by a term that may hide later degrees."""
+    def vanishes(self, k: int) -> bool:
         highest = self._part_degrees[k % 2]
         return highest is not None and k > highest
 
@@ -133,18 +173,41 @@ class ExpandedSpectrum(LimitSpectrum):
         return self._fixed_density or self._level + self._project(0)
 
     def projection(self, k: int) -> Series:
-        return self.space.order(None) if self._vanishes(k) else self._project(k)
+        return self.space.order(None) if self.vanishes(k) else self._project(k)
 
     def variance(self) -> Series:
-        """tr kappa^2."""
-        spread = (self._project(0, 2) - self._project(0) ** 2) * self.standardiser**2
-        return spread + self.eigenvalue(0) ** 2
+        return self.of_power(2, 0) * self.standardiser**2 + self.eigenvalue(0) ** 2
+
+    def of_power(self, m: int, k: int) -> Series:
+        if m == 1:
+            return super().of_power(m, k)
+        mean, total = -self._project(0), self._project(k, m)
+        for j in range(1, m):
+            total += self._project(k, j) * mean ** (m - j) * math.comb(m, j)
+        return total if k else total + mean**m
+
+    def size_of(self, m: int, k: int) -> Monomial | None:
+        if m == 1 and self.vanishes(k):
+            return None
+        if k <= self.space.depth:
+            return self.of_power(m, k).size
+        return (self._energy_from(k if m == 1 else 0) ** m * self.space.d(mpq(-k, 2))).size
+
+    def coupling(self, block: Multigraph) -> Series:
+        top, bottom = (
+            reduce(add, [self.space.d(j) * x for j, x in enumerate(part) if x], self.space.order(None))
+            for part in _coupling_in_d(self.exact_coupling, shape_of(block).graph)
+        )
+        return top / bottom
 
     def rest(self, degree: int, m: int, spread: int) -> Series:
         """By Parseval: each N_k projection_k^2 is at most the mean square of what is left of K."""
-        first = degree + 1 + self._vanishes(degree + 1)
-        rest = self.space.regime.largest(*[self._beyond(series, first).size for _, series in self._ranges])
-        return self.space.order(rest) ** m * self.space.d(mpq(-first * spread, 2))
+        first = degree + 1 + self.vanishes(degree + 1)
+        return self._energy_from(first) ** m * self.space.d(mpq(-first * spread, 2))
+
+    def _energy_from(self, k: int) -> Series:
+        """The order of the root mean square of K in this degree and all later ones."""
+        return self.space.order(self.space.regime.largest(*[self._beyond(x, k).size for _, x in self._ranges]))
 
     @cached_property
     def standardiser(self) -> Series:
@@ -211,6 +274,15 @@ class ExpandedSpectrum(LimitSpectrum):
             self._shift = self.space.series((self._shift + miss / slope).terms)
         self._shift += self.space.order(miss.size)
         return [(Range(-1, -z, sp.oo), self.space.order(None)), (where, self.space.term(1))]
+
+
+@lru_cache(maxsize=2**12)
+def _coupling_in_d(exact: Callable[[Multigraph, Field], Ratio], block: Multigraph) -> list[list[fmpq]]:
+    """The coefficients of its numerator, and of its denominator."""
+    field = Field(2)
+    found = exact(block, field)
+    parts = (field.coefficients(field.polynomial(x), D) for x in (found.numerator, found.denominator))
+    return [[x.numerator.leading_coefficient() if x else fmpq(0) for x in part] for part in parts]
 
 
 def _exceeds(a: Series, b: Series) -> bool:

@@ -10,7 +10,7 @@ from ..arithmetic.answers import gather
 from ..declaration import command
 from ..errors import InputError
 from ..formulas.numbers import shortened
-from ..formulas.quantities import Quantity, read_digits
+from ..formulas.quantities import Quantity, read_digits, read_series
 from ..formulas.symbols import D
 from ..gaussian.moments import normal_moment
 from ..isolation import isolated
@@ -38,6 +38,7 @@ class Moment(Report):
     latent: str
     d: sp.Expr
     digits: int
+    is_asymptotic: bool
     solved: FrozenMap
     moment: sp.Expr | None
     bound: sp.Expr | None
@@ -52,6 +53,7 @@ def moment(
     *,
     kernel: KernelSource | None = None,
     latent: str = "sphere",
+    series: Quantity | None = None,
     degree: Quantity | None = None,
     digits: Quantity = 15,
     n: Quantity | None = None,
@@ -60,7 +62,7 @@ def moment(
 ) -> Moment:
     """The mean of a product of inner products, or of kernels, over the edges of a graph.
 
-    A polynomial kernel gives an exact answer on any small graph. Any other needs a series-parallel graph, or a degree.
+    A polynomial kernel gives an exact answer. Any other gives a number in one dimension, or a series in 1/d.
 
     Parameters
     ----------
@@ -79,21 +81,39 @@ def moment(
     (d + 8)/(d**2*(d + 2)**2)
     >>> moment("diamond", 5, kernel="logistic(3t - 2)").moment
     0.00145059183984059
+    >>> moment("K4", kernel="1/2 + t/4 + t^2/8", series=1).moment
+    7/(64*d**6)
     """
     pattern, is_normal = read_pattern(graph), str(latent).lower() in _NORMAL
     points = _NORMAL[0] if is_normal else read_space(latent).name
     about = (str(pattern), pattern.order, pattern.size)
     if kernel is None:
-        if params or any(x is not None for x in (degree, n, density)):
-            raise InputError("a degree, n, parameters and a density belong to a kernel: give one, or leave them out")
+        if params or any(x is not None for x in (series, degree, n, density)):
+            raise InputError(
+                "a series, a degree, n, parameters and a density belong to a kernel: give one, or leave them out"
+            )
         space, digits = read_space("sphere" if is_normal else latent), read_digits(digits)
         dimension = D if d is None else space.dimension(d)
         found = normal_moment(pattern, dimension) if is_normal else space.inner_product_moment(pattern, dimension)
         value, bound = (x and shortened(x, digits) for x in found)
-        return Moment(*about, None, points, dimension, digits, FrozenMap({}), value, bound, ())
+        return Moment(*about, None, points, dimension, digits, False, FrozenMap({}), value, bound, ())
     if is_normal:
         raise InputError("a kernel is a function on [-1, 1], so its points lie on the sphere or the cube")
     operator = read_cut_operator(kernel, d, n, params, density, False, digits, degree, latent)
-    answer, solved = operator.signed_weight(pattern), FrozenMap({x: y.value for x, y in operator.solved.items()})
-    notes = (*operator.notes, *gather([*operator.solved.items(), ("moment", answer)]))
-    return Moment(*about, operator.kernel.text, points, operator.d, operator.digits, solved, answer.value, None, notes)
+    count = read_series(series, d)
+    spectrum = operator if count is None else operator.in_series(count)
+    answer = spectrum.signed_weight(pattern)
+    solved = FrozenMap({x: y.value for x, y in operator.solved.items()})
+    notes = (*spectrum.notes, *gather([*operator.solved.items(), ("moment", answer)]))
+    return Moment(
+        *about,
+        operator.kernel.text,
+        points,
+        operator.d,
+        operator.digits,
+        series is not None,
+        solved,
+        answer.value,
+        None,
+        notes,
+    )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from .text import Block, formula, notes, number, pattern, place, solved, table
+from .text import Block, formula, notes, number, pattern, place, series, solved, table
 
 if TYPE_CHECKING:
     from ..jobs.moment import Moment
@@ -59,7 +59,11 @@ def moment_report(result: Moment) -> list[Block]:
         f"Points {points}{place(result.d)}",
     ]
     lines += [] if result.kernel is None else [f"Kernel {result.kernel}", *solved(result.solved, result.digits)]
-    answer = [f"E prod {factor} = {number(result.moment, result.digits)}"]
+    is_series = result.is_asymptotic and result.moment != 0
+    answer = [
+        f"E prod {factor} "
+        + (f"~ {series(result.moment)}" if is_series else f"= {number(result.moment, result.digits)}")
+    ]
     if result.bound is not None and result.moment is not None:
         source = "MWX Lemma 10" + ("" if result.latent == "gaussian" else " with (42)")
         answer.append(f"{source} bounds it by {number(result.bound, result.digits)}")

@@ -14,7 +14,7 @@ Edges = tuple[Edge, ...]
 Rows = dict[int, dict[int, int]]
 
 
-def classes(order: int, degree: int, size: int) -> Iterator[tuple[Multigraph, int]]:
+def classes(order: int, degree: int, size: int, is_simple: bool = False) -> Iterator[tuple[Multigraph, int]]:
     """Those on `order` vertices with no more than this degree and size, and how many labelled ones each stands for."""
     level: dict[Edges, int] = {(): 1}
     for edges_so_far in range(size + 1):
@@ -23,7 +23,7 @@ def classes(order: int, degree: int, size: int) -> Iterator[tuple[Multigraph, in
             yield Multigraph(order, edges), factorial(order) // (factorial(isolated) * automorphisms)
         if not level or edges_so_far == size:
             return
-        level = dict(canonical(larger) for edges in level for larger in _augmented(edges, order, degree))
+        level = dict(canonical(larger) for edges in level for larger in _augmented(edges, order, degree, is_simple))
 
 
 def canonical(edges: Edges) -> tuple[Edges, int]:
@@ -41,14 +41,15 @@ def canonical(edges: Edges) -> tuple[Edges, int]:
     return tuple(joined), prod(count**copies * factorial(copies) for (_, count), copies in parts.items())
 
 
-def _augmented(edges: Edges, order: int, degree: int) -> Iterator[Edges]:
+def _augmented(edges: Edges, order: int, degree: int, is_simple: bool) -> Iterator[Edges]:
     """With one more edge, which must rank first by its ends' degrees: every multigraph has such an edge."""
     counts = {(i, j): m for i, j, m in edges}
     used = max((j + 1 for _, j in counts), default=0)
     degrees = Multigraph(min(order, used + 2), edges).degrees
     for a, b in combinations([i for i, x in enumerate(degrees) if x < degree], 2):
         after = [x + (i in (a, b)) for i, x in enumerate(degrees)]
-        if (b <= used or a == used) and all(after[i] + after[j] <= after[a] + after[b] for i, j in counts):
+        is_open = (b <= used or a == used) and not (is_simple and (a, b) in counts)
+        if is_open and all(after[i] + after[j] <= after[a] + after[b] for i, j in counts):
             yield tuple((i, j, m) for (i, j), m in {**counts, (a, b): counts.get((a, b), 0) + 1}.items())
 
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from functools import reduce
 from math import factorial, prod
+from operator import or_
 
 Edge = tuple[int, int, int]  # two vertices in order, and a multiplicity
 
@@ -46,6 +48,11 @@ class Multigraph:
         return any(i == j for i, j, _ in self.edges)
 
     @property
+    def is_cycle(self) -> bool:
+        """Of a block. A double edge is one."""
+        return self.size == self.order
+
+    @property
     def edge_symmetry(self) -> int:
         """The product of the factorials of the multiplicities."""
         return prod(factorial(m) for _, _, m in self.edges)
@@ -72,14 +79,33 @@ class Multigraph:
             rows.setdefault(i, {})[j] = rows.setdefault(j, {})[i] = m
         return rows
 
-    def blocks(self) -> list[Multigraph]:
-        """Its 2-connected parts and bridges."""
-        import networkx as nx  # slow to load, and most requests do without
+    def cycle_basis(self) -> list[int]:
+        """The cycle that each edge outside a spanning forest closes, as a mask of places in `edges`."""
+        bits = {pair: 1 << place for place, (i, j, _) in enumerate(self.edges) for pair in ((i, j), (j, i))}
+        rows, paths = self.rows(), dict[int, int]()  # from each vertex to the root of its tree
+        for root in (i for i in rows if i not in paths):
+            paths[root], pending = 0, [root]
+            for i in pending:
+                later = {j: paths[i] | bits[i, j] for j in rows[i] if j not in paths}
+                paths |= later
+                pending += later
+        return [cycle for i, j, _ in self.edges if (cycle := paths[i] ^ paths[j] ^ bits[i, j])]
 
-        graph = nx.Graph((i, j, {"m": m}) for i, j, m in self.edges)
-        return [
-            Multigraph.of((i, j, graph[i][j]["m"]) for i, j in part) for part in nx.biconnected_component_edges(graph)
-        ]
+    def even_subgraphs(self) -> list[int]:
+        """The masks of edges that meet each vertex an even number of times, from the empty one."""
+        masks = [0]
+        for cycle in self.cycle_basis():
+            masks += [x ^ cycle for x in masks]
+        return masks
+
+    def blocks(self) -> list[Multigraph]:
+        """Its 2-connected parts and bridges. Cycles of the basis that share an edge lie in one part."""
+        masks: list[int] = []
+        for cycle in self.cycle_basis():
+            masks = [x for x in masks if not x & cycle] + [reduce(or_, [x for x in masks if x & cycle], cycle)]
+        parts = [[edge for place, edge in enumerate(self.edges) if mask >> place & 1] for mask in masks]
+        bridges = set(self.edges).difference(*parts)
+        return [Multigraph.of(part) for part in parts + [[edge] for edge in self.edges if edge in bridges]]
 
     def __str__(self) -> str:
         names = self.names or [str(i + 1) for i in range(self.order)]

@@ -17,7 +17,7 @@ from .multigraph import Multigraph
 Pattern: TypeAlias = str | Multigraph | Mapping[Any, int] | Iterable[Any] | None
 _Edges = Iterator[tuple[Hashable, Hashable, int]]
 
-_NAMED = {
+NAMED = {
     "empty": "",
     "edge": "1-2",
     "wedge": "1-2-3",
@@ -96,10 +96,10 @@ def _split_power(text: str) -> tuple[str, int]:
 
 
 def _named(name: str) -> _Edges:
-    if name.lower() in _NAMED:
-        return _from_text(_NAMED[name.lower()])
+    if name.lower() in NAMED:
+        return _from_text(NAMED[name.lower()])
     if not (match := _FAMILY.fullmatch(name)) or match[3] and match[1] not in "kK":
-        raise InputError(f"unknown graph {name[:40]!r}: {suggestion(name[:40], _NAMED) or _CURE}")
+        raise InputError(f"unknown graph {name[:40]!r}: {suggestion(name[:40], NAMED) or _CURE}")
     family, count, others = match[1].upper(), int(match[2]), int(match[3] or 0)
     if count + others > limits.PATTERN_VERTICES:
         raise _too_large()

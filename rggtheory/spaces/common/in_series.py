@@ -16,6 +16,7 @@ from ...arithmetic.answers import Answer
 from ...asymptotics.coefficients import Coefficients, plain_symbols
 from ...asymptotics.drifting import as_formula
 from ...asymptotics.expansion import Expander
+from ...asymptotics.graph_weights import graph_weight
 from ...asymptotics.layered import TaylorCoefficient
 from ...asymptotics.limit import Limit
 from ...asymptotics.limit_spectrum import ExpandedSpectrum
@@ -27,6 +28,7 @@ from ...formulas.field import Field
 from ...formulas.products import product
 from ...formulas.symbols import D, N, Switch, T, elementary
 from ...kernels.kernel import CUTOFF
+from ...subgraphs.multigraph import Multigraph
 
 if TYPE_CHECKING:
     from .operator import Operator
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
 _FIXED_N = sp.Symbol("[n]")
 _LARGE = (mpq(1), mpq(0))  # any size serves, as n is no longer a scale
 _HIGHEST_EXACT_DEGREE = 12
+_SHORT_WEIGHT = 12  # edges times the degree, up to which a closed form is expanded
 
 
 class InSeries:
@@ -62,6 +65,13 @@ class InSeries:
             return self.density() if self.raw else Answer(sp.S.One)
         closed = self._if_polynomial(lambda: self.closed.trace(m))
         return self._series(lambda spectrum: spectrum.variance() if m == 2 else spectrum.trace(m), closed)
+
+    def signed_weight(self, graph: Multigraph) -> Answer:
+        if self.closed.weight_vanishes(graph):
+            return Answer(sp.S.Zero)
+        is_short = graph.size * (self.closed.polynomial_degree or 99) <= _SHORT_WEIGHT
+        closed = self.closed.signed_weight(graph).value if is_short else None
+        return self._series(lambda spectrum: graph_weight(spectrum, graph, self.count), closed)
 
     def _eigenvalue(self, k: int) -> Answer:
         if k == 0 and self.raw:

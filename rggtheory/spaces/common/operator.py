@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, reduce
 from operator import mul
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import sympy as sp
 from flint import arb, ctx
 
 from ...arithmetic.answers import Answer, shown
-from ...arithmetic.balls import EXACT, ends
+from ...arithmetic.balls import EXACT, ZERO, ends
 from ...arithmetic.digits import bits_for
 from ...arithmetic.precision import refine
 from ...asymptotics.limit import Limit
@@ -33,6 +33,10 @@ from .polynomial import PolynomialKernel
 from .routes import Route
 
 _MOST_EXACT_TERMS = 50_000
+_DENSE_WORK = 6  # times the usual budget, for a graph that is not series-parallel
+
+if TYPE_CHECKING:
+    from .truncated import Truncation
 
 
 class Operator:
@@ -129,13 +133,17 @@ class Operator:
             return self.density() if self.raw else Answer(sp.S.One)
         return self._exactly(lambda exact: exact.trace(m)) or self._shown(self.numeric.trace(m, self.bits))
 
-    def signed_weight(self, graph: Multigraph) -> Answer:
-        """A raw operator stands for a Taylor polynomial, which may leave [0, 1]."""
+    def weight_vanishes(self, graph: Multigraph) -> bool:
+        """As turning one side of a bridge shows, or one point to its opposite."""
         if graph.has_loop:
             raise InputError("with a kernel the graph may have no loop: leave it out")
-        blocks = graph.blocks()
-        # Turning one side of a bridge, or one point to its opposite, shows that these vanish.
-        if any(block.size == 1 for block in blocks) or any(j % 2 for j in graph.degrees) and self.vanishes(2):
+        return (
+            any(block.size == 1 for block in graph.blocks()) or any(j % 2 for j in graph.degrees) and self.vanishes(2)
+        )
+
+    def signed_weight(self, graph: Multigraph) -> Answer:
+        """A raw operator stands for a Taylor polynomial, which may leave [0, 1]."""
+        if self.weight_vanishes(graph):
             return Answer(sp.S.Zero)
         if self.as_polynomial() is not None:
             try:
@@ -145,34 +153,39 @@ class Operator:
                 )
                 return kappa.standardised(kappa.exact.graph_mean(graph, kappa.centred, cure), graph.size)
             except TooLarge:
-                if self.is_symbolic or self.raw or None in map(reduced, blocks):
+                if self.is_symbolic or self.raw:
                     raise
-        if None in map(reduced, blocks):
-            raise InputError(
-                "the graph is not series-parallel, as it has K4 as a minor, so only a polynomial kernel will do: "
-                "give a degree to cut the kernel to"
-            )
-        return self._of_blocks(blocks)
+        return self._of_blocks(graph.blocks())
 
     def block_weight(self, block: Multigraph, bits: int, enough: float = EXACT) -> arb:
         def routes(bits: int) -> list[Route]:
+            if self.kernel.density is None:
+                return [self.numeric.route]
             return [self.numerics.route_for(replace(self.kernel, density=None), x) for x in self.settings(bits)]
 
-        if block.size == block.order:
+        if self.weight_vanishes(block):
+            return ZERO
+        if block.is_cycle:
             return self.numeric.trace(block.size, bits, enough)
-        network = reduced(block)
-        assert network is not None
-        return self.numeric.network_weight(network, block.size, routes, bits, enough)
+        if (network := reduced(block)) is not None:
+            return self.numeric.network_weight(network, block.size, routes, bits, enough)
+        self.numeric.has_fitted = True
+        budget = _DENSE_WORK * self.numeric.request(bits).budget
+        return self.truncation()(block, self.numeric, routes, bits, budget).weight(enough)
+
+    def truncation(self) -> type[Truncation]:
+        """It is loaded on first use."""
+        raise NotImplementedError
 
     def _of_blocks(self, blocks: list[Multigraph]) -> Answer:
         """Blocks are independent, as each can be turned about its cut vertex."""
-        if self.is_symbolic or len(blocks) < 2 and all(x.size == x.order for x in blocks):
-            missing = Answer(None, f"{NoClosedForm()}: give d and every parameter for a number")
-            traces = [self.trace(x.size) if x.size == x.order else missing for x in blocks]
+        if self.is_symbolic or len(blocks) < 2 and all(x.is_cycle for x in blocks):
+            missing = Answer(None, f"{NoClosedForm()}: give d and every parameter for a number, or ask for a series")
+            traces = [self.trace(x.size) if x.is_cycle else missing for x in blocks]
             if len(traces) == 1:
                 return traces[0]
             return missing if any(x.value is None for x in traces) else Answer(sp.Mul(*[x.value for x in traces]))
-        bits, shapes = self.bits + 2 + len(blocks).bit_length(), [reduced(block) for block in blocks]
+        bits, shapes = self.bits + 2 + len(blocks).bit_length(), [reduced(x) or x for x in blocks]
         weights = {shape: self.block_weight(x, bits) for shape, x in dict(zip(shapes, blocks, strict=True)).items()}
         with ctx.workprec(bits + 16):
             return self._shown(reduce(mul, [weights[shape] for shape in shapes]))

@@ -89,7 +89,7 @@ def three_paths(network: Network) -> list[int] | None:
     return sorted(lengths) if is_plain and len(lengths) == 3 else None
 
 
-class _Function(NamedTuple):
+class ZonalFunction(NamedTuple):
     """The sum of c_k P_k, with c_k = N_k lambda_k; and bounds on what it stands for."""
 
     c: list[arb]
@@ -110,25 +110,25 @@ class Calculus:
         self.route, self.request, self.degree, self.reading = route, request, degree, route.read(request)
         self.counts, self.p, self.q = request.basis.multiplicities(3 * degree + 4), self.reading.p, self.reading.q
         self.top = min(self.p.max(self.q).upper(), power_of_two(route.spread + 1))
-        self._known: dict[Network, _Function] = {}
+        self._known: dict[Network, ZonalFunction] = {}
 
     def norm(self, c: list[arb], start: int = 0) -> arb:
         return sum((x * x / n for x, n in zip(c, self.counts[start:], strict=False)), arb(0)).upper().sqrt()
 
-    def function(self, c: list[arb], low: arb, high: arb, top: arb) -> _Function:
+    def function(self, c: list[arb], low: arb, high: arb, top: arb) -> ZonalFunction:
         """The radii of the coefficients go into `low`, as products are taken of midpoints."""
-        return _Function(
+        return ZonalFunction(
             [x.mid() for x in c], (low + self.norm([x.rad() for x in c])).upper(), high.upper(), top.upper()
         )
 
-    def cut(self, f: _Function) -> _Function:
+    def cut(self, f: ZonalFunction) -> ZonalFunction:
         length = self.degree + 1
         beyond = f.high + self.norm(f.c[length:], length) + (f.low if len(f.c) > length else 0)
-        return _Function(f.c[:length], f.low, beyond, f.top)
+        return ZonalFunction(f.c[:length], f.low, beyond, f.top)
 
     def weight(self, network: Network, size: int) -> arb:
         if not network.parts:
-            f = self._edges(network.edges)
+            f = self.edges(network.edges)
             return widened(f.c[0], f.low) / (self.p * self.q).sqrt() ** size
         # The shortest path is the roughest part. What it misses counts only against what the others miss.
         first, others = network.parts[0], network._replace(parts=network.parts[1:])
@@ -137,22 +137,22 @@ class Calculus:
         error = f.low * (self.norm(g.c) + g.low) + g.low * self.norm(f.c) + f.high * g.high
         return widened(inner, error) / (self.p * self.q).sqrt() ** size
 
-    def _function(self, network: Network) -> _Function:
+    def _function(self, network: Network) -> ZonalFunction:
         if network not in self._known:
             combine = self._in_series if network.in_series else self._in_parallel
             parts = [repeated(combine, self.cut(self._function(x)), n) for x, n in Counter(network.parts).items()]
-            parts += [self._edges(network.edges)] if network.edges else []
+            parts += [self.edges(network.edges)] if network.edges else []
             self._known[network] = reduce(combine, parts)
         return self._known[network]
 
-    def _in_series(self, f: _Function, g: _Function) -> _Function:
+    def _in_series(self, f: ZonalFunction, g: ZonalFunction) -> ZonalFunction:
         a, b = (max(abs(x / n).upper() for x, n in zip(h.c, self.counts, strict=False)) for h in (f, g))
         c = [x * y / n for x, y, n in zip(f.c, g.c, self.counts, strict=False)]
         top = (self.norm(f.c) + f.low + f.high) * (self.norm(g.c) + g.low + g.high)
         high = f.high * g.high / self.counts[len(c)].sqrt()
         return self.function(c, f.low * (b + g.low) + g.low * a, high, top)
 
-    def _in_parallel(self, f: _Function, g: _Function) -> _Function:
+    def _in_parallel(self, f: ZonalFunction, g: ZonalFunction) -> ZonalFunction:
         """If g is known to twice the degree, what lies beyond in g cannot come back down, however rough g is."""
         c, blur = self.request.basis.product(f.c, g.c)
         length, beyond = len(f.c), f.reach * g.high
@@ -160,7 +160,7 @@ class Calculus:
         high = error + beyond + self.norm(c[length:], length)
         return self.function(c[:length], error + (0 if len(g.c) > length else beyond), high, f.top * g.top)
 
-    def _edges(self, m: int) -> _Function:
+    def edges(self, m: int) -> ZonalFunction:
         """(K - p)^m."""
         if m == 1 or self.route.is_indicator:
             slope = self.q**m - (-self.p) ** m if m > 1 else arb(1)
@@ -169,7 +169,7 @@ class Calculus:
         reading = self.route.power(m, as_fraction(self.p)).read(self.request)
         return self._read(reading, reading.p, arb(1), m * (self.top + self.p.rad()) ** (m - 1) * self.p.rad(), m)
 
-    def _read(self, reading: Reading, mean: arb, slope: arb, error: arb, m: int) -> _Function:
+    def _read(self, reading: Reading, mean: arb, slope: arb, error: arb, m: int) -> ZonalFunction:
         values, rest = reading.projection
         c = [mean, *[slope * x * n for x, n in zip(values[1:], self.counts[1:], strict=False)]]
         return self.function(c, error, abs(slope) * rest.abs_upper().sqrt() + error, self.top**m)

@@ -24,8 +24,11 @@ from ...asymptotics.regimes import HUGE, Monomial, NoLaw, Regime, Size
 from ...asymptotics.series import Series, SeriesRing, TooShallow
 from ...formulas.polynomials import degree
 from ...formulas.symbols import D, Sigmoid, Switch, T, nodes
+from ...subgraphs.covers import Covers
+from ...subgraphs.multigraph import Multigraph
 from ..sphere.expansion import MeanOnSphere
 from .basis import KRAWTCHOUK, binomials
+from .forms import coupling
 from .lattice import Lattice, by_parity, is_continuous
 
 _DEEPEST_ROUGH = 5  # terms, past which more cannot help if the lattice's are in the way
@@ -33,6 +36,7 @@ _DEEPEST_ROUGH = 5  # terms, past which more cannot help if the lattice's are in
 
 class _Smoothed(ExpandedSpectrum):
     recurrence, multiplicities = KRAWTCHOUK, staticmethod(binomials)
+    exact_coupling = staticmethod(coupling)
 
     def __init__(self, formula: sp.Expr, space: SeriesRing, gaussian: Gaussian, drift: Drift | None, raw: bool) -> None:
         super().__init__(formula, space, gaussian, drift, raw)
@@ -65,8 +69,8 @@ class _Smoothed(ExpandedSpectrum):
     def _project(self, k: int, power: int = 1) -> Series:
         return super()._project(k, power) + self.space.order(self.zigzag) * self.space.d(mpq(-k, 2))
 
-    def _vanishes(self, k: int) -> bool:
-        return super()._vanishes(k) and (
+    def vanishes(self, k: int) -> bool:
+        return super().vanishes(k) and (
             self.zigzag is None or all(map(is_continuous, self.switches)) or k % 2 == 1 and self._is_even
         )
 
@@ -105,6 +109,21 @@ class CubeExpansion(_Smoothed):
 
     def trace(self, m: int) -> Series:
         return super().trace(m) + (self.mirror.trace(m) * self.standardiser**m if self.mirror else 0)
+
+    @property
+    def is_odd(self) -> bool:
+        return self.mirror is None and super().is_odd
+
+    def unseen_weight(self, block: Multigraph) -> Monomial | None:
+        """Mirrored degrees lie on an even subgraph, of 3 edges or more, which then needs no cover."""
+        if self.mirror:
+            raise NoLaw("for a factor that alternates, only the weights of cycles are expanded")
+        if self.zigzag is None:
+            return None
+        norm, cost = self._energy_from(0), Covers(block, lambda m, k: m > 1 or k > 0).least_cost()
+        mirrored = self.space.order(self.zigzag) * self.space.d(mpq(1, 2))
+        ends = mirrored**3 * norm ** (block.size - 3) + mirrored**block.size
+        return (ends * self.space.d(mpq(-cost - 2, 2))).size
 
     def variance(self) -> Series:
         return super().variance() + (self.mirror.variance() * self.standardiser**2 if self.mirror else 0)

@@ -13,6 +13,7 @@ import sympy as sp
 
 from ...arithmetic.ratio import Ratio
 from ...errors import TooLarge
+from ...formulas.field import Field
 from ...formulas.guarded import substitute
 from ...formulas.numbers import sign
 from ...formulas.polynomials import degree
@@ -116,9 +117,9 @@ class CubeForms(ClosedForms):
             odd = Multigraph.of(edge for edge in graph.edges if not levels[edge[2]][0])
             factors = [self.field(0) if any(j % 2 for j in odd.degrees) else self.field(1)]
             return reduce(mul, factors + [next(filter(None, levels[m])) for *_, m in graph.edges])
-        return reduce(mul, [self._block_mean(block, levels, cure) for block in graph.blocks()], self.field(1))
+        return reduce(mul, [self.block_mean(block, levels, cure) for block in graph.blocks()], self.field(1))
 
-    def _block_mean(self, block: Multigraph, levels: dict[int, list[Ratio]], cure: str) -> Ratio:
+    def block_mean(self, block: Multigraph, levels: dict[int, list[Ratio]], cure: str) -> Ratio:
         """Layer r counts the ways for r coordinates to take an even subgraph each, by how many take each edge."""
         orders, total, steps = [m for *_, m in block.edges], self.field(0), 0
         layer, subgraphs = Counter({(0,) * len(orders): 1}), _even_subgraphs(block)
@@ -142,15 +143,14 @@ class CubeForms(ClosedForms):
 
 def _even_subgraphs(block: Multigraph) -> list[tuple[int, tuple[int, ...]]] | None:
     """Those with an edge, each as a mask and as a list of 0 and 1. None if there are too many."""
-    count, paths, masks = len(block.edges), dict[int, tuple[int, int]](), [0]
+    count = len(block.edges)
     if 4 ** (count - block.order + 1) > 4 * _MOST_STEPS:
         return None
-    for i, (a, b, _) in enumerate(block.edges):
-        ends, mask = 1 << a ^ 1 << b, 1 << i
-        while ends and (top := ends.bit_length()) in paths:
-            ends, mask = ends ^ paths[top][0], mask ^ paths[top][1]
-        if ends:
-            paths[top] = ends, mask
-        else:
-            masks += [x ^ mask for x in masks]
-    return [(x, tuple(x >> i & 1 for i in range(count))) for x in masks[1:]]
+    return [(x, tuple(x >> i & 1 for i in range(count))) for x in block.even_subgraphs()[1:]]
+
+
+def coupling(graph: Multigraph, field: Field) -> Ratio:
+    """E prod C(d, m) Q_m over the edges of a block, where m is the multiplicity."""
+    forms = CubeForms(Kernel("", T), D, True, 0)
+    levels = {m: [forms.field(int(k == m)) for k in range(m + 1)] for *_, m in graph.edges}
+    return field(forms.field.plain(forms.block_mean(graph, levels, "ask for fewer terms")))

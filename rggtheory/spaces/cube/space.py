@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from ..common.truncated import Truncation
+
 _EXACT_CAPS = 5000  # the dimension up to which several steps are checked for cancelling
 
 
@@ -78,6 +80,11 @@ class CubeOperator(Operator):
 
     def vanishes(self, k: int) -> bool:
         return self.d != D and k > self.d or self._lattice.vanishes(D if self.is_symbolic else self.d, k)
+
+    def truncation(self) -> type[Truncation]:
+        from .truncated import CubeTruncation
+
+        return CubeTruncation
 
     def divergence(self, n: int, bits: int) -> arb:
         return divergence_bound(self.numeric, n, bits)

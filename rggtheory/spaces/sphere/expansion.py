@@ -22,6 +22,7 @@ from ...formulas.normal_form import normal_form
 from ...formulas.symbols import T
 from ...kernels.kernel import Kernel
 from .exact.gegenbauer import GEGENBAUER, multiplicities
+from .exact.inner_products import coupling
 from .numeric.basis import SphereBasis
 from .numeric.numerics import SphereNumerics
 
@@ -57,6 +58,7 @@ class MeanOnSphere(NormalMean):
 
 class SphereExpansion(ExpandedSpectrum):
     recurrence, multiplicities = GEGENBAUER, staticmethod(multiplicities)
+    exact_coupling = staticmethod(coupling)
 
     @cached_property
     def _gamma_ratios(self) -> dict[sp.Rational, Series]:

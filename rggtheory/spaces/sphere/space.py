@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from numpy.random import Generator
     from numpy.typing import NDArray
 
+    from ..common.truncated import Truncation
+
 
 class SphereOperator(Operator):
     forms, numerics, limit = SphereForms, SphereNumerics, SphereLimit
@@ -39,6 +41,11 @@ class SphereOperator(Operator):
 
     def vanishes(self, k: int) -> bool:
         return self.kernel.typical.vanishes(k)
+
+    def truncation(self) -> type[Truncation]:
+        from .numeric.sectors import SphereTruncation
+
+        return SphereTruncation
 
     def divergence(self, n: int, bits: int) -> arb:
         return divergence_bound(self.numeric, n, bits)

@@ -62,7 +62,11 @@ class Averaging:
     def mean(self) -> Ratio:
         """Over all the points."""
         top, bottom = (x.project_to_context(self.field.ring) for x in self.run()[:2])
-        return Ratio(top, bottom * self.polynomial.denominator**self.graph.size)
+        return Ratio(top, math.prod((self.on_edge(m).denominator for *_, m in self.graph.edges), start=bottom))
+
+    def on_edge(self, m: int) -> Ratio:
+        """Of this multiplicity."""
+        return Ratio(self.polynomial.numerator**m, self.polynomial.denominator**m, is_reduced=True)
 
     def run(self) -> tuple[fmpq_mpoly, fmpq_mpoly, Index]:
         """A numerator and a denominator in a wider ring."""
@@ -72,7 +76,7 @@ class Averaging:
         d, bottom = self.d.numerator.project_to_context(ring), ring.constant(1)
         kept: dict[str | int, str | int] = {i: i for i in range(self.field.ring.nvars())}
         factors = [
-            ({i, j}, self.polynomial.numerator.project_to_context(ring, {**kept, self._t: index[i, j]}) ** m)
+            ({i, j}, self.on_edge(m).numerator.project_to_context(ring, {**kept, self._t: index[i, j]}))
             for i, j, m in self.graph.edges
         ]
         for step in self.steps:

@@ -5,15 +5,19 @@ from __future__ import annotations
 import math
 from collections import Counter
 from functools import reduce
+from itertools import islice
 from operator import mul
 
 import sympy as sp
 
 from ....arithmetic.combinatorics import pairings
+from ....arithmetic.ratio import Ratio
+from ....asymptotics.regimes import spend
 from ....formulas.field import Field
-from ....formulas.symbols import T
+from ....formulas.symbols import D, T
 from ....subgraphs.multigraph import Multigraph
 from .elimination import Averaging, require_affordable, steps_for
+from .gegenbauer import multiplicities, polynomials
 from .moments import rising
 
 
@@ -34,3 +38,17 @@ def pairing_bound(graph: Multigraph, d: sp.Expr, is_gaussian: bool) -> sp.Expr |
     if graph.has_loop:
         return None
     return math.prod(map(pairings, graph.degrees)) * d ** sp.Rational(graph.size if is_gaussian else -graph.size, 2)
+
+
+class _Harmonics(Averaging):
+    def on_edge(self, m: int) -> Ratio:
+        pairs = zip(multiplicities(self.d), polynomials(self.polynomial, self.d), strict=True)
+        return mul(*next(islice(pairs, m, None)))
+
+
+def coupling(graph: Multigraph, field: Field) -> Ratio:
+    """E prod N_m P_m over the edges, where m is the multiplicity."""
+    averaging = _Harmonics(graph, field, field(T), field(D), steps_for(graph))
+    require_affordable(averaging)
+    spend(2000 + averaging.work() / 100)
+    return averaging.mean()

@@ -1,0 +1,176 @@
+"""The signed weight of any block: cut the kernel at a rising degree, and take each polynomial's weight exactly.
+
+The error is estimated. What a cut leaves out is linear in the later eigenvalues, with factors that fall as the degree
+rises. So the last change, scaled by how far the largest of them has fallen since, measures it; and so does the change
+before, in case the last was small by chance. A bound on the tail of tr kappa^3 is added, for a rough kernel, or one
+whose small terms are followed by large ones.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache, partial
+from operator import truediv
+from typing import ClassVar, NamedTuple
+
+import sympy as sp
+from flint import arb, arb_poly, ctx
+
+from ... import work
+from ...arithmetic.balls import UNKNOWN, ZERO, accuracy, as_fraction, error, tighter, widened
+from ...arithmetic.precision import raise_precision, shortfall
+from ...arithmetic.recurrences import Recurrence
+from ...errors import Exhausted, TooLarge
+from ...formulas.numbers import ball
+from ...formulas.symbols import T
+from ...kernels.kernel import Kernel
+from ...subgraphs.multigraph import Multigraph
+from .apexes import Degrees, Frame, Suspension, Zonal
+from .closed_forms import ClosedForms
+from .numeric import Numerics
+from .series_parallel import Calculus, Routes, ZonalFunction
+
+_SAFETY = 16
+_LAST_DEGREE = 200
+
+
+class _Tail(NamedTuple):
+    """Of the degrees that a cut leaves out, and in the unit of one edge."""
+
+    largest: arb  # eigenvalue
+    norm: arb
+
+
+class Truncation:
+    """Of kappa on a block. A space may add to how it cuts."""
+
+    recurrence: ClassVar[Recurrence]
+    forms: ClassVar[type[ClosedForms]]
+
+    def __init__(self, block: Multigraph, source: Numerics, routes: Routes, bits: int, budget: float) -> None:
+        """It aims at `bits` right bits."""
+        self.bits = bits
+        self.block, self.source, self.basis, self.routes, self.budget = block, source, source.basis, routes, budget
+        self.suspension = _suspension(block)
+        self._bits = self._places = 0  # of the latest reading
+        self._functions: dict[int, ZonalFunction] = {}  # kappa^m
+        self._counts: list[arb] = []
+
+    def weight(self, enough: float) -> arb:
+        """An error under 2^enough will do too."""
+        bits = self.bits
+
+        def missing(found: arb) -> float:
+            nonlocal lost
+            lost = min(lost + 64, max(0, ctx.prec - accuracy(found)))
+            return 0 if error(found) < enough - 4 or found.is_zero() else shortfall(found, bits + 4)
+
+        best, weights, lost = UNKNOWN, dict[int, arb](), self.block.size * self.basis.bits * 0.7
+        with suppress(Exhausted, TooLarge):
+            for degree in self.degrees():
+                start = bits + int(lost) + degree + 8
+                most = 3 * (start + self.block.size * self.basis.bits)
+                weights[degree] = raise_precision(partial(self._cut, degree), missing, start, most)
+                with ctx.workprec(bits + 64):
+                    best = tighter(best, widened(weights[degree], self._doubt(weights)))
+                if accuracy(best) >= bits or error(best) <= enough:
+                    break
+        return best
+
+    def degrees(self) -> Iterator[int]:
+        degree = 2 if self.suspension else 1
+        while degree <= _LAST_DEGREE:
+            yield degree
+            degree += 1 if not self.suspension else 2 * max(1, degree // 7 * (len(self.suspension.apexes) == 1))
+
+    def _doubt(self, weights: dict[int, arb]) -> arb:
+        tails, found = [self._tail(degree) for degree in list(weights)[-3:]], list(weights.values())[-3:]
+        if tails[-1].norm.is_zero():
+            return ZERO
+        if len(found) < 3 or found[1].is_zero():
+            return UNKNOWN
+        first, second, last = tails
+        changes = abs(found[2] - found[1]) / second.largest + abs(found[1] - found[0]) / first.largest * (
+            second.norm / first.norm
+        )
+        edges, size = len(self.block.edges), self.block.size
+        others = self._tail(-1).norm ** (size - 3) * edges * self.basis.d ** (arb(3 - edges) / 6)
+        return last.largest * (_SAFETY * changes + last.norm**2 * others)
+
+    def _cut(self, degree: int, bits: int) -> arb:
+        if self._bits < bits or self._places < self.last_place(degree + 2):
+            self._read(bits + degree + 24, self.last_place(degree + degree // 2 + 14))
+        functions = [self._functions[m] for *_, m in self.block.edges]
+        blur = sum((f.low / f.top for f in functions), ZERO) * math.prod(f.top for f in functions)
+        values = {m: list(map(truediv, f.c, self._counts)) for m, f in self._functions.items()}
+        return widened(self.exactly(values, degree), blur)
+
+    def _read(self, bits: int, places: int) -> None:
+        """With degrees and bits to spare, for the next few cuts."""
+        with ctx.workprec(bits + 32):
+            calculus = Calculus(self.routes(bits)[0], self.source.request(bits, places), places // 2)
+            factor, is_whole = (calculus.p * calculus.q).rsqrt(), calculus.reading.projection.rest.is_zero()
+            self._bits, self._places, self._counts, self._functions = bits, places, calculus.counts, {}
+            for m in {m for *_, m in self.block.edges}:
+                c, low, high, top = calculus.edges(m)
+                high, scale = ZERO if is_whole and m == 1 else high, factor**m
+                self._functions[m] = ZonalFunction([x * scale for x in c], low * scale, high * scale, top * scale)
+
+    def _tail(self, degree: int) -> _Tail:
+        """The worst over the multiplicities."""
+        kept, found = self.places(degree), []
+        for m, f in self._functions.items():
+            rest = [(x / n, x) for i, (x, n) in enumerate(zip(f.c, self._counts, strict=False)) if i not in kept]
+            unit = f.top ** (arb(1 - m) / m)
+            largest = max([(f.high / self._counts[len(f.c)].sqrt()).upper(), *[x.abs_upper() for x, _ in rest]])
+            found.append((largest * unit, sum((x * y for x, y in rest), f.high * f.high).abs_upper().sqrt() * unit))
+        return _Tail(*[max(map(arb.upper, x)) for x in zip(*found, strict=True)])
+
+    def last_place(self, degree: int) -> int:
+        return degree
+
+    def places(self, degree: int) -> set[int]:
+        """Those that a cut keeps."""
+        return {self.basis.place(k) for k in range(degree + 1)}
+
+    def exactly(self, values: dict[int, list[arb]], degree: int) -> arb:
+        """From the eigenvalues, by place, for each multiplicity."""
+        edges = {m: self.zonal([x[self.basis.place(k)] for k in range(degree + 1)]) for m, x in values.items()}
+        return self.of_polynomials(self.block, edges, degree)
+
+    def zonal(self, eigenvalues: list[arb]) -> Zonal:
+        counts, polynomials = self.basis.multiplicities(self.last_place(len(eigenvalues)) + 1), self.polynomials()
+        terms = (next(polynomials) * (x * counts[self.basis.place(k)]) for k, x in enumerate(eigenvalues))
+        return Zonal(sum(terms, arb_poly()), eigenvalues)
+
+    def polynomials(self) -> Iterator[arb_poly]:
+        return self.recurrence.polynomials(arb_poly([0, 1]), self.basis.d)
+
+    def of_polynomials(self, block: Multigraph, edges: dict[int, Zonal], degree: int) -> arb:
+        if (suspension := _suspension(block)) is None:
+            return self._by_elimination(edges)
+        request = self.source.request(ctx.prec)._replace(budget=self.budget)
+        request.afford(self.labour(suspension) * suspension.cost(degree), ctx.prec)
+        return suspension.weight(self.frames(len(suspension.apexes), suspension.reach(degree)), edges)
+
+    def _by_elimination(self, edges: dict[int, Zonal]) -> arb:
+        """For a dense graph, in rational numbers. That affords only the lowest degrees."""
+        if set(edges) != {1}:
+            raise Exhausted
+        forms = self.forms(Kernel("", T), sp.Rational(*map(int, (self.basis.exact.p, self.basis.exact.q))), True, 0)
+        polynomial = sp.Add(*[as_fraction(x) * T**j for j, x in enumerate(edges[1].polynomial.coeffs())])
+        if polynomial == 0:
+            return ZERO
+        with work.allowance(self.budget):
+            return ball(forms.field.plain(forms.graph_mean(self.block, forms.field(polynomial), "")), {})
+
+    def labour(self, suspension: Suspension) -> float:
+        return 1
+
+    def frames(self, apexes: int, reach: Degrees) -> Iterator[Frame]:
+        raise NotImplementedError
+
+
+_suspension = lru_cache(maxsize=1024)(Suspension.of)
