@@ -7,6 +7,7 @@ Join n random points in d dimensions, each pair with probability K(<x, y>). Star
 sqrt(2)*n**(3/4)/4
 
 Up to which d geometry shows    threshold; anisotropic, dim3, dim4 and distance for Gaussian points
+Which test sees furthest        patterns
 The mathematics behind that     spectrum, expand, moment, wick, and the functions of `proof`
 Graphs of a given size          power, simulate, sample
 Your own network                detect, embed
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from .jobs.expand import *  # noqa: F403
     from .jobs.moment import *  # noqa: F403
     from .jobs.parse import *  # noqa: F403
+    from .jobs.patterns import *  # noqa: F403
     from .jobs.power import *  # noqa: F403
     from .jobs.simulate import *  # noqa: F403
     from .jobs.spectrum import *  # noqa: F403

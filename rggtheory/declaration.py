@@ -28,6 +28,7 @@ _SHARED = {  # what a parameter means, unless a docstring says otherwise
     "data": "Observations in rows, which are centred; or their file.",
     "gamma": "The distance kernel's edge probability at distance 0.",
     "beta": "How fast it falls.",
+    "statistic": "The signed count to test by: triangle (default), four_cycle or wedge.",
     "level": "The chance of a false alarm (default 0.05).",
     "jobs": "How many processes; -1 for every core.",
     "format": "Of the file, if its content does not tell: table, npy or mtx.",

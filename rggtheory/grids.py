@@ -16,7 +16,7 @@ from .formulas.tokens import split_list
 from .isolation import mp
 
 _GEOMETRIC = ("n", "d")
-_WHOLE = ("n", "k", "degree", "digits", "trials", "draws", "seed", "series")
+_WHOLE = ("n", "k", "degree", "digits", "trials", "draws", "seed", "series", "vertices")
 _HOLD_COMMAS = ("alpha", "graph", "covariance", "data", "columns")
 _RANGE_DIGITS = 12
 

@@ -32,13 +32,9 @@ def in_order(
     is_quiet: bool = False,
 ) -> Iterator[R]:
     """`sizes` says how many units each task is, if not one."""
-    from tqdm import tqdm
-
     results = _results(task, arguments, jobs)
     try:
-        with tqdm(
-            total=sum(sizes) or len(arguments), unit=unit, disable=is_quiet or None, leave=False, delay=0.5
-        ) as bar:
+        with _bar(sum(sizes) or len(arguments), unit, is_quiet) as bar:
             for i, result in enumerate(results):
                 yield result
                 bar.update(sizes[i] if sizes else 1)
@@ -46,6 +42,23 @@ def in_order(
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # joblib warns of the tasks that an interrupt leaves undone
             results.close()
+
+
+def with_progress(items: Sequence[R], unit: str) -> Iterator[R]:
+    """For work in this process. Off a terminal, the bar is not even loaded."""
+    if not sys.stderr.isatty():
+        yield from items
+        return
+    with _bar(len(items), unit, False) as bar:
+        for item in items:
+            yield item
+            bar.update()
+
+
+def _bar(total: int, unit: str, is_quiet: bool) -> Any:
+    from tqdm import tqdm
+
+    return tqdm(total=total, unit=unit, disable=is_quiet or None, leave=False, delay=0.5)
 
 
 def _results(

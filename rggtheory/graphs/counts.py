@@ -12,10 +12,12 @@ from flint import arb
 from ..arithmetic.answers import shown
 from ..arithmetic.digits import bits_for
 from ..arithmetic.precision import refine
+from ..inference.statistics import STATISTICS
 from ..results import Result
 from .null import degree_p_value, standardised
 from .simple import Graph
-from .trials import PATTERNS, copies
+
+_BY_KEY = {x.plural: x for x in STATISTICS}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,14 +40,15 @@ class SignedCounts:
         return max(degree_p_value(self.graph, *map(self.score, ("wedges", "triangles", "four_cycles"))), 1e-300)
 
     def score(self, pattern: str) -> float:
-        return float(self._z(pattern)) if copies(pattern, self.graph.n) else 0
+        return float(self._z(pattern)) if _BY_KEY[pattern].copies(self.graph.n) else 0
 
     def count(self, pattern: str, digits: int) -> Count:
-        z = decimal_from(lambda: self._z(pattern), digits) if copies(pattern, self.graph.n) else None
+        z = decimal_from(lambda: self._z(pattern), digits) if _BY_KEY[pattern].copies(self.graph.n) else None
         return Count(sp.Rational(self.signed(pattern)), z)
 
     def _z(self, pattern: str) -> arb:
-        return standardised(self.signed(pattern), copies(pattern, self.graph.n), PATTERNS[pattern], self.graph.density)
+        count = _BY_KEY[pattern]
+        return standardised(self.signed(pattern), count.copies(self.graph.n), count.graph.size, self.graph.density)
 
 
 def decimal_from(enclose: Callable[[], arb], digits: int) -> sp.Expr | None:

@@ -14,7 +14,7 @@ from ..arithmetic.answers import shown
 from ..arithmetic.digits import bits_for
 from ..arithmetic.normal import tail
 from ..arithmetic.precision import refine
-from ..inference.triangles import null_skewness, why_not_normal
+from ..inference.statistics import TRIANGLES
 from .simple import Array, Graph, from_edges
 
 _BUDGET = 4e6  # microseconds of modelled work, for the default number of trials
@@ -51,11 +51,13 @@ def triangle_z(graph: Graph) -> arb:
 
 
 def against_gnp(graph: Graph, trials: int | None, seed: int, digits: int) -> NullTest:
-    fault = why_not_normal(graph.n, float(graph.density))
+    fault = TRIANGLES.why_not_normal(graph.n, float(graph.density))
     if trials is None and not fault:
         excess, deficit = (_by_normal(graph, side, digits) for side in (1, -1))
         # Cramer's correction to the log of the tail is about this.
-        is_far = (null_skewness(graph.n, float(graph.density)) + 10 / graph.n) * abs(float(triangle_z(graph))) ** 3 > 6
+        is_far = (TRIANGLES.null_skewness(graph.n, float(graph.density)) + 10 / graph.n) * abs(
+            float(triangle_z(graph))
+        ) ** 3 > 6
         return NullTest(
             excess, deficit, "normal", None, "this far in the tail, a p-value says only that it is tiny" * is_far
         )

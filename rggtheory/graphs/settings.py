@@ -23,12 +23,12 @@ from ..gaussian.edges import Edges, read_density
 from ..gaussian.ratios import Ratios
 from ..gaussian.reading import read_source
 from ..gaussian.variances import norm
-from ..inference.triangles import Triangles
+from ..inference.moments import CountMoments, work_share
+from ..inference.statistics import FOUR_CYCLES, STATISTICS, TRIANGLES, WEDGES, SubgraphCount
 from ..kernels.kernel import KernelSource, read_kernel, require_numbers
 from ..spaces.registry import read_space, spectrum_on
 from ..subgraphs.patterns import read_pattern
 from . import models
-from .trials import PATTERNS, copies
 
 _DIGITS, _BITS = 12, 44
 
@@ -37,8 +37,8 @@ _DIGITS, _BITS = 12, 44
 class Theory:
     """The means and variances of the standardised counts, as far as they are known."""
 
-    means: dict[str, arb] = field(default_factory=dict)
-    variances: dict[str, arb] = field(default_factory=dict)
+    means: dict[SubgraphCount, arb] = field(default_factory=dict)
+    variances: dict[SubgraphCount, arb] = field(default_factory=dict)
     recovery_signal: arb | None = None
     recovery_degree: int = 1
 
@@ -48,7 +48,7 @@ class Setting:
     text: str
     model: models.Model
     d: sp.Expr | None
-    theory: Callable[[], Theory]
+    theory: Callable[[SubgraphCount], Theory]  # given the statistic that is worth the most work
     notes: tuple[str, ...] = ()
     read_as: ReadAs | None = None
 
@@ -92,8 +92,8 @@ def _usable(density: sp.Expr | None) -> float:
 
 def _independent(n: int, given: Quantity) -> Setting:
     p = read_probability(given, "p")
-    theory = Theory(dict.fromkeys(PATTERNS, arb(0)), {pattern: arb(copies(pattern, n)) for pattern in PATTERNS})
-    return Setting(f"G(n, p) with p = {p}", models.Model(_usable(p), None), None, lambda: theory)
+    theory = Theory(dict.fromkeys(STATISTICS, arb(0)), {x: arb(x.copies(n)) for x in STATISTICS})
+    return Setting(f"G(n, p) with p = {p}", models.Model(_usable(p), None), None, lambda _: theory)
 
 
 def _of_kernel(n: int, kernel: KernelSource, d: Quantity | None, given: dict[str, Any]) -> Setting:
@@ -102,10 +102,20 @@ def _of_kernel(n: int, kernel: KernelSource, d: Quantity | None, given: dict[str
     spectrum = spectrum_on(latent, read.at(N, sp.Integer(n)), dimension, False, 17)
     require_numbers(spectrum.kernel)
 
-    def theory() -> Theory:
-        x, (size, k) = Triangles(spectrum).balls(_BITS), spectrum.numeric.peak(_BITS)
-        means = {"triangles": x.mean(n), "four_cycles": copies("four_cycles", n) * x.square, "wedges": ZERO}
-        return Theory(means, {"triangles": x.variance(n), "wedges": x.wedge_variance(n)}, n * size * size, k)
+    def theory(tested: SubgraphCount) -> Theory:
+        brief = spectrum_on(
+            latent,
+            spectrum.kernel,
+            dimension,
+            False,
+            17,
+            1,
+            work_share(FOUR_CYCLES) / (1 if tested == FOUR_CYCLES else 10),
+        )
+        found = {x: CountMoments(brief if x == FOUR_CYCLES else spectrum, x).balls(_BITS) for x in STATISTICS}
+        means, (size, k) = {key: x.mean(n) for key, x in found.items()}, spectrum.numeric.peak(_BITS)
+        means[FOUR_CYCLES] = FOUR_CYCLES.copies(n) * spectrum.numeric.trace(4, _BITS)
+        return Theory(means, {key: x.variance(n) for key, x in found.items()}, n * size * size, k)
 
     space, p = read_space(latent, dimension), _usable(spectrum.density().value)
     model = models.KernelModel(p, float(dimension), space, spectrum.sketch())
@@ -135,9 +145,10 @@ def _anisotropic(n: int, d: Quantity | None, given: dict[str, Any], reading: Rea
     if sum(min(count, n) for _, count in listed) * n > limits.DRAWN:
         raise too_many
 
-    def theory() -> Theory:
-        wedge, triangle = edges.standardised
-        return Theory({"triangles": copies("triangles", n) * triangle, "wedges": copies("wedges", n) * wedge})
+    def theory(tested: SubgraphCount) -> Theory:
+        return Theory(
+            {x: x.copies(n) * weight for x, weight in zip((WEDGES, TRIANGLES), edges.standardised, strict=True)}
+        )
 
     model = models.AnisotropicModel(p, None, listed, float(edges.cutoff_ball() / unit), float(unit.sqrt()))
     return Setting(
@@ -160,13 +171,13 @@ def _distance(n: int, d: Quantity | None, gamma: Quantity | None, beta: Quantity
     def weight(graph: str) -> arb:
         return arb(str(decimal_of(moment_of(read_pattern(graph), write).value, 30)))
 
-    def theory() -> Theory:
-        means = {"triangles": weight("triangle"), "four_cycles": weight("C4"), "wedges": weight("wedge")}
+    def theory(tested: SubgraphCount) -> Theory:
+        means = {x: weight(str(x.graph)) for x in STATISTICS}
         # Ordered pairs of triangles with three, two and one vertex in common.
         pairs = {"triangle^2": math.comb(n, 3), "1-2^2,1-3-2-4-1": 12 * math.comb(n, 4), "bowtie": 30 * math.comb(n, 5)}
         with ctx.workprec(120):
-            variance = sum((count * (weight(x) - means["triangles"] ** 2) for x, count in pairs.items()), ZERO)
-        return Theory({key: copies(key, n) * x for key, x in means.items()}, {"triangles": variance})
+            variance = sum((count * (weight(x) - means[TRIANGLES] ** 2) for x, count in pairs.items()), ZERO)
+        return Theory({key: key.copies(n) * x for key, x in means.items()}, {TRIANGLES: variance})
 
     model = models.DistanceModel(_usable(write.write(DENSITY).value), float(dimension), *map(float, values))
     return Setting(f"the distance kernel with gamma = {values[0]} and beta = {values[1]}", model, dimension, theory)

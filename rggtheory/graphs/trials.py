@@ -8,16 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from ..inference.statistics import STATISTICS
 from .embedding import relative_error, spectral_points
 from .models import Model
 from .simple import Dense
-
-PATTERNS = {"triangles": 3, "four_cycles": 4, "wedges": 2}  # and their edges
-
-
-def copies(pattern: str, n: int) -> int:
-    """In the complete graph; which is the variance of the standardised count under G(n, p)."""
-    return {"triangles": math.comb(n, 3), "four_cycles": 3 * math.comb(n, 4), "wedges": 3 * math.comb(n, 3)}[pattern]
 
 
 def stream(seed: int, trial: int) -> np.random.Generator:
@@ -25,13 +19,13 @@ def stream(seed: int, trial: int) -> np.random.Generator:
 
 
 def run_trials(model: Model, n: int, seed: int, trials: range, degree: int | None) -> list[tuple[float, ...]]:
-    """For each: the density, the standardised counts of the `PATTERNS`, and the error of recovering this degree."""
+    """For each: the density, the standardised counts of the `STATISTICS`, and the error of recovering this degree."""
     p, deviation, rows = Fraction(model.p), math.sqrt(model.p * (1 - model.p)), []
     for trial in trials:
         adjacency, points = model.draw(n, stream(seed, trial))
         graph = Dense(adjacency)
         sums = (graph.signed_triangles(p), graph.signed_squares(p), graph.signed_wedges(p))
-        counts = [float(total) / deviation**edges for total, edges in zip(sums, PATTERNS.values(), strict=True)]
+        counts = [float(total) / deviation**x.graph.size for total, x in zip(sums, STATISTICS, strict=True)]
         error = math.nan
         if degree is not None:
             estimate = spectral_points(graph, model.geometry.multiplicity(degree, points.shape[1]), model.p)

@@ -11,7 +11,6 @@ from __future__ import annotations
 import math
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 import sympy as sp
@@ -23,7 +22,7 @@ from ..arithmetic.balls import ZERO
 from ..arithmetic.digits import bits_for
 from ..arithmetic.jets import Jet, jet, root_of
 from ..arithmetic.normal import quantile
-from ..arithmetic.search import Curve, Root, Search, Undecided
+from ..arithmetic.search import Root, Search, Undecided
 from ..errors import Exhausted, NotAKernel
 from ..formulas.numbers import ball
 from ..formulas.symbols import hard
@@ -31,8 +30,8 @@ from ..kernels.kernel import Kernel
 from ..spaces.protocols import Family
 from ..spaces.registry import read_space
 from .fit import misfit, predicted
-from .planning import TriangleRatio, highest_dimension
-from .triangles import Weights
+from .moments import Weights
+from .planning import CountRatio, highest_dimension
 
 _LEAST = sp.Integer(2)
 _FAR_TAIL = sp.Rational(1, 300_000)  # 4.5 deviations, as in the other checks
@@ -81,7 +80,7 @@ def _family(kernel: Kernel) -> Family:
     return read_space().family(read_space().settle(kernel)[0])
 
 
-class _Fit(TriangleRatio):
+class _Fit(CountRatio):
     """It reaches 1 where the mean, with its margin, has come up to the count; or down to it, if the side is -1.
 
     A second family has its density off by `shift`. All is over the root of C(n, 3).
@@ -95,24 +94,20 @@ class _Fit(TriangleRatio):
         super().__init__(read_space(), families)
         self.seen, self.side, self.tail, self.shift = seen, side, tail, shift
 
-    @cached_property
-    def curve(self) -> Curve:
-        return self.families[0].curve(self)
-
     def movement(self, weights: list[Weights[Jet]]) -> Jet:
         """Of the mean, given the observed density, if the true one is that of the second family."""
         own, other = weights
-        given = own.skew * own.triangle / self.seen.variance * (3 * ball(self.shift, {}))
-        return (other.triangle - own.triangle - given) * arb(math.comb(self.seen.n, 3)).sqrt()
+        given = own.skew * own.weight / self.seen.variance * (3 * ball(self.shift, {}))
+        return (other.weight - own.weight - given) * arb(math.comb(self.seen.n, 3)).sqrt()
 
     def ratios(self, weights: list[Weights[Jet]], low: sp.Rational, high: sp.Rational) -> list[Jet]:
         own, n, root = weights[0], self.seen.n, arb(math.comb(self.seen.n, 3)).sqrt()
         count, critical = ball(self.seen.count, {}) / root, ZERO if self.tail is None else quantile(ball(self.tail, {}))
-        excess = (own.triangle * root - count) * self.side
+        excess = (own.weight * root - count) * self.side
         if self.tail is not None:
-            square = own.variance_per_triple(n) * critical * critical
+            square = own.variance_per_copy(n) * critical * critical
             if len(weights) > 1:  # what the density explains of the count is in the movement
-                square -= (x := own.skew * own.triangle * critical) * x / self.seen.variance * (3 * (n - 2))
+                square -= (x := own.skew * own.weight * critical) * x / self.seen.variance * (3 * (n - 2))
                 moved = self.movement(weights) * self.side
                 moved = moved if moved[0] > 0 else jet(moved[0].max(ZERO), moved[1])
                 square += moved * moved

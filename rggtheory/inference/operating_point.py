@@ -1,4 +1,4 @@
-"""What the test by signed triangles does at one n and d.
+"""What the test by a signed count does at one n and d.
 
 A d that is solved for comes as two ends, which a search has brought together to half the digits. Everything is computed
 at both, and read off the chord between them, whose error is of the order of its width squared.
@@ -6,9 +6,8 @@ at both, and read off the chord between them, whose error is of the order of its
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 
 import sympy as sp
 from flint import arb, ctx
@@ -22,9 +21,11 @@ from ..formulas.numbers import ball
 from ..formulas.symbols import D
 from ..kernels.kernel import Kernel
 from ..spaces.protocols import LatentSpace
-from .triangles import Triangles, Weights, margin
+from .moments import CountMoments, Weights, margin, work_share
+from .statistics import FOUR_CYCLES, TRIANGLES, SubgraphCount
 
 _GUARD = 14  # bits
+_ROUGH = 10  # bits, to which the statistics are compared
 _BEND = 20  # bits; the most that a second derivative in log d is taken to be, relative to the value
 
 
@@ -34,24 +35,36 @@ def bracket_bits(digits: int) -> int:
 
 
 def _margin(weights: Weights, n: int, level: sp.Expr) -> arb:
-    return margin(weights.mean(n), weights.variance(n), math.comb(n, 3), ball(level, {}))
+    return margin(weights.mean(n), weights.variance(n), weights.statistic.copies(n), ball(level, {}))
 
 
 class OperatingPoint:
     def __init__(
-        self, space: LatentSpace, kernel: Kernel, n: int, ends: list[sp.Expr], digits: int, hint: list | None = None
+        self,
+        space: LatentSpace,
+        kernel: Kernel,
+        n: int,
+        ends: list[sp.Expr],
+        statistic: SubgraphCount,
+        digits: int,
+        hint: list | None = None,
     ) -> None:
         """`ends` holds d, or two values that bracket it."""
-        self.triangles = [Triangles(space.spectrum(kernel, end, False, digits, 1, 1, hint)) for end in ends]
-        self.spectrum, self.n, self.digits, self.bits = self.triangles[0].spectrum, n, digits, bits_for(digits) + _GUARD
-        self._varies = D in kernel.symbols
-        self.weights = [x.balls(self.bits) for x in self.triangles]
+
+        @cache
+        def moments(count: SubgraphCount) -> list[CountMoments]:
+            share = work_share(count) / (1 if count == statistic else 4)
+            return [CountMoments(space.spectrum(kernel, end, False, digits, 1, share, hint), count) for end in ends]
+
+        self._moments, self.counts, self.bits = moments, moments(statistic), bits_for(digits) + _GUARD
+        self.spectrum, self.n, self.digits, self._varies = self.counts[0].spectrum, n, digits, D in kernel.symbols
+        self.weights = [x.balls(self.bits) for x in self.counts]
         self._place = self._bend = UNKNOWN  # how far along the chord d lies, and the chord's relative error
 
     def settle(self, function: Callable[[Weights], arb], scale: float) -> Answer:
         """Put d at the root of a function of order 1, which is smooth on this scale of log d, and return it."""
         with ctx.workprec(self.bits + 64):
-            ends = [ball(x.spectrum.d, {}) for x in self.triangles]
+            ends = [ball(x.spectrum.d, {}) for x in self.counts]
             self._bend = ((ends[1] / ends[0] - 1) / min(scale, 1)) ** 2 * 2**_BEND
             low, high = (widened(function(x), self._bend) for x in self.weights)
             self._place = low / (low - high) if low * high < 0 else UNKNOWN
@@ -64,14 +77,10 @@ class OperatingPoint:
             "mean": lambda x: x.mean(n),
             "variance": lambda x: x.variance(n),
             "power": lambda x: tail(-_margin(x, n, level)),
-            # Laws with these moments are no closer, by Cauchy-Schwarz on each law less their common part.
-            "tv_lower": lambda x: (
-                (y := x.mean(n) * x.mean(n)) / (y + (x.variance(n).sqrt() + arb(math.comb(n, 3)).sqrt()) ** 2)
-            ),
         }
         with ctx.workprec(self.bits + 64):
             found = {key: self._shown([function(x) for x in self.weights]) for key, function in functions.items()}
-        if len(self.triangles) == 1 and (exact := self.triangles[0].exact) is not None:
+        if len(self.counts) == 1 and (exact := self.counts[0].exact) is not None:
             found |= {key: Answer(sp.expand(functions[key](exact))) for key in ("p", "mean", "variance")}
         return found | (
             {}
@@ -80,9 +89,39 @@ class OperatingPoint:
         )
 
     @cached_property
+    def lower_bound(self) -> tuple[Answer, str]:
+        """On the total variation, and the statistic that gives it.
+
+        Laws with these moments are no closer, by Cauchy-Schwarz on each law less their common part.
+        """
+        with ctx.workprec(self.bits + 64):
+            best = self._separations(TRIANGLES)
+            name, rival = TRIANGLES.name, self._separations(FOUR_CYCLES) if self._may_pass(best[0]) else best
+            if rival[0].mid() > best[0].mid():
+                name = FOUR_CYCLES.name
+            return self._shown(
+                [1 / (1 + 1 / z) if (z := x.max(y)) > 1 else z / (1 + z) for x, y in zip(best, rival, strict=True)]
+            ), name
+
+    def _separations(self, statistic: SubgraphCount) -> list[arb]:
+        """A large one needs fewer bits, as the bound is then near 1."""
+        counts = self._moments(statistic)
+        if counts is self.counts:
+            return [x.separation(self.n) for x in self.weights]
+        size = magnitude(counts[0].balls(_ROUGH).separation(self.n).abs_lower())
+        return [x.balls(int(max(_ROUGH, self.bits - max(0, size)))).separation(self.n) for x in counts]
+
+    def _may_pass(self, separation: arb) -> bool:
+        """Whether 4-cycles may do better. Their mean alone often shows that they cannot."""
+        square = self.spectrum.numeric.trace(4, _ROUGH)
+        if square * square * FOUR_CYCLES.copies(self.n) < separation or self.n < 4:
+            return False
+        return not self._moments(FOUR_CYCLES)[0].balls(_ROUGH).separation(self.n) < separation
+
+    @cached_property
     def upper_bounds(self) -> tuple[Answer, Answer]:
         try:
-            kl = [x.spectrum.divergence(self.n, bits_for(self.digits) + 4) for x in self.triangles]
+            kl = [x.spectrum.divergence(self.n, bits_for(self.digits) + 4) for x in self.counts]
             if any(accuracy(x) > 0 and magnitude(x) > limits.LARGEST_DIVERGENCE for x in kl):
                 raise OverflowError
         except OverflowError:

@@ -7,7 +7,8 @@ import importlib
 from ..declaration import Command
 
 HOMES = {  # each module, with the function of that name; and its further public names
-    "threshold": "Thresholds Threshold Phase TheoremCheck",
+    "threshold": "Thresholds Threshold FurthestReach Phase ProvedBracket FurthestTest TheoremCheck",
+    "patterns": "Patterns PatternRow",
     "spectrum": "KernelSpectrum",
     "expand": "Expansion",
     "wick": "Wick Bound WickTerm",

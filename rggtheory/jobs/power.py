@@ -1,4 +1,4 @@
-"""`power`: the chance that signed triangles detect geometry at a given n and d, or the n or d that gives a chance."""
+"""`power`: the chance that a signed count detects geometry at a given n and d, or the n or d that gives a chance."""
 
 from __future__ import annotations
 
@@ -15,10 +15,10 @@ from ..declaration import command
 from ..errors import InputError
 from ..formulas.numbers import sign
 from ..formulas.quantities import Quantity, read_digits, read_probability, read_vertices
-from ..formulas.symbols import N
+from ..formulas.symbols import D, N
 from ..inference.operating_point import OperatingPoint
-from ..inference.planning import solve_for_d, solve_for_n
-from ..inference.triangles import why_not_normal
+from ..inference.planning import Goal, solve_for_d, solve_for_n
+from ..inference.statistics import WEDGES, read_statistic
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters, read_kernel, require_numbers
 from ..report.base import Report, View
@@ -39,6 +39,7 @@ class Power(EagerResult, Report):
     )
     kernel: str
     latent: str
+    statistic: str
     n: sp.Expr | None
     d: sp.Expr | None
     power: sp.Expr | None
@@ -51,7 +52,6 @@ class Power(EagerResult, Report):
     variance: sp.Expr | None
     null_variance: sp.Expr | None
     normal_is_sound: bool | None
-    tv_lower: sp.Expr | None
     _point: OperatingPoint | None = field(repr=False)
     _notes: tuple[str, ...] = field(repr=False)
     _again: partial[Power] = field(repr=False)
@@ -73,7 +73,7 @@ class Power(EagerResult, Report):
         for d in sizes if count else ():
             with suppress(InputError):
                 options = {"trials": count, "seed": 0, "recovery": False, **self._again.keywords}
-                share = simulate(self._again.args[0], self.n, d, **options).triangles.power
+                share = simulate(self._again.args[0], self.n, d, **options).tested.power
                 found.append((d, count, share.observed, share.standard_error))
         return found
 
@@ -81,6 +81,15 @@ class Power(EagerResult, Report):
         with suppress(InputError):
             return getattr(self._again(n=self.n, digits=3, **arguments), key)
         return None
+
+    @deferred
+    def tv_lower(self) -> sp.Expr | None:
+        """From the mean and the variance of the best statistic, whichever one the power is of."""
+        return self._point and self._point.lower_bound[0].value
+
+    @deferred
+    def tv_statistic(self) -> str | None:
+        return self._point and self._point.lower_bound[1]
 
     @deferred
     def kl_upper(self) -> sp.Expr | None:
@@ -94,8 +103,8 @@ class Power(EagerResult, Report):
 
     @deferred
     def notes(self) -> tuple[str, ...]:
-        bounds = self._point.upper_bounds if self._point else ()
-        return *self._notes, *gather(zip(("kl_upper", "tv_upper"), bounds, strict=False))
+        bounds = (self._point.lower_bound[0], *self._point.upper_bounds) if self._point else ()
+        return *self._notes, *gather(zip(("tv_lower", "kl_upper", "tv_upper"), bounds, strict=False))
 
 
 @command('--kernel "logistic(t)" -d 100 --power 0.8')
@@ -106,6 +115,7 @@ def power(
     d: Quantity | None = None,
     power: Quantity | None = None,
     *,
+    statistic: str = "triangle",
     level: Quantity = "1/20",
     digits: Quantity = 15,
     latent: str = "sphere",
@@ -114,8 +124,8 @@ def power(
 ) -> Power:
     """The chance of detecting geometry at one n and d, or the n or d for a chance.
 
-    Give two of n, d and the power. The third is solved for: the least n, or the largest d. The test is by signed
-    triangles, and looks in the direction of their mean.
+    Give two of n, d and the power. The third is solved for: the least n, or the largest d. The test is by a signed
+    count, and looks in the direction of its mean.
 
     Parameters
     ----------
@@ -151,20 +161,26 @@ def power(
         None if d is None else read_space(latent).dimension(d),
     )
     space = read_space(latent, dimension)
-    solution, point = Answer(None), None
-    if vertices is None:
-        vertices = (solution := solve_for_n(space, read, dimension, size, target)).value
+    solution, point, count = Answer(None), None, read_statistic(statistic)
+    if vertices is not None and vertices < count.graph.order:
+        raise InputError(f"a count of {count.words} needs n of {count.graph.order} or more")
+    if target is not None and count == WEDGES and "homogeneous" in space.traits:
+        space.spectrum(read.at(N, vertices or sp.Integer(10**6)), dimension or D)  # refuses what is no kernel
+        solution = Answer(None, f"signed wedges have mean 0 on the {space.name}, so nothing gives them this power")
+    elif vertices is None:
+        vertices = (solution := solve_for_n(space, read, dimension, Goal(count, size, target))).value
     elif dimension is None:
-        solution, point = solve_for_d(space, read.at(N, vertices), vertices.p, size, target, digits)
+        solution, point = solve_for_d(space, read.at(N, vertices), vertices.p, Goal(count, size, target), digits)
         dimension = solution.value
     if vertices is not None and d is not None:
-        point = OperatingPoint(space, read.at(N, vertices), vertices.p, [dimension], digits)
+        point = OperatingPoint(space, read.at(N, vertices), vertices.p, [dimension], count, digits)
     answers = {unknown[0]: solution, **(point.answers(size) if point else {})}
-    fault = why_not_normal(point.n, float(point.weights[0].p)) if point else ""
+    fault = count.why_not_normal(point.n, float(point.weights[0].p)) if point else ""
     notes = [f"the graph is {fault}, so the normal approximation is poor: simulate instead"] * bool(fault)
     return Power(
         kernel=read.text,
         latent=read_space(latent).name,
+        statistic=count.name,
         n=vertices,
         d=dimension,
         power=target if point is None or len(point.weights) > 1 else answers["power"].value,
@@ -174,11 +190,11 @@ def power(
         solved=FrozenMap(
             {name: x.value for name, x in point.spectrum.solved.items()} if point and d is not None else {}
         ),
-        **{key: answers.get(key, Answer(None)).value for key in ("p", "mean", "variance", "tv_lower")},
-        null_variance=None if vertices is None else sp.binomial(vertices, 3),
+        **{key: answers.get(key, Answer(None)).value for key in ("p", "mean", "variance")},
+        null_variance=None if vertices is None else sp.Integer(count.copies(vertices.p)),
         normal_is_sound=None if point is None else not fault,
         _point=point,
-        _again=partial(_power, read, level=size, latent=latent),
+        _again=partial(_power, read, statistic=count.name, level=size, latent=latent),
         _notes=(*(point.spectrum.notes if point else ()), *notes, *gather(answers.items())),
     )
 

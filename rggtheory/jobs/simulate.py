@@ -20,14 +20,15 @@ from ..files.formats import ReadAs, ReadOptions
 from ..formulas.numbers import ball
 from ..formulas.quantities import Quantity, read_digits, read_integer, read_probability, read_seed
 from ..graphs.settings import Setting, Theory, read_setting
-from ..graphs.trials import PATTERNS, copies, run_trials, sample_mean, sample_share, sample_variance, stream
-from ..inference.triangles import margin, why_not_normal
+from ..graphs.trials import run_trials, sample_mean, sample_share, sample_variance, stream
+from ..inference.moments import margin
+from ..inference.statistics import STATISTICS, SubgraphCount, read_statistic
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
 from ..parallel import in_order, read_jobs
 from ..report.base import Report, View
 from ..report.graphs import simulation_report
-from ..report.headlines import of_simulate
+from ..report.headlines import Asked, Headline, of_simulate
 from ..results import Result
 
 _DIGITS = 9  # that doubles and the predictions support
@@ -77,12 +78,21 @@ class Simulation(Report):
     interrupted: bool
     seed: int
     level: sp.Expr
+    statistic: str
     density: Measured
     triangles: Statistic
     four_cycles: Statistic
     wedges: Statistic
     recovery: Recovery | None
     notes: tuple[str, ...]
+
+    @property
+    def tested(self) -> Statistic:
+        """That of the `statistic`."""
+        return getattr(self, read_statistic(self.statistic).plural)
+
+    def headlines(self) -> list[Headline]:
+        return self.view.headlines(Asked(statistics=(self.statistic,)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,6 +185,7 @@ def simulate(
     trials: Quantity = 200,
     seed: Quantity | None = None,
     jobs: Quantity | None = None,
+    statistic: str = "triangle",
     level: Quantity = "1/20",
     recovery: bool | None = None,
     digits: Quantity = 15,
@@ -204,6 +215,8 @@ def simulate(
         The edge density of the anisotropic model, or of G(n, p).
     seed
         Makes the run repeatable (default: a new one, which is reported).
+    statistic
+        The count that the report and a sweep lead with: triangle (default), four_cycle or wedge.
     trials
         How many graphs (default 200).
     recovery
@@ -220,11 +233,11 @@ def simulate(
     (2138.75000, True)
     """
     given = {"p": p, "alpha": alpha, "covariance": covariance, "data": data, "gamma": gamma, "beta": beta}
-    count, workers, size, digits = _options(trials, jobs, level, digits)
+    (count, workers, size, digits), tested = _options(trials, jobs, level, digits), read_statistic(statistic)
     vertices, seed, setting = _read(
         n, seed, kernel, d, {**given, "params": params, "density": density, "latent": latent}, reading
     )
-    theory = isolated(setting.theory)()
+    theory = isolated(setting.theory)(tested)
     degree = _recovered_degree(setting, theory, vertices, recovery)
     length = max(1, min(count // 16, 10**6 // (vertices**2 + 10**4)))  # some tens of milliseconds a task
     batches = [range(start, min(count, start + length)) for start in range(0, count, length)]
@@ -235,7 +248,7 @@ def simulate(
     except KeyboardInterrupt:
         if not rows:
             raise
-    return _summary(setting, theory, vertices, seed, np.array(rows), len(rows) < count, size, digits)
+    return _summary(setting, theory, vertices, seed, np.array(rows), len(rows) < count, tested, size, digits)
 
 
 def _recovered_degree(setting: Setting, theory: Theory, n: int, recovery: bool | None) -> int | None:
@@ -257,7 +270,15 @@ def _options(
 
 @isolated
 def _summary(
-    setting: Setting, theory: Theory, n: int, seed: int, rows: Any, interrupted: bool, level: sp.Expr, digits: int
+    setting: Setting,
+    theory: Theory,
+    n: int,
+    seed: int,
+    rows: Any,
+    interrupted: bool,
+    tested: SubgraphCount,
+    level: sp.Expr,
+    digits: int,
 ) -> Simulation:
     limit = [f"a simulation shows {_DIGITS} digits at most, as it works in doubles"] * (digits > 15)
     digits = min(digits, _DIGITS)
@@ -269,8 +290,8 @@ def _summary(
         observed, spread = (sp.Float(x, k) if math.isfinite(x) else None for x, k in ((value, digits), (error, 3)))
         return Measured(observed, spread, predicted(truth))
 
-    def statistic(pattern: str, values: Any) -> Statistic:
-        mean, variance, null = theory.means.get(pattern), theory.variances.get(pattern), copies(pattern, n)
+    def statistic(pattern: SubgraphCount, values: Any) -> Statistic:
+        mean, variance, null = theory.means.get(pattern), theory.variances.get(pattern), pattern.copies(n)
         side, size = -1 if mean is not None and mean < 0 else 1, ball(level, {})
         rejections = side * values > float(quantile(size)) * math.sqrt(null)
         chance = None if mean is None or variance is None else tail(-margin(mean, variance, null, size))
@@ -281,7 +302,7 @@ def _summary(
         )
 
     density, *counts, errors = rows.T
-    fault = why_not_normal(n, setting.model.p)
+    fault = tested.why_not_normal(n, setting.model.p)
     recovery = Recovery(
         theory.recovery_degree, measured(*sample_mean(errors.round(9)), None), predicted(theory.recovery_signal)
     )
@@ -294,8 +315,9 @@ def _summary(
         interrupted=interrupted,
         seed=seed,
         level=level,
+        statistic=tested.name,
         density=measured(*sample_mean(density), arb(setting.model.p)),
-        **{pattern: statistic(pattern, values) for pattern, values in zip(PATTERNS, counts, strict=True)},
+        **{x.plural: statistic(x, values) for x, values in zip(STATISTICS, counts, strict=True)},
         recovery=None if math.isnan(errors[0]) else recovery,
         notes=(*setting.notes, *[f"the graph is {fault}, so the normal approximation is poor"] * bool(fault), *limit),
     )

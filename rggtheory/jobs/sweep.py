@@ -23,23 +23,23 @@ from ..isolation import isolated
 from ..kernels.kernel import Kernel, read_kernel
 from ..parallel import in_order, read_jobs
 from ..report.base import Report, View
+from ..report.headlines import Asked
 from ..report.rows import Layout, Writer, file_writer, label, sweep_latex, sweep_markdown, sweep_report
 from ..results import FrozenMap, frozen
+from ..thresholds.criteria import CRITERIA
 from . import commands, find_command
 from .threshold import threshold
 
 Point = dict[str, Any]
-_WORDS = ("kernel", "alpha", "graph", "covariance", "data", "latent", "format", "columns")
-_THRESHOLDS = ("d_test", "d_est", "four_cycle")
+_WORDS = ("kernel", "alpha", "graph", "covariance", "data", "latent", "statistic", "format", "columns")
+_THRESHOLDS = [criterion.name for criterion in CRITERIA]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sweep(Report):
     """Each row has the `swept` arguments, the command's keys, and an `error` that is None unless the point failed."""
 
-    view = View(
-        sweep_report, lambda degree, raw: [], "the first answer against the longest range", {"curve": "sweep_curves"}
-    )
+    view = View(sweep_report, lambda asked: [], "the first answer against the longest range", {"curve": "sweep_curves"})
     command: str
     swept: tuple[str, ...]
     rows: tuple[FrozenMap, ...]
@@ -141,7 +141,8 @@ def _plan(command: str, arguments: Point) -> tuple[Layout, list[Point], list[Poi
     places = [dict(zip(axes, place, strict=True)) for place in product(*[range(len(x)) for x in axes.values()])]
     degree = max(read_integer(x, "the degree", 0, limits.DEGREE) for x in axes.get((False, "degree"), [6]))
     digits = max(map(read_digits, axes.get((False, "digits"), [15])))
-    layout = Layout(command, widths, tuple(declared.view.headlines(degree, arguments.get("raw") is True)), digits)
+    asked = Asked(degree, arguments.get("raw") is True, tuple(axes.get((False, "statistic"), Asked().statistics)))
+    layout = Layout(command, widths, tuple(declared.view.headlines(asked)), digits)
     return (
         layout,
         [{columns[key]: labels[key][place[key]] for key in varying} for place in places],

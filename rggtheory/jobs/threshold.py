@@ -20,9 +20,9 @@ from ..report.threshold import thresholds_report
 from ..results import FrozenMap, Result, deferred
 from ..spaces.registry import read_space
 from ..thresholds.analysis import Analysis
-from ..thresholds.criteria import CRITERIA, Criterion
+from ..thresholds.criteria import CRITERIA, SCAN, TESTS, Criterion
 from ..thresholds.evidence import TheoremCheck
-from ..thresholds.phases import Phase
+from ..thresholds.phases import FurthestTest, Phase, ProvedBracket
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,18 +55,25 @@ class Threshold(Result):
 
     @deferred
     def status(self) -> str:
-        """`proved` if theorems give the law's order of growth on both sides. It never speaks of the constant."""
+        """`proved` if theorems give the law's order of growth on both sides, and `refuted` if another test provably
+        detects at a larger order. It never speaks of the constant.
+        """
         return self._analysis.evidence(self._criterion).status
 
     @deferred
     def proved_lower(self) -> sp.Expr | None:
         """The critical dimension is proved to be at least of this order."""
-        return self._analysis.evidence(self._criterion).lower
+        return self._analysis.bracket(self._criterion, "lower")
 
     @deferred
     def proved_upper(self) -> sp.Expr | None:
         """And at most of this order. The symbol `polylog` stands for some power of log n."""
-        return self._analysis.evidence(self._criterion).upper
+        return self._analysis.bracket(self._criterion, "upper")
+
+    @deferred
+    def refuted_by(self) -> str | None:
+        """The theorem by which another test detects at a larger order."""
+        return self._analysis.evidence(self._criterion).refuted_by
 
     @deferred
     def reason(self) -> str | None:
@@ -84,13 +91,44 @@ class Threshold(Result):
         return self._analysis.phases(self._criterion)
 
     @deferred
+    def brackets(self) -> tuple[ProvedBracket, ...]:
+        """And so `proved_lower` and `proved_upper`."""
+        return self._analysis.brackets(self._criterion)
+
+    @deferred
     def theorems(self) -> tuple[TheoremCheck, ...]:
         return self._analysis.evidence(self._criterion).checks
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class FurthestReach(Result):
+    """Of triangles, 4-cycles, wedges and the scan. The scan counts only while p stays away from 0 and 1."""
+
+    _analysis: Analysis = field(repr=False)
+
+    @deferred
+    def test(self) -> str | None:
+        """By the order of its law, and the first of them in a tie. Where an order is not known, by the values at n."""
+        return self._analysis.furthest_test
+
+    @deferred
+    def law(self) -> sp.Expr | None:
+        return self._analysis.furthest_law()
+
+    @deferred
+    def value(self) -> sp.Expr | None:
+        """That test's root at the given n."""
+        return self.test and self._analysis.value(TESTS[self.test]).answer.value
+
+    @deferred
+    def phases(self) -> tuple[FurthestTest, ...]:
+        """Piece by piece, for a kernel with a symbolic exponent."""
+        return self._analysis.furthest_tests
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Thresholds(Report):
-    """The three thresholds of a kernel, and its edge density and eigenvalues at d_test."""
+    """The thresholds of a kernel, and its edge density and eigenvalues at d_test."""
 
     view = View(thresholds_report, of_threshold, "the regions of n and d", {"regions": "regions"})
     kernel: str
@@ -101,6 +139,9 @@ class Thresholds(Report):
     d_test: Threshold
     d_est: Threshold
     four_cycle: Threshold
+    wedge: Threshold
+    scan: Threshold
+    reach: FurthestReach
     _analysis: Analysis = field(repr=False)
 
     @deferred
@@ -159,15 +200,16 @@ class Thresholds(Report):
         return self._analysis.assumptions()
 
     def against_n(self) -> list[tuple[int, dict[str, sp.Expr | None]]]:
-        """d_test and d_est to 3 digits, on a log scale of n: the curves of the figure."""
+        """Each root to 3 digits, on a log scale of n: the curves of the figure. The scan's only where it leads."""
         if self._analysis.free:
             raise InputError("a figure needs numbers: set the kernel's parameters")
         low, high, curve = min(100, int(self.n or 100)), min(max(10**8, 100 * int(self.n or 0)), 10**30), []
+        names = [x.name for x in CRITERIA if x != SCAN or self.reach.test == "scan"]
         for n in (min(high, round(low * (high / low) ** (i / 21))) for i in range(22)):
             values: dict[str, sp.Expr | None] = {}
             with suppress(InputError):
                 found = threshold(self._analysis.given, n, digits=3, latent=self.latent)
-                values.update(d_test=found.d_test.value, d_est=found.d_est.value)
+                values.update((name, getattr(found, name).value) for name in names)
             curve.append((n, values))
         return curve
 
@@ -193,8 +235,8 @@ def threshold(
 ) -> Thresholds:
     """Up to which dimension a kernel's geometry can be detected, or recovered.
 
-    d_test is the largest d with n^3 tr(kappa^3)^2 >= 1, d_est with n max lambda_k^2 >= 1, and four_cycle with
-    n^4 tr(kappa^4)^2 >= 1.
+    d_test is the largest d with n^3 tr(kappa^3)^2 >= 1, and d_est with n max lambda_k^2 >= 1. Other tests reach to
+    four_cycle, with n^4 tr(kappa^4)^2 >= 1, and to scan, with n tr(kappa^2) >= d. reach is the furthest of all.
 
     Parameters
     ----------
@@ -218,7 +260,6 @@ def threshold(
         raise InputError("n is no parameter here: it has an argument of its own")
     analysis = Analysis(read_space(latent), read, vertices and vertices.p, digits)
     analysis.refuse_early()
-    d_test, d_est, four_cycle = (Threshold(criterion.equation, criterion, analysis) for criterion in CRITERIA)
-    return Thresholds(
-        read.text, analysis.space.name, vertices, digits, analysis.symbol, d_test, d_est, four_cycle, analysis
-    )
+    parts = {criterion.name: Threshold(criterion.equation, criterion, analysis) for criterion in CRITERIA}
+    about = (read.text, analysis.space.name, vertices, digits, analysis.symbol)
+    return Thresholds(*about, **parts, reach=FurthestReach(analysis), _analysis=analysis)

@@ -74,6 +74,11 @@ class Kernel:
         return any(x.args[0].free_symbols & self.symbols for x in nodes(self.formula, Switch))
 
     @property
+    def is_indicator(self) -> bool:
+        """Whether it is 0 or 1 as written: at each cut too, and whatever its symbols are."""
+        return _is_binary(self.formula)
+
+    @property
     def is_even(self) -> bool:
         """In t, whatever its other symbols are."""
         return self.hard_density is None and part_degrees(((self.formula, self.formula),))[1] == -1
@@ -132,6 +137,11 @@ def probability(p: sp.Expr, values: Values, name: str) -> sp.Expr:
     if sign(p, values) != 1 or sign(1 - p, values) != 1:
         raise NotAKernel(f"{name} must lie strictly between 0 and 1, and {p} does not")
     return p
+
+
+def _is_binary(node: sp.Expr) -> bool:
+    parts = node.args[1:] if isinstance(node, Switch) else node.args if node.is_Mul else None
+    return node in (0, 1) if parts is None else all(map(_is_binary, parts))
 
 
 def _written(source: KernelSource) -> sp.Basic:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from ..isolation import isolated
 from ..results import Result
-from .headlines import Headline
+from .headlines import Asked, Headline
 from .latex import as_latex, as_markdown
 from .text import Block
 
@@ -16,7 +16,7 @@ class View(NamedTuple):
     """How one class of result is shown."""
 
     text: Callable[[Any], list[Block]]
-    headlines: Callable[[int, bool], list[Headline]]  # given the highest degree, and whether the spectrum is raw
+    headlines: Callable[[Asked], list[Headline]]
     figure: str = ""  # what it shows
     panels: Mapping[str, str] = {}  # each kind, and the function in `panels` that draws it
 
@@ -35,7 +35,7 @@ class Report(Result):
 
     def headlines(self) -> list[Headline]:
         """The main answers."""
-        return self.view.headlines(0, False)
+        return self.view.headlines(Asked())
 
     @isolated
     def to_latex(self) -> str:

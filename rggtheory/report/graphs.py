@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
+from ..inference.statistics import STATISTICS, read_statistic
 from ..spaces.registry import read_space
 from .files import reading
 from .text import Block, formula, notes, number, place, rough, solved, table, wrapped
@@ -34,7 +35,7 @@ def power_report(result: Power) -> list[Block]:
     if result.n is None or result.d is None:
         return [heading, notes(result.notes)]
     rows = [
-        ["Signed triangles", "mean", "variance"],
+        [f"Signed {read_statistic(result.statistic).words}", "mean", "variance"],
         ["with geometry", show(result.mean), show(result.variance)],
         ["in G(n, p)", "0", formula(result.null_variance)],
     ]
@@ -48,6 +49,7 @@ def power_report(result: Power) -> list[Block]:
         [
             f"Proved at this n and d: {rough(result.tv_lower)} <= total variation <= {rough(result.tv_upper)}",
             "No test's power passes its level by more than the total variation.",
+            f"The lower end is by signed {read_statistic(result.tv_statistic).words}.",
             f"The upper end is from MWX (58): KL <= {formula(result.kl_upper)}",
         ],
         notes(result.notes),
@@ -60,12 +62,9 @@ def _row(name: str, x: Measured) -> list[str]:
 
 def simulation_report(result: Simulation) -> list[Block]:
     rows = [["", "observed", "standard error", "predicted"], _row("edge density", result.density)]
-    for name, statistic in (
-        ("triangles", result.triangles),
-        ("4-cycles", result.four_cycles),
-        ("wedges", result.wedges),
-    ):
-        rows += [_row(f"{name}: {key}", getattr(statistic, key)) for key in ("power", "mean", "variance")]
+    for count in sorted(STATISTICS, key=lambda x: x.name != result.statistic):
+        found = getattr(result, count.plural)
+        rows += [_row(f"{count.words}: {key}", getattr(found, key)) for key in ("power", "mean", "variance")]
     about = (
         f"The counts are signed and standardised. Each test is one-sided at level {percent(result.level)}, and its "
         "critical value and predicted power are by the normal approximation."

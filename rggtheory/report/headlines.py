@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ..inference.statistics import TRIANGLES, read_statistic
+
 
 class Headline(NamedTuple):
     """`path` leads to it through the keys. `status` is the path of its status, and `caveat` says how far it holds."""
@@ -14,6 +16,14 @@ class Headline(NamedTuple):
     relation: str = "="
     status: str = ""
     caveat: str = ""
+
+
+class Asked(NamedTuple):
+    """The arguments on which the choice of answers depends."""
+
+    degree: int = 0  # the highest
+    raw: bool = False
+    statistics: tuple[str, ...] = ("triangle",)
 
 
 _NORMAL = "normal approximation"
@@ -34,15 +44,26 @@ def _measured(path: str, symbol: str) -> list[Headline]:
     return [Headline(f"{path}.{key}", x, caveat=caveat * (key == "predicted")) for key, x in parts.items()]
 
 
-def of_threshold(degree: int, raw: bool) -> list[Headline]:
+def of_threshold(asked: Asked) -> list[Headline]:
     return [
         *_reach("d_test", r"d_{\mathrm{test}}"),
         *_reach("d_est", r"d_{\mathrm{est}}"),
         *_reach("four_cycle", r"d_{C_4}", False),
+        *_reach("wedge", r"d_{\mathrm{wedge}}", False),
+        *_reach("scan", r"d_{\mathrm{scan}}", False),
     ]
 
 
-def of_wick(degree: int, raw: bool) -> list[Headline]:
+def of_patterns(asked: Asked) -> list[Headline]:
+    return [
+        Headline("advantage", r"\mathrm{advantage}"),
+        *_reach("rows.0", r"d_{\mathrm{best}}", False),
+        Headline("rows.0.signal", r"\mathrm{signal}"),
+        Headline("rows.0.name", r"\mathrm{best}"),
+    ]
+
+
+def of_wick(asked: Asked) -> list[Headline]:
     return [
         Headline("a", r"a_{\ell}"),
         Headline("B", "B"),
@@ -51,11 +72,11 @@ def of_wick(degree: int, raw: bool) -> list[Headline]:
     ]
 
 
-def of_moment(degree: int, raw: bool) -> list[Headline]:
+def of_moment(asked: Asked) -> list[Headline]:
     return [Headline("moment", r"\mathrm{moment}")]
 
 
-def of_anisotropic(degree: int, raw: bool) -> list[Headline]:
+def of_anisotropic(asked: Asked) -> list[Headline]:
     return [
         Headline("dim3", r"\mathrm{dim}_3"),
         Headline("dim4", r"\mathrm{dim}_4"),
@@ -68,7 +89,7 @@ def of_anisotropic(degree: int, raw: bool) -> list[Headline]:
     ]
 
 
-def of_distance(degree: int, raw: bool) -> list[Headline]:
+def of_distance(asked: Asked) -> list[Headline]:
     return [
         Headline("p", "p"),
         Headline("probability", r"E\prod A_e"),
@@ -78,7 +99,7 @@ def of_distance(degree: int, raw: bool) -> list[Headline]:
     ]
 
 
-def of_power(degree: int, raw: bool) -> list[Headline]:
+def of_power(asked: Asked) -> list[Headline]:
     return [
         Headline("power", r"\mathrm{power}", caveat=_NORMAL),
         Headline("n", "n"),
@@ -91,17 +112,24 @@ def of_power(degree: int, raw: bool) -> list[Headline]:
     ]
 
 
-def of_simulate(degree: int, raw: bool) -> list[Headline]:
+def of_simulate(asked: Asked) -> list[Headline]:
+    counts = dict.fromkeys(map(read_statistic, asked.statistics))
+    marks = {x.plural: rf"_{{\text{{{x.words}}}}}" if len(counts) > 1 or x != TRIANGLES else "" for x in counts}
+    symbols = {"power": r"\mathrm{power}", "mean": r"E\,T"}
     return [
-        *_measured("triangles.power", r"\mathrm{power}"),
-        *_measured("triangles.mean", r"E\,T"),
+        *[
+            x
+            for key, mark in marks.items()
+            for name in symbols
+            for x in _measured(f"{key}.{name}", symbols[name] + mark)
+        ],
         *_measured("recovery.relative_mse", r"\mathrm{MSE}")[:2],
         Headline("trials", r"\mathrm{trials}"),
         Headline("seed", r"\mathrm{seed}"),
     ]
 
 
-def of_detect(degree: int, raw: bool) -> list[Headline]:
+def of_detect(asked: Asked) -> list[Headline]:
     return [
         Headline("z", "z"),
         Headline("p_value", r"p\mathrm{-value}", status="method"),
@@ -117,15 +145,15 @@ def of_detect(degree: int, raw: bool) -> list[Headline]:
     ]
 
 
-def of_expand(degree: int, raw: bool) -> list[Headline]:
-    return [Headline(f"coefficients.{k}", f"c_{{{k}}}") for k in range(degree + 1)]
+def of_expand(asked: Asked) -> list[Headline]:
+    return [Headline(f"coefficients.{k}", f"c_{{{k}}}") for k in range(asked.degree + 1)]
 
 
-def of_spectrum(degree: int, raw: bool) -> list[Headline]:
-    name = "K" if raw else r"\kappa"
+def of_spectrum(asked: Asked) -> list[Headline]:
+    name = "K" if asked.raw else r"\kappa"
     traces = [Headline(f"traces.{m}", rf"\mathrm{{tr}}\,{name}^{m}") for m in (2, 3, 4)]
     return [
-        *[Headline(f"eigenvalues.{k}", rf"\lambda_{{{k}}}") for k in range(1, degree + 1)],
+        *[Headline(f"eigenvalues.{k}", rf"\lambda_{{{k}}}") for k in range(1, asked.degree + 1)],
         Headline("p", "p"),
         *traces,
     ]

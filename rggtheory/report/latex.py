@@ -20,6 +20,7 @@ _SPECIAL = {
 STATUS = {
     "proved": "order proved",
     "conjectured": "conjectured",
+    "refuted": "refuted: another test reaches further",
     "normal": "normal approximation",
     "poisson": "Poisson approximation",
     "simulation": "simulated",
@@ -38,6 +39,8 @@ def one_line(text: object) -> str:
 
 
 def mathematics(value: Any, digits: int) -> str:
+    if isinstance(value, str):
+        return rf"\text{{{escaped(value)}}}"
     value = sp.Integer(value) if isinstance(value, int) else value
     if value.is_number and value.is_finite and len(text_of(value)) > _LONGEST_EXACT:
         value = decimal_of(value, digits)
@@ -73,11 +76,14 @@ def _context(result: Any) -> tuple[str, list[str]]:
     return str(result).split("\n\n")[0], caveats
 
 
-def as_latex(result: Any) -> str:
+def comments(result: Any) -> list[str]:
     heading, caveats = _context(result)
-    comments = [f"% {one_line(line)}" for line in (*heading.splitlines(), *[f"Note: {x}." for x in caveats])]
+    return [f"% {one_line(line)}" for line in (*heading.splitlines(), *[f"Note: {x}." for x in caveats])]
+
+
+def as_latex(result: Any) -> str:
     lines = _lines(result)
-    return "\n".join([*comments, *[r"\begin{align*}", " \\\\\n".join(lines), r"\end{align*}"] * bool(lines)])
+    return "\n".join([*comments(result), *[r"\begin{align*}", " \\\\\n".join(lines), r"\end{align*}"] * bool(lines)])
 
 
 def as_markdown(result: Any) -> str:

@@ -4,36 +4,70 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import sympy as sp
+
 from ..spaces.registry import read_space
 from ..thresholds.analysis import DEFAULT_N
-from ..thresholds.evidence import PROVED, TheoremCheck
-from ..thresholds.phases import Phase
+from ..thresholds.arguments import PAGE, is_unpublished
+from ..thresholds.evidence import CONJECTURED, REFUTED, TheoremCheck
+from ..thresholds.phases import ExponentRange
 from ..thresholds.theorems import NOT_CONSISTENT, SIDES
-from .text import Block, brief, formula, notes, number, solved, table, wrapped
+from .text import Block, brief, formula, notes, number, rough, solved, table, wrapped
 
 if TYPE_CHECKING:
     from ..jobs.threshold import Threshold, Thresholds
 
-_MEANINGS = {"d_test": "detection", "d_est": "recovery", "four_cycle": "signed 4-cycles"}
+_OWN = f"rggtheory's theorems are proved in {PAGE}, and in no published paper."
+_OF_ORDERS = (
+    "A status or a bracket is of the order of growth as n -> oo, not of the constant. "
+    f"It may rest on {PAGE}, which is no published paper."
+)
+_MEANINGS = {
+    "d_test": "detection",
+    "d_est": "recovery",
+    "four_cycle": "signed 4-cycles",
+    "wedge": "signed wedges",
+    "scan": "all placings",
+}
+TEST_NAMES = {
+    "triangle": "signed triangles",
+    "four_cycle": "signed 4-cycles",
+    "wedge": "signed wedges",
+    "scan": "the scan of all placings",
+}
 
 
 def thresholds_report(result: Thresholds) -> list[Block]:
-    parts = {name: getattr(result, name) for name in _MEANINGS}
-    if result.exponent_symbol is None:
-        answer = [
-            _summary(result, parts),
-            _exactly(parts),
-            _further(result),
-            _recovered(result),
-            _missing(result, parts),
-        ]
+    """Wedges and the scan have a row only where they matter."""
+    tests = {result.reach.test, *[x.test for x in result.reach.phases]}
+    parts = {name: getattr(result, name) for name in _MEANINGS if name not in ("wedge", "scan") or name in tests}
+    if (symbol := result.exponent_symbol) is None:
+        answer = [_reach(result), _summary(result, parts), _exactly(parts), _recovered(result), _missing(result, parts)]
         detail = [_proofs(parts), _scaled_eigenvalues(result)]
     else:
-        answer, detail = [_phase_table(name, part, str(result.exponent_symbol)) for name, part in parts.items()], []
-        detail.append(_recovered(result))
-        detail.append(["A status is that of the order of growth as n -> oo, not of the constant."])
+        answer = [_reach_table(result, str(symbol)), *[_phase_table(*x, str(symbol)) for x in parts.items()]]
+        answer.append(_bracket_table(result.d_test, str(symbol)))
+        detail = [_recovered(result), wrapped(_OF_ORDERS, later="")]
     assumed = wrapped(f"Assumed: {', '.join(result.assumptions)}.") if result.assumptions else []
     return [_model(result), *answer, *detail, assumed + notes(result.notes)]
+
+
+def _reach(result: Thresholds) -> Block:
+    test, law, value = result.reach.test, result.reach.law, result.reach.value
+    if test is None or law is None and value is None:
+        return []
+    places = [f"d ~ {brief(law)}"] * (law is not None) + [f"d = {rough(value)} at this n"] * (value is not None)
+    text = "in every dimension" if law is sp.oo else f"to {', or '.join(places)}"
+    lines = wrapped(f"Furthest reach: {TEST_NAMES[test]}, {text}.")
+    if result.d_test.status == REFUTED:
+        lines += wrapped("MWX CONJECTURE 1 FAILS HERE: the geometry is provably detectable far above d_test.")
+    elif test != "triangle":
+        lines += wrapped("THAT IS FURTHER THAN TRIANGLES, so d_test may understate what can be detected.")
+    elif result.four_cycles_reach_further:
+        lines += wrapped("Signed 4-cycles reach further by a constant factor.")
+    elif result.four_cycles_reach_further_at_n:
+        lines += wrapped("AT THIS n, SIGNED 4-CYCLES REACH FURTHER THAN TRIANGLES, though not in the limit.")
+    return lines
 
 
 def _model(result: Thresholds) -> Block:
@@ -55,21 +89,13 @@ def _summary(result: Thresholds, parts: dict[str, Threshold]) -> Block:
     for name, part in parts.items():
         later = f" ({part.degree_at_n} at this n)" if part.degree_at_n not in (None, part.degree) else ""
         value, law = formula(part.value), brief(part.law)
-        status = part.status if name in SIDES and (part.law is not None or part.status == PROVED) else ""
+        status = part.status if name in SIDES and (part.law is not None or part.status != CONJECTURED) else ""
         rows.append([f"{name} ({_MEANINGS[name]})", value, law, f"{part.degree or '-'}{later}", status])
     return table([row if result.n is not None else [row[0], *row[2:]] for row in rows])
 
 
 def _exactly(parts: dict[str, Threshold]) -> Block:
     return [f"Exactly, {name} ~ {formula(x.law)}" for name, x in parts.items() if brief(x.law) != formula(x.law)]
-
-
-def _further(result: Thresholds) -> Block:
-    if result.four_cycles_reach_further:
-        return ["SIGNED 4-CYCLES REACH FURTHER THAN TRIANGLES, so d_test may understate what can be detected."]
-    if result.four_cycles_reach_further_at_n:
-        return ["AT THIS n, SIGNED 4-CYCLES REACH FURTHER THAN TRIANGLES, though not in the limit."]
-    return []
 
 
 def _recovered(result: Thresholds) -> Block:
@@ -99,10 +125,12 @@ def _proofs(parts: dict[str, Threshold]) -> Block:
     for name, sides in SIDES.items():
         part = parts[name]
         lines += wrapped(f"{name}: {_claims(part, sides)}.", "  ", "    ")
-        for check in _misses(part) if part.status != PROVED else []:
+        if part.refuted_by and not any(x.applies and x.source == part.refuted_by for x in part.theorems):
+            lines += wrapped(f"It is also detectable on a range above d_test [{part.refuted_by}].", "    - ", "      ")
+        for check in _misses(part) if part.status == CONJECTURED else []:
             outcome = f"shows only that it is {check.sides[0]}" if check.applies else "does not apply"
             lines += wrapped(f"{check.reason}, so {check.source} {outcome}.", "    - ", "      ")
-    return [*lines, "  MWX is Mao, Wu and Xu, arXiv:2602.14998."]
+    return [*lines, "  MWX is Mao, Wu and Xu, arXiv:2602.14998.", *[f"  {_OWN}"] * any("rggtheory" in x for x in lines)]
 
 
 def _claims(part: Threshold, sides: tuple[str, str]) -> str:
@@ -122,7 +150,7 @@ def _claims(part: Threshold, sides: tuple[str, str]) -> str:
 
 def _misses(part: Threshold) -> list[TheoremCheck]:
     """Theorems about this kind of kernel whose later hypotheses fail; or else the main theorem."""
-    failed = [check for check in part.theorems if check.failed]
+    failed = [check for check in part.theorems if check.failed and not is_unpublished(check.source)]
     return [check for check in failed if check.failed != check.hypotheses[0]] or failed[:1]
 
 
@@ -147,7 +175,20 @@ def _phase_table(name: str, part: Threshold, symbol: str) -> Block:
     return [f"{name} ({_MEANINGS[name]})", *[f"  {line}" for line in table(rows)]]
 
 
-def _range(phase: Phase, symbol: str) -> str:
+def _reach_table(result: Thresholds, symbol: str) -> Block:
+    rows = [[_range(x, symbol), TEST_NAMES[x.test], brief(x.law)] for x in result.reach.phases if x.test and x.law]
+    if {x[1] for x in rows} <= {TEST_NAMES["triangle"]}:
+        return ["Furthest reach: signed triangles, wherever every test has a law."] * bool(rows)
+    return ["Furthest reach", *[f"  {line}" for line in table([["range", "test", "law"], *rows])]]
+
+
+def _bracket_table(part: Threshold, symbol: str) -> Block:
+    rows = [[_range(x, symbol), formula(x.lower), formula(x.upper)] for x in part.brackets if x.lower or x.upper]
+    lines = table([["range", "detectable for d <<", "undetectable for d >>"], *rows])
+    return ["What is proved", *[f"  {line}" for line in lines]] * bool(rows)
+
+
+def _range(phase: ExponentRange, symbol: str) -> str:
     if phase.low == phase.high:
         return f"{symbol} = {phase.low}"
     low = f"{phase.low} {'<=' if phase.includes_low else '<'} " if phase.low.is_finite else ""

@@ -84,6 +84,7 @@ class Spectrum(Formulas, Protocol):
     def in_series(self, count: int) -> Formulas: ...  # so many terms in 1/d
     def known_density(self) -> sp.Expr | None: ...  # if it was given, or follows from symmetry
     def eigenvalues(self, factors: list[sp.Expr] | None = None) -> list[Answer]: ...
+    def weight_vanishes(self, graph: Multigraph) -> bool: ...  # by symmetry
     def block_weight(self, block: Multigraph, bits: int, enough: float = ...) -> arb: ...
     def divergence(self, n: int, bits: int) -> arb: ...  # the bound of MWX (58); it may raise OverflowError
     def sketch(self) -> Sketch: ...
@@ -127,6 +128,12 @@ class Family(Protocol):
     hint: list
 
     def at(self, x: sp.Rational) -> Balls: ...
+    def is_indicator(self) -> bool: ...  # so that tr kappa^2 is 1
+    def is_scaled(self, low: sp.Rational, high: sp.Rational) -> bool: ...  # whether x only changes K's scale there
+    def zigzag(self, x: sp.Rational) -> float: ...  # about how far a lattice moves an eigenvalue, relative to it
+    def breaks(
+        self, low: sp.Rational, high: sp.Rational, bits: int
+    ) -> list[sp.Rational]: ...  # where K changes formula
     def size(self, m: int | None, x: sp.Rational, bits: int, enough: float) -> arb: ...  # of a criterion's statistic
     def top(self, bound: int, m: int | None) -> sp.Integer: ...  # past its roots, if low degrees give none past `bound`
     def curve(self, ratio: SpectralRatio) -> Curve: ...

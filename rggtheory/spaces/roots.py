@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import sympy as sp
 
 from .. import limits, work
 from ..arithmetic.answers import Answer, shown
 from ..arithmetic.balls import ends
-from ..arithmetic.search import Root, Search
+from ..arithmetic.search import Curve, Root, Search
 from ..errors import NotAKernel
-from .protocols import Family, SpectralRatio
+from .protocols import Family, LatentSpace, Spectrum
 
 _JUMP = "the kernel changes formula there, and the criterion jumps past its bound without meeting it"
 _ZIGZAG = (
@@ -18,16 +20,21 @@ _ZIGZAG = (
 _WHOLE_BITS = 56  # so that a whole d is found exactly up to 10^16
 
 
-def largest_root(ratio: SpectralRatio, top: sp.Rational, bits: int, name: str) -> tuple[Root | None, bool]:
+def largest_root(family: Family, curve: Curve, top: sp.Rational, bits: int, name: str) -> tuple[Root | None, bool]:
     """And whether the search met a d at which K is no kernel. A root there is refused."""
-    family = ratio.families[0]
     with work.allowance(limits.SEARCH_WORK):
         family.require_somewhere()
-        search = Search(family.curve(ratio), max(bits, _WHOLE_BITS) if family.is_whole else bits, family.is_whole)
+        search = Search(curve, max(bits, _WHOLE_BITS) if family.is_whole else bits, family.is_whole)
         root = search.first_root(top, family.least)
     if refusal := search.misplaced if root is None else root.beyond:
         raise NotAKernel(f"{name} would lie where K is no kernel: {refusal}")
     return root, search.met_void
+
+
+def spectrum_at(space: LatentSpace, family: Family, x: sp.Rational, work_factor: float) -> Spectrum:
+    """For its balls."""
+    kernel = replace(family.kernel, values=(*family.kernel.values, *[(family.variable, x)] * family.varies))
+    return space.spectrum(kernel, family.d or x, False, 1, 1, work_factor, family.hint)
 
 
 def shown_root(root: Root, family: Family, digits: int) -> Answer:

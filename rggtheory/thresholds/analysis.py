@@ -10,7 +10,7 @@ from typing import TypeVar
 import sympy as sp
 
 from .. import limits, work
-from ..arithmetic.answers import Answer
+from ..arithmetic.answers import Answer, gather
 from ..asymptotics.drifting import growth
 from ..asymptotics.regimes import HUGE
 from ..errors import InputError, NotAKernel
@@ -20,11 +20,11 @@ from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel
 from ..spaces.protocols import LatentSpace
 from .at_root import AtRoot, read_at_root
-from .criteria import CRITERIA, FOUR_CYCLE, TEST, Criterion
-from .evidence import CONJECTURED, PROVED, Evidence
-from .phases import NO_KERNEL, Diagram, Phase, exponent_symbol
+from .criteria import CRITERIA, FOUR_CYCLE, SCAN, TEST, TESTS, Criterion
+from .evidence import CONJECTURED, PROVED, REFUTED, Evidence
+from .phases import NO_KERNEL, Diagram, FurthestTest, Phase, ProvedBracket, exponent_symbol, piecewise
 from .scaling import Outcome, Scaling
-from .theorems import LMSY
+from .theorems import LMSY, SIDES
 from .values import ThresholdsAtN, Value, far_constant, local_exponent
 
 R = TypeVar("R")
@@ -80,19 +80,57 @@ class Analysis:
 
     @_once
     def value(self, criterion: Criterion) -> Value:
-        found = Value(Answer(None)) if self._values is None else self._values.value(criterion)
+        if self._values is None or criterion.vanishes_on(self.space.traits):
+            return Value(Answer(None), has_no_root=self._values is not None)
+        found = self._values.value(criterion)
         return (
             found._replace(answer=Answer(sp.oo)) if found.is_endless and self.outcome(criterion).law is sp.oo else found
         )
 
     @_once
     def phases(self, criterion: Criterion) -> tuple[Phase, ...]:
-        with work.allowance(limits.LAW_WORK):
-            return () if self._diagram is None else self._diagram.phases(criterion)
+        if self._diagram is None or criterion.vanishes_on(self.space.traits):
+            return ()
+        with work.allowance(limits.LAW_WORK * (2 if criterion == TEST else 1)):
+            return self._diagram.phases(criterion)
+
+    @_once
+    def brackets(self, criterion: Criterion) -> tuple[ProvedBracket, ...]:
+        with work.allowance(2 * limits.LAW_WORK):
+            return () if self._diagram is None or criterion.name not in SIDES else self._diagram.brackets(criterion)
+
+    def bracket(self, criterion: Criterion, side: str) -> sp.Expr | None:
+        """Its lower or its upper end."""
+        if self.symbol is None:
+            return getattr(self.evidence(criterion), side)
+        return piecewise(self.brackets(criterion), side, self.symbol)
+
+    @cached_property
+    def furthest_tests(self) -> tuple[FurthestTest, ...]:
+        with work.allowance(2 * limits.LAW_WORK):
+            return () if self._diagram is None else self._diagram.furthest_tests()
+
+    @cached_property
+    def furthest_test(self) -> str | None:
+        """In the limit if every order is known, and else at n."""
+        if self.symbol is not None:
+            tests = {x.test for x in self.furthest_tests if x.law is not None}
+            return tests.pop() if len(tests) == 1 else None
+        if test := self.scaling.furthest_test():
+            return test
+        values = {name: self.value(x) for name, x in TESTS.items() if x != SCAN or self.scaling.may_scan()}
+        if any(x.root is None and not x.has_no_root for x in values.values()):
+            return None
+        return max(values, key=lambda name: root.d.mid() if (root := values[name].root) else 0)
+
+    def furthest_law(self) -> sp.Expr | None:
+        if self.symbol is not None:
+            return piecewise(self.furthest_tests, "law", self.symbol)
+        return self.furthest_test and self.outcome(TESTS[self.furthest_test]).law
 
     @_once
     def outcome(self, criterion: Criterion) -> Outcome:
-        if self.symbol is not None:
+        if self.symbol is not None and not criterion.vanishes_on(self.space.traits):
             return self._piecewise(criterion)
         outcome = self.scaling.outcome(criterion)
         if outcome.law is None and outcome.size is not None and outcome.size[1] == 0 and not self.kernel.parameters:
@@ -103,19 +141,18 @@ class Analysis:
 
     def _piecewise(self, criterion: Criterion) -> Outcome:
         phases = [phase for phase in self.phases(criterion) if phase.reason != NO_KERNEL]
-        cases = [(phase.law, phase.condition(self.symbol)) for phase in phases if phase.law is not None]
-        if not cases:
+        if (law := piecewise(phases, "law", self.symbol)) is None:
             reason = phases[0].reason if phases else f"no value of {self.symbol} gives a kernel with a law"
             return Outcome(reason=reason)
         degrees = {phase.degree for phase in phases if phase.law is not None}
-        return Outcome(sp.Piecewise(*cases, evaluate=False), None, degrees.pop() if len(degrees) == 1 else None)
+        return Outcome(law, None, degrees.pop() if len(degrees) == 1 else None)
 
     @_once
     def evidence(self, criterion: Criterion) -> Evidence:
         if self.symbol is None:
             return self.scaling.evidence(criterion)
         statuses = {phase.status for phase in self.phases(criterion) if phase.reason != NO_KERNEL}
-        return Evidence(PROVED if statuses == {PROVED} else CONJECTURED)
+        return Evidence(PROVED if statuses == {PROVED} else REFUTED if statuses == {REFUTED} else CONJECTURED)
 
     @_once
     def local_exponent(self, criterion: Criterion) -> sp.Expr | None:
@@ -129,6 +166,7 @@ class Analysis:
         if not self.free:
             return ()
         for criterion in CRITERIA:
+            self.outcome(criterion)
             self.evidence(criterion)
         return self.scaling.assumptions() if self._diagram is None else tuple(self._diagram.assumptions)
 
@@ -163,7 +201,7 @@ class Analysis:
     def at_the_root(self) -> AtRoot:
         root = self.value(TEST).root
         if root is not None and self._values and (root.d.is_exact() or not self._values.family.is_whole):
-            degree = max(_SHOWN_DEGREES, root.degree if root.degree <= _MOST_SHOWN_DEGREES else 0)
+            degree = max(_SHOWN_DEGREES, k if (k := root.degree or 0) <= _MOST_SHOWN_DEGREES else 0)
             with suppress(InputError):  # the root's error may reach past where K is a kernel
                 return read_at_root(self.space, self.given.at(N, sp.Integer(self.n)), root, degree, self.digits)
         return AtRoot()
@@ -184,13 +222,20 @@ class Analysis:
             return None
         return cycles.root is not None and (triangles.root is None or cycles.root.d.mid() > triangles.root.d.mid())
 
+    def _remarked(self) -> list[Criterion]:
+        """The scan's constant means little, so it is spoken of only where it leads."""
+        return [x for x in CRITERIA if x != SCAN or self.symbol is None and self.furthest_test == "scan"]
+
     def notes(self) -> list[str]:
         notes = check_kernel(self.kernel) if self._values is None else list(self._values.notes)
         if self.n is not None and self.free:
             notes.append(f"values need a number for {', '.join(map(str, self.free))}: set each, or give a density")
         for criterion in CRITERIA:
-            notes += self._remarks(criterion)
-        if any((law := self.outcome(criterion).law) is not None and law.has(sp.Float) for criterion in CRITERIA):
+            notes += gather([(criterion.name, self.value(criterion).answer)])
+            notes += self._remarks(criterion) if criterion in self._remarked() else []
+        if any(
+            (law := self.outcome(criterion).law) is not None and law.has(sp.Float) for criterion in self._remarked()
+        ):
             notes.append("a decimal constant in a law has no closed form here, and shows the digits that are known")
         if any(x.applies and x.source == LMSY for x in self.evidence(TEST).checks) or self._has_sparse_phase:
             notes.append("a preprint, arXiv:2610.08517, claims the sharp law for hard(p) with p >= n^(-1 + delta)")
@@ -201,8 +246,7 @@ class Analysis:
         return self.kernel.hard_density is not None and self.symbol is not None and "spherical" in self.space.traits
 
     def _remarks(self, criterion: Criterion) -> list[str]:
-        (value, remark, _), law = self.value(criterion).answer, self.outcome(criterion).law
-        notes = [f"{criterion.name}: {remark}"] if remark else []
+        value, law, notes = self.value(criterion).answer.value, self.outcome(criterion).law, []
         ratio = None if value in (None, sp.oo) or law in (None, sp.oo) else value / decimal_of(law.subs(N, self.n), 8)
         if ratio is not None and not 0.5 <= ratio <= 2:
             notes.append(f"{criterion.name} is {ratio.evalf(2)} times its law here: the limit has not set in at this n")

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import sympy as sp
 
 from ..asymptotics.drifting import growth
-from ..asymptotics.regimes import HUGE
+from ..asymptotics.regimes import BOUNDED, HUGE
 from ..results import Result
+from .arguments import OWN
 from .hypotheses import Facts
-from .theorems import SIDES, THEOREMS, UNDETECTABLE, ProvedOrder, Theorem
+from .theorems import PUBLISHED, SIDES, UNDETECTABLE, ProvedOrder, Theorem
 
-PROVED, CONJECTURED = "proved", "conjectured"
+PROVED, CONJECTURED, REFUTED = "proved", "conjectured", "refuted"
 POLYLOG = sp.Symbol("polylog")
 
 
@@ -41,34 +42,45 @@ class Evidence(NamedTuple):
     lower: sp.Expr | None = None
     upper: sp.Expr | None = None
     checks: tuple[TheoremCheck, ...] = ()
+    refuted_by: str | None = None
 
 
-def status(facts: Facts, name: str) -> str:
+def status(facts: Facts, name: str, is_bounded: bool) -> str:
     """Proved if, on each side, a theorem that applies reaches the law. The converse is asked first: it is cheaper."""
-    if name not in SIDES or facts.size is None:
+    if name not in SIDES:
         return CONJECTURED
-    target = ProvedOrder(facts.size)
 
     def reaches(theorem: Theorem, side: str) -> bool:
-        return side in theorem.sides and not _failure(theorem, side, facts) and theorem.reach(facts) == target
+        return side in theorem.sides and not theorem.failure(side, facts) and theorem.reach(facts) == (facts.size, True)
 
     sides = SIDES[name][:1] if facts.size == HUGE else SIDES[name][::-1]  # nothing lies above every d
-    is_proved = all(any(reaches(theorem, side) for theorem in _about(facts, name)) for side in sides)
-    return PROVED if is_proved else CONJECTURED
+    if facts.size and all(any(reaches(theorem, side) for theorem in _about(facts, name)) for side in sides):
+        return PROVED
+    return REFUTED if _refutation(facts, name, is_bounded) else CONJECTURED
 
 
-def weigh(facts: Facts, name: str) -> Evidence:
+def _refutation(facts: Facts, name: str, is_bounded: bool) -> str | None:
+    """The source by which another test detects at the largest order of d, if that passes the law's."""
+    if (size := BOUNDED if is_bounded else facts.size) is None:
+        return None
+    found = {x.source: x.furthest(facts) or BOUNDED for x in _about(facts, name) if x.furthest}
+    return max((source for source in found if found[source] > size), key=found.__getitem__, default=None)
+
+
+def weigh(facts: Facts, name: str, is_bounded: bool) -> Evidence:
     if name not in SIDES:
         return Evidence()
     results = [_check(theorem, facts) for theorem in _about(facts, name)]
     below, above = ([reach for check, reach in results if reach and side in check.sides] for side in SIDES[name])
     lower = max(below, default=None)
-    upper = min(above, default=None, key=lambda reach: (reach.size, not reach.sharp))
+    upper = min(above, default=None, key=lambda reach: (reach.size[0], not reach.sharp, reach.size[1]))
+    verdict = status(facts, name, is_bounded)
     return Evidence(
-        status(facts, name),
+        verdict,
         lower and growth(lower.size),
         upper and _order(upper, (UNDETECTABLE,)),
         tuple(check for check, _ in results),
+        _refutation(facts, name, is_bounded) if verdict == REFUTED else None,
     )
 
 
@@ -76,16 +88,8 @@ def _order(reach: ProvedOrder, sides: tuple[str, ...]) -> sp.Expr:
     return growth(reach.size) * (POLYLOG if sides == (UNDETECTABLE,) and not reach.sharp else 1)
 
 
-def _failure(theorem: Theorem, side: str, facts: Facts) -> tuple[str, str] | None:
-    """The first hypothesis of this side's claim that is not met, and why."""
-    for hypothesis in theorem.hypotheses:
-        if hypothesis.side in (None, side) and (reason := facts.failure(hypothesis.statement, hypothesis.failure)):
-            return hypothesis.statement, reason
-    return None
-
-
 def _check(theorem: Theorem, facts: Facts) -> tuple[TheoremCheck, ProvedOrder | None]:
-    failures = {side: _failure(theorem, side, facts) for side in theorem.sides}
+    failures = {side: theorem.failure(side, facts) for side in theorem.sides}
     sides, reach = tuple(side for side, failure in failures.items() if failure is None), None
     failed, reason = next(filter(None, reversed(failures.values())), (None, None))
     order = _order(reach := theorem.reach(facts), theorem.sides) if sides else None
@@ -97,4 +101,8 @@ def _check(theorem: Theorem, facts: Facts) -> tuple[TheoremCheck, ProvedOrder | 
 
 
 def _about(facts: Facts, name: str) -> list[Theorem]:
-    return [x for x in THEOREMS if x.trait in facts.traits and (x.sides[0] in SIDES["d_test"]) == (name == "d_test")]
+    return [
+        x
+        for x in (*PUBLISHED, *OWN)
+        if x.trait in facts.traits and (x.sides[0] in SIDES["d_test"]) == (name == "d_test")
+    ]

@@ -5,25 +5,39 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sp
 from gmpy2 import mpq
 
-from ..asymptotics.coefficients import plain_symbols, positive_symbols
+from ..asymptotics.coefficients import Coefficients, plain_symbols, positive_symbols
 from ..asymptotics.drifting import growth
 from ..asymptotics.limit import Limit
 from ..asymptotics.limit_spectrum import LimitSpectrum, NotAProbability
 from ..asymptotics.regimes import BOUNDED, HUGE, UNIT, Monomial, NoLaw, Regime, Size, descending
-from ..asymptotics.series import Series, TooShallow
+from ..asymptotics.series import TooShallow
 from ..errors import InputError
+from ..formulas.cuts import CENTRE, compare
 from ..formulas.field import Field
 from ..formulas.guarded import substitute
 from ..formulas.pieces import is_smooth_as_written
 from ..formulas.polynomials import degree
-from ..formulas.symbols import D, N, Sigmoid, Switch, T, as_sigmoid, elementary, probit, wave_arguments
+from ..formulas.symbols import (
+    D,
+    N,
+    Sigmoid,
+    Switch,
+    T,
+    as_sigmoid,
+    elementary,
+    nodes,
+    probit,
+    wave_arguments,
+    with_cases,
+)
 from ..kernels.bounds import Verdict
 from ..kernels.kernel import Kernel
+from .criteria import Criterion
 
 N_CUBED: Size = (mpq(3), mpq(0))
 _PAST_N_CUBED: Size = (mpq(25, 8), mpq(0))
@@ -59,12 +73,34 @@ def bounded_away(kernel: Kernel) -> str:
     return ["K could not be shown to stay away from 0 and 1", "K reaches 0 or 1", ""][verdict]
 
 
-class Facts:
-    """`size` is that of the threshold, if it is known."""
+def smooth_near_zero(kernel: Kernel, field: Coefficients) -> str:
+    """And strictly between 0 and 1 there."""
+    if kernel.symbols or kernel.hard_density is not None:
+        formula, failure = kernel.formula, smooth(kernel)
+    else:
+        piece = next((x for x in kernel.typical.pieces if compare(x.low, CENTRE) < 0 < compare(x.high, CENTRE)), None)
+        formula, failure = (kernel.formula, "K changes formula at t = 0") if piece is None else (piece.formula, "")
+    if failure:
+        return failure
+    level = positive_symbols(substitute(formula, {T: sp.S.Zero}), kernel.parameters)
+    return "" if field.sign(level) > 0 < field.sign(1 - level) else "K(0) is 0 or 1"
 
-    def __init__(self, traits: frozenset[str], limit: Limit, size: Size | None, is_calibrated: bool) -> None:
-        self.limit, self.kernel, self.size, self.is_calibrated = limit, limit.kernel, size, is_calibrated
-        self.traits = traits
+
+class Facts:
+    """`size_of` gives the size of each threshold, if that is known, and `size` is that of the one in question."""
+
+    def __init__(
+        self,
+        traits: frozenset[str],
+        limit: Limit,
+        size_of: Callable[[Criterion], Size | None],
+        criterion: Criterion,
+        is_calibrated: bool,
+        about: Callable[[Kernel], Facts],
+    ) -> None:
+        self.limit, self.kernel, self.size, self.is_calibrated = limit, limit.kernel, size_of(criterion), is_calibrated
+        self.traits, self.size_of, self.about = traits, size_of, about  # the last gives those of another kernel
+        self.memory: dict[object, Any] = {}
         self._failures: dict[Callable[[Facts], str], str] = {}
 
     def failure(self, statement: str, test: Callable[[Facts], str]) -> str:
@@ -83,7 +119,7 @@ class Facts:
         return f"K depends on {' and '.join(held)}" if held else ""
 
     def sloped(self, kernel: Kernel) -> str:
-        formula = kernel.formula if kernel.symbols else kernel.typical.pieces[0].formula
+        formula = kernel.formula if kernel.symbols else kernel.typical.folds[0].right
         slope = positive_symbols(elementary(formula.diff(T).xreplace({T: sp.S.Zero})), kernel.parameters)
         return "" if self.limit.field.sign(slope) else "K'(0) = 0"
 
@@ -165,8 +201,7 @@ class Facts:
         p, r = self.line
         if self.limit.parameters:
             return "that depends on the parameters"
-        signs = [self.limit.leading(x, Regime(N_CUBED)) for x in (r, sp.S.Half - p, p - r)]
-        sides = [self.limit.field.sign_of(x.lead.coefficient) if x.terms else 0 for x in signs]
+        sides = [self.sign(x) for x in (r, sp.S.Half - p, p - r)]
         return "" if sides[0] > 0 and sides[1] > 0 and sides[2] >= 0 else "r or p is outside that range"
 
     @cached_property
@@ -178,10 +213,10 @@ class Facts:
     @cached_property
     def _unfixed_density(self) -> bool:
         for regime in between(HUGE, N_CUBED):
-            if self.limit.decide(regime, _variance) != UNIT:
+            if self.limit.decide(regime, rarity) != UNIT:
                 return True
             is_tied = regime.size is not HUGE and self.limit.ties(regime.size)
-            if is_tied and set(self.limit.on_boundary(regime.size, _variance)) != {UNIT}:
+            if is_tied and set(self.limit.on_boundary(regime.size, rarity)) != {UNIT}:
                 return True
         return False
 
@@ -193,6 +228,21 @@ class Facts:
         """A formula with no wave turns a bounded number of times, whatever n and d are (Khovanskii)."""
         is_steady = all(degree(x) is not None and not x.has(N, D) for x in wave_arguments(self.kernel.formula))
         return "" if is_steady else "K may swing without bound"
+
+    @cached_property
+    def noise(self) -> sp.Expr | None:
+        """q, if K is (1 - q)/2 + q hard(1/2), with q a function of n."""
+        steps, formula = nodes(self.kernel.formula, Switch), self.kernel.formula
+        if {x.args[0] for x in steps} != {T} or formula.has(D) or self.is_calibrated:
+            return None
+        low, high = (with_cases(formula, {T: place}) for place in (1, 3))
+        is_noisy = not (low.has(T) or high.has(T)) and sp.expand(low + high) == 1
+        return high - low if is_noisy and self.sign(high - low) > 0 else None
+
+    def sign(self, formula: sp.Expr) -> int:
+        """Of a formula in n, as n grows."""
+        series = self.limit.leading(formula, Regime(N_CUBED))
+        return self.limit.field.sign_of(series.lead.coefficient) if series.size else 0
 
     def hard_fixed(self) -> str:
         if self.kernel.hard_density is None and not self._is_hemisphere():
@@ -211,39 +261,6 @@ class Facts:
         p = self.kernel.hard_density
         return BOUNDED if p is None or p.has(D) or not p.has(N) else self.order(p)
 
-    @cached_property
-    def triangle_reach(self) -> Size | None:
-        """The size below which, all the way down, mean^2 >> variance for signed triangles."""
-        reach, above = self.size, None
-        for regime in descending(self.size) if self.size is not None else []:
-            try:
-                found = self.limit.decide(regime, _triangles)
-            except NoLaw:
-                found = None
-            if found is None:
-                reach = regime.floor
-            elif above is not None and not self._triangles_cross(above, found, regime.size):
-                reach = regime.size
-            above = found
-        return reach if above is not None else None
-
-    def _triangles_cross(self, above: _Triangles, below: _Triangles, size: Size) -> bool:
-        """Whether they detect on the boundary between two regimes too, where terms of tr kappa^3 may cancel."""
-        if above.side != below.side or not all(x.at(size) > BOUNDED for x in above.ratios):
-            return False
-        is_firm = above.third.leads_at(size) or above.rare == below.rare == UNIT and self._is_monotone
-        try:
-            return is_firm and not self.limit.ties(size) or None not in self.limit.on_boundary(size, _triangles)
-        except NoLaw:
-            return False
-
-    @cached_property
-    def _is_monotone(self) -> bool:
-        """Then degree 1 holds a share of the energy that no other can cancel."""
-        formula = positive_symbols(self.limit.formula, [N, D]).xreplace({T: (t := sp.Dummy(real=True))})
-        slope = formula.diff(t)
-        return not formula.has(Switch) and bool(slope.is_positive or slope.is_negative)
-
     def polynomial(self) -> str:
         if self.is_calibrated or degree(self.kernel.formula) is None:
             return "K is not a polynomial"
@@ -260,15 +277,19 @@ class Facts:
                 found[power] = field.expression(ratio) if varies else sp.S.One
         return found
 
+    def polynomial_scale(self, regime: Regime) -> Monomial:
+        """The order of r = max |b_l|^(1/l)."""
+        deviation = self.limit.decide(regime, rarity).power(_HALF)
+        orders = {power: self.limit.leading(x, regime).size for power, x in self._coefficients.items()}
+        return regime.largest(*[x.over(deviation).power(mpq(1, power)) for power, x in orders.items() if x]) or UNIT
+
     @cached_property
     def polynomial_reach(self) -> tuple[Size, bool]:
         """The size above which d >> n^(3/4) r^(3/2) for r = max |b_l|^(1/l); and whether r << d^(1/3) there."""
         for regime in descending(HUGE):
             if regime.size is not HUGE and self.limit.ties(regime.size):
                 return regime.size, False
-            deviation = self.limit.decide(regime, _variance).power(_HALF)
-            orders = {power: self.limit.leading(x, regime).size for power, x in self._coefficients.items()}
-            r = regime.largest(*[x.over(deviation).power(mpq(1, power)) for power, x in orders.items() if x]) or UNIT
+            r = self.polynomial_scale(regime)
             is_moderate = regime.size is HUGE or r.at(regime.size)[0] < max(regime.size[0] / 3, mpq(1, 10**9))
             if regime.compare(r.power(mpq(3, 2)).times(Monomial(mpq(-1), mpq(3, 4)))) >= 0:
                 return regime.size, regime.size is not HUGE and is_moderate
@@ -301,33 +322,9 @@ def course(limit: Limit, formula: sp.Expr, top: Size, bottom: Size, mark: Monomi
         raise NoLaw("the kernel's terms tie at some scale of d")
 
 
-def _variance(spectrum: LimitSpectrum) -> Monomial:
+def rarity(spectrum: LimitSpectrum) -> Monomial:
     """The order of p(1 - p), which is that of min(p, 1 - p)."""
     p, q = (x.settled().lead for x in (spectrum.density, -spectrum.density + 1))
     if min(spectrum.space.field.sign_of(x.coefficient) for x in (p, q)) < 0:
         raise NotAProbability("the edge density is not between 0 and 1")
     return p.monomial.times(q.monomial)
-
-
-class _Triangles(NamedTuple):
-    """tr kappa^3 and its sign; the order of min(p, 1 - p); and the squared mean over each term of the variance."""
-
-    third: Series
-    side: int
-    rare: Monomial
-    ratios: tuple[Monomial, ...]
-
-
-def _triangles(spectrum: LimitSpectrum) -> _Triangles | None:
-    """None unless the squared mean of the count outgrows each term of its variance."""
-    series, fourth, rare = spectrum.trace(3).settled(), spectrum.trace(4).size, _variance(spectrum)
-    if series.size is None:
-        return None
-    third, coefficient = series.lead
-    ratios = (
-        third.power(2).times(Monomial(n=mpq(3))),
-        third.times(rare.power(mpq(3, 2))).times(Monomial(n=mpq(3))),
-        third.power(2).times(rare).over(fourth or UNIT).times(Monomial(n=mpq(2))),
-    )
-    detects = [spectrum.space.regime.compare(ratio) > 0 for ratio in ratios]
-    return _Triangles(series, spectrum.space.field.sign_of(coefficient), rare, ratios) if all(detects) else None

@@ -17,6 +17,8 @@ from .laws import Bounded, Law
 def logarithmic_law(limit: Limit, criterion: Criterion) -> Law | None:
     """None if the kernel is of neither kind."""
     p = limit.kernel.hard_density
+    if criterion.graph is not None or criterion.is_scan and p is not None:
+        return None
     if p is None:
         return None if limit.kernel.symbols & {N, D} or not limit.names_degrees else _far_cap(limit, criterion)
     for side, rare in ((1, p), (-1, 1 - p)) if not p.has(D) else ():
@@ -30,10 +32,10 @@ def _constant_degree(limit: Limit, rare: Series, side: int, criterion: Criterion
     """hard(c/n), or hard(1 - c/n) if the side is -1.
 
     With z^2 = 2 log n, the degrees sum to tr kappa^m = p^(m/2) (exp(y) - 1), where y = z^m / d^(m/2 - 1); for the
-    complement the signs of tr kappa^3 alternate. And n lambda_1^2 = c tau^2, at the cutoff with P(T > tau) = p.
+    complement the signs of an odd trace alternate. And n lambda_1^2 = c tau^2, at the cutoff with P(T > tau) = p.
     """
     m, c = criterion.trace, limit.field.expression(rare.lead.coefficient)
-    if m is None or m == 3 and side < 0:
+    if m is None or m % 2 and side < 0:
         _require_supercritical(limit, criterion, c, side, is_exact=rare.error is None and len(rare.terms) == 1)
     if m is None:
         return Law(2 / sp.log(sp.together(1 / limit.cycle_chance(1 / sp.sqrt(c), 1))), (mpq(0), mpq(1)), 1)
@@ -69,7 +71,11 @@ def _far_cap(limit: Limit, criterion: Criterion) -> Law | None:
     tau, m = side * first.cut.exact, criterion.trace
     limit.field.sign(limit.with_signs(1 - tau))  # recorded, if it is an assumption
     edge = limit.cycle_chance(tau, 1)
-    rate = edge**3 if m == 3 and side < 0 else limit.cycle_chance(tau, m or 1)
+    if m is not None and m > 4:
+        raise NoLaw("it falls exponentially in d, at a rate that is known only for triangles and 4-cycles")
+    if criterion.is_scan and level in (0, 1):  # tr kappa^2 then falls no faster than a power of d
+        return Law(sp.S.One, (mpq(1), mpq(0)), None) if limit.kernel.is_indicator else None
+    rate = edge**3 if m == 3 and side < 0 else limit.cycle_chance(tau, m if m in (3, 4) else 1)
     if level in (0, 1):  # p(1 - p) falls like edge^(d/2) too
         rate /= edge ** sp.Rational(m or 1, 2)
     return Law(

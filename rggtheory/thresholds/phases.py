@@ -6,9 +6,11 @@ ranges are walked upwards, the points between them are derived on their own, and
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import dataclasses
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import sympy as sp
 from gmpy2 import mpq
@@ -23,8 +25,9 @@ from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel
 from ..results import Result
 from ..spaces.protocols import LatentSpace
-from .criteria import Criterion
-from .scaling import Outcome, Scaling, check_in_the_limit
+from .criteria import TEST, TESTS, Criterion
+from .evidence import REFUTED
+from .scaling import Scaling, check_in_the_limit
 
 _EDGE = mpq(1000)  # stands for infinity
 _PHASE_COST = 20_000  # microseconds, for the algebra around the expansions
@@ -32,19 +35,11 @@ NO_KERNEL = "K is no kernel"
 
 
 @dataclass(frozen=True)
-class Phase(Result):
-    """On this range of the exponent, the threshold is `law`, of order n^exponent (log n)^log_exponent."""
-
+class ExponentRange(Result):
     low: sp.Expr
     high: sp.Expr
     includes_low: bool
     includes_high: bool
-    exponent: sp.Expr | None
-    log_exponent: sp.Expr | None
-    law: sp.Expr | None
-    degree: int | None
-    status: str | None
-    reason: str | None
 
     def condition(self, symbol: sp.Symbol) -> sp.Basic:
         if self.low == self.high:
@@ -52,6 +47,48 @@ class Phase(Result):
         above = (sp.Ge if self.includes_low else sp.Gt)(symbol, self.low) if self.low.is_finite else True
         below = (sp.Le if self.includes_high else sp.Lt)(symbol, self.high) if self.high.is_finite else True
         return sp.And(above, below)
+
+
+@dataclass(frozen=True)
+class Phase(ExponentRange):
+    """On this range of the exponent, the threshold is `law`, of order n^exponent (log n)^log_exponent."""
+
+    exponent: sp.Expr | None
+    log_exponent: sp.Expr | None
+    law: sp.Expr | None
+    degree: int | None
+    status: str | None
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class ProvedBracket(ExponentRange):
+    """On this range of the exponent, the critical dimension is proved to be of an order from `lower` to `upper`."""
+
+    lower: sp.Expr | None
+    upper: sp.Expr | None
+
+
+@dataclass(frozen=True)
+class FurthestTest(ExponentRange):
+    """On this range of the exponent, `test` reaches furthest, by the `law`."""
+
+    test: str | None
+    law: sp.Expr | None
+
+
+class _Question(NamedTuple):
+    """`answer` gives a row's fields after its range: from a kernel's laws, or from why there are none."""
+
+    row: type
+    criterion: Criterion
+    answer: Callable[[Scaling], tuple]
+    blank: Callable[[str], tuple]
+
+
+def piecewise(rows: Sequence[ExponentRange], key: str, symbol: sp.Symbol) -> sp.Expr | None:
+    cases = [(getattr(row, key), row.condition(symbol)) for row in rows if getattr(row, key) is not None]
+    return sp.Piecewise(*cases, evaluate=False) if cases else None
 
 
 def exponent_symbol(kernel: Kernel) -> sp.Symbol | None:
@@ -82,41 +119,60 @@ class Diagram:
         self.space, self.kernel, self.symbol, self.digits = space, kernel, symbol, digits
         self.field = Coefficients(kernel.formula, symbol, spare=64)  # one for all, as phases share most of their work
         self.assumptions: dict[str, None] = {}
+        self._points: dict[sp.Rational, Scaling] = {}
 
     def phases(self, criterion: Criterion) -> tuple[Phase, ...]:
-        merged: list[Phase] = []
-        for phase in self._walk(criterion):
-            joined = self._joined(merged[-1], phase) if merged else None
-            merged[len(merged) - (joined is not None) :] = [joined or phase]
+        def blank(reason: str) -> tuple:
+            return None, None, None, None, None, reason
+
+        return self._rows(_Question(Phase, criterion, lambda scaling: self._phase(scaling, criterion), blank))
+
+    def brackets(self, criterion: Criterion) -> tuple[ProvedBracket, ...]:
+        return self._rows(
+            _Question(ProvedBracket, criterion, lambda x: x.evidence(criterion)[1:3], lambda _: (None, None))
+        )
+
+    def furthest_tests(self) -> tuple[FurthestTest, ...]:
+        def answer(scaling: Scaling) -> tuple:
+            return (test := scaling.furthest_test()), test and scaling.outcome(TESTS[test]).law
+
+        return self._rows(_Question(FurthestTest, TEST, answer, lambda _: (None, None)))
+
+    def _rows(self, question: _Question) -> tuple:
+        merged: list[ExponentRange] = []
+        for row in self._walk(question):
+            joined = self._joined(merged[-1], row) if merged else None
+            merged[len(merged) - (joined is not None) :] = [joined or row]
         return tuple(merged)
 
-    def _walk(self, criterion: Criterion) -> Iterator[Phase]:
+    def _walk(self, question: _Question) -> Iterator[ExponentRange]:
         start = -_EDGE
         while True:
             drift = Drift(self.symbol, start, _EDGE)
             try:
-                phase = self._range(criterion, drift)
-                point = None if drift.limit == _EDGE else self._point(criterion, as_formula(drift.limit))
+                fields = self._range(question, drift)
+                end = as_formula(drift.limit)
+                point = None if drift.limit == _EDGE else self._point(question, end)
                 spend(_PHASE_COST)
             except NoLaw as cause:
                 reason = f"not derived, as {cause}: set {self.symbol} to a number"
-                yield self._phase(_end(start), sp.oo, Outcome(reason=reason), "", None)
+                yield question.row(_end(start), sp.oo, False, False, *question.blank(reason))
                 return
-            yield phase
+            yield question.row(_end(start), _end(drift.limit), False, False, *fields)
             if point is None:
                 return
-            yield point
+            yield question.row(end, end, True, True, *point)
             start = drift.limit
 
-    def _range(self, criterion: Criterion, drift: Drift) -> Phase:
-        scaling = Scaling(self.space, self.kernel, self.digits, drift, self.field)
+    def _range(self, question: _Question, drift: Drift) -> tuple:
+        scaling, criterion = Scaling(self.space, self.kernel, self.digits, drift, self.field), question.criterion
         if not self._is_kernel_somewhere(scaling, criterion, drift):  # its expansions might never end
-            return self._phase(_end(drift.start), _end(drift.limit), Outcome(is_void=True), "", None)
-        outcome, status = scaling.outcome(criterion), scaling.status(criterion)
+            return question.blank(NO_KERNEL)
+        outcome, fields = scaling.outcome(criterion), question.answer(scaling)
         self._rank(scaling, Regime(outcome.size or (mpq(1), mpq(0))))
-        if not outcome.is_void and not self._is_kernel(_inside(drift), None if outcome.size == HUGE else outcome.size):
-            outcome = Outcome(is_void=True)
-        return self._phase(_end(drift.start), _end(drift.limit), outcome, status, scaling)
+        if outcome.is_void or not self._is_kernel(_inside(drift), None if outcome.size == HUGE else outcome.size):
+            return question.blank(NO_KERNEL)
+        return self._assuming(scaling, criterion, fields)
 
     def _rank(self, scaling: Scaling, regime: Regime) -> None:
         """Whether K stays in [0, 1] can change only where the ranking of its terms at a fixed t does."""
@@ -139,35 +195,43 @@ class Diagram:
             return False
         return True
 
-    def _point(self, criterion: Criterion, value: sp.Rational) -> Phase:
+    def _point(self, question: _Question, value: sp.Rational) -> tuple:
         try:
-            scaling = Scaling(self.space, self.kernel.at(self.symbol, value), self.digits, field=self.field)
-            if not scaling.kernel.symbols:
-                check_kernel(scaling.kernel)
-            elif D not in scaling.kernel.symbols:
-                check_in_the_limit(scaling.kernel, BOUNDED, None)
+            if value not in self._points:
+                scaling = Scaling(self.space, self.kernel.at(self.symbol, value), self.digits, field=self.field)
+                if not scaling.kernel.symbols:
+                    check_kernel(scaling.kernel)
+                elif D not in scaling.kernel.symbols:
+                    check_in_the_limit(scaling.kernel, BOUNDED, None)
+                self._points[value] = scaling
         except NotAKernel:
-            return self._phase(value, value, Outcome(is_void=True), "", None)
-        return self._phase(value, value, scaling.outcome(criterion), scaling.status(criterion), scaling)
+            return question.blank(NO_KERNEL)
+        if (scaling := self._points[value]).outcome(question.criterion).is_void:
+            return question.blank(NO_KERNEL)
+        return self._assuming(scaling, question.criterion, question.answer(scaling))
 
-    def _phase(self, low: sp.Expr, high: sp.Expr, outcome: Outcome, status: str, scaling: Scaling | None) -> Phase:
-        ends = (low, high, low == high, low == high)
-        if outcome.size is None or scaling is None:
+    def _assuming(self, scaling: Scaling, criterion: Criterion, fields: tuple) -> tuple:
+        if scaling.outcome(criterion).size is not None:
+            self.assumptions.update(dict.fromkeys(scaling.assumptions()))
+        return fields
+
+    def _phase(self, scaling: Scaling, criterion: Criterion) -> tuple:
+        outcome, status = scaling.outcome(criterion), scaling.status(criterion)
+        if outcome.size is None:
             zero = sp.S.Zero if outcome.is_bounded else None
-            return Phase(*ends, zero, zero, None, None, None, NO_KERNEL if outcome.is_void else outcome.reason)
-        self.assumptions.update(dict.fromkeys(scaling.assumptions()))
+            return zero, zero, None, None, status if status == REFUTED else None, outcome.reason
         exponent, log_exponent = (sp.oo, sp.S.Zero) if outcome.size == HUGE else map(as_formula, outcome.size)
-        return Phase(*ends, exponent, log_exponent, outcome.law, outcome.degree, status, outcome.reason)
+        return exponent, log_exponent, outcome.law, outcome.degree, status, outcome.reason
 
-    def _joined(self, first: Phase, second: Phase) -> Phase | None:
-        """One phase for both, if one's formula gives the other's."""
+    def _joined(self, first: ExponentRange, second: ExponentRange) -> ExponentRange | None:
+        """One row for both, if one's formulas give the other's."""
         point, whole = (first, second) if first.low == first.high else (second, first)
         there = {self.symbol: point.low} if point.low == point.high else {}
-        law = whole.law and whole.law.xreplace(there)
-        if (first.status, first.reason, first.degree) != (second.status, second.reason, second.degree):
-            return None
-        if law != point.law and (law is None or point.law is None or not _is_one(law / point.law)):
-            return None
+        for key in [x.name for x in dataclasses.fields(first)[4:] if not x.name.endswith("exponent")]:
+            x, y = getattr(whole, key), getattr(point, key)
+            is_formula = isinstance(x, sp.Expr) and isinstance(y, sp.Expr)
+            if x != y and not (is_formula and _is_one(x.xreplace(there) / y)):
+                return None
         return replace(
             whole, low=first.low, includes_low=first.includes_low, high=second.high, includes_high=second.includes_high
         )

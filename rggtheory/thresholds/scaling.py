@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import sympy as sp
 from flint import arb
+from gmpy2 import mpq
 
 from .. import limits, work
 from ..arithmetic.balls import as_fraction
@@ -19,7 +20,7 @@ from ..asymptotics.layered import TaylorCoefficient
 from ..asymptotics.limit import Limit
 from ..asymptotics.limit_spectrum import LimitSpectrum, NotAProbability
 from ..asymptotics.normal_means import MOST_DIGITS, NormalMean
-from ..asymptotics.regimes import HUGE, Monomial, NoLaw, Regime, Size
+from ..asymptotics.regimes import BOUNDED, HUGE, UNIT, Monomial, NoLaw, Regime, Size
 from ..asymptotics.series import Series, TooShallow
 from ..asymptotics.sparse import GROWTH
 from ..errors import NotAKernel
@@ -28,9 +29,9 @@ from ..formulas.symbols import D, N, elementary
 from ..kernels.kernel import Kernel, probability
 from ..spaces.protocols import LatentSpace
 from .calibrated import limiting_kernel
-from .criteria import ESTIMATION, TEST, Criterion
+from .criteria import ESTIMATION, SCAN, TEST, TESTS, Criterion
 from .evidence import CONJECTURED, Evidence, status, weigh
-from .hypotheses import Facts
+from .hypotheses import Facts, rarity
 from .laws import Bounded, LargestRoot, Law, balance, derive
 from .logarithmic import logarithmic_law
 
@@ -83,26 +84,42 @@ class Scaling:
                 self._outcomes[criterion] = Outcome(None, None, None, str(reason), isinstance(reason, Bounded), is_void)
         return self._outcomes[criterion]
 
-    @work.allowance(limits.LAW_WORK)
+    @work.allowance(2 * limits.LAW_WORK)
     def evidence(self, criterion: Criterion) -> Evidence:
         facts = self._facts(criterion)
-        return Evidence() if facts is None else weigh(facts, criterion.name)
+        return Evidence() if facts is None else weigh(facts, criterion.name, self.outcome(criterion).is_bounded)
 
-    @work.allowance(limits.LAW_WORK)
+    @work.allowance(2 * limits.LAW_WORK)
     def status(self, criterion: Criterion) -> str:
         """That of `evidence`, without the theorems that cannot change it."""
         facts = self._facts(criterion)
-        return CONJECTURED if facts is None else status(facts, criterion.name)
+        return CONJECTURED if facts is None else status(facts, criterion.name, self.outcome(criterion).is_bounded)
 
     def _facts(self, criterion: Criterion) -> Facts | None:
-        outcome = self.outcome(criterion)
         with suppress(NoLaw):
-            return (
-                None
-                if outcome.is_void
-                else Facts(self.space.traits, self.limit, outcome.size, self.kernel.density is not None)
-            )
+            return None if self.outcome(criterion).is_void else self._new_facts(criterion)
         return None
+
+    def _new_facts(self, criterion: Criterion) -> Facts:
+        def about(kernel: Kernel) -> Facts:
+            return Scaling(self.space, kernel, self.digits, self.drift, self.field)._new_facts(criterion)
+
+        is_calibrated = self.kernel.density is not None
+        return Facts(self.space.traits, self.limit, lambda x: self.outcome(x).size, criterion, is_calibrated, about)
+
+    @work.allowance(limits.LAW_WORK)
+    def may_scan(self) -> bool:
+        """Its criterion measures its reach only while p stays away from 0 and 1."""
+        with suppress(NoLaw, NotAKernel):
+            return self.limit.decide(Regime(self.outcome(SCAN).size or (mpq(0), mpq(1))), rarity) == UNIT
+        return False
+
+    def furthest_test(self) -> str | None:
+        """By the order of its law; None if some order is not known."""
+        outcomes = {name: self.outcome(x) for name, x in TESTS.items() if x != SCAN or self.may_scan()}
+        if any(x.size is None and not x.is_bounded for x in outcomes.values()):
+            return None
+        return max(outcomes, key=lambda name: outcomes[name].size or BOUNDED)
 
     def assumptions(self) -> tuple[str, ...]:
         """The signs that the derivations so far rest on."""
@@ -163,6 +180,8 @@ class Scaling:
         return False
 
     def _derive(self, criterion: Criterion) -> Law:
+        if criterion.vanishes_on(self.space.traits):
+            raise Bounded(f"the weight of a {criterion.name} is 0 on the {self.space.name}, as all points are alike")
         law = logarithmic_law(self.limit, criterion) or derive(self.limit, criterion)
         if (
             self.kernel.density is not None

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ..asymptotics.regimes import BOUNDED, Size
+from ..asymptotics.regimes import BOUNDED, HUGE, Size
+from ..formulas.symbols import N
 from .hypotheses import N_CUBED, Facts, bounded_away, smooth
+from .ranges import by_triangles, overlap_vanishes_from
 
 DETECTABLE, UNDETECTABLE = "detectable", "undetectable"
 RECOVERABLE, NOT_RECOVERABLE = "recoverable", "not recoverable"
@@ -41,13 +43,21 @@ class Theorem(NamedTuple):
     hypotheses: tuple[Premise, ...]
     reach: Callable[[Facts], ProvedOrder]
     trait: str = "spherical"  # of the spaces that it is about
+    furthest: Callable[[Facts], Size | None] | None = None  # below which its test detects, if not all the way down
+
+    def failure(self, side: str, facts: Facts) -> tuple[str, str] | None:
+        """The first hypothesis of this side's claim that is not met, and why."""
+        for hypothesis in self.hypotheses:
+            if hypothesis.side in (None, side) and (reason := facts.failure(hypothesis.statement, hypothesis.failure)):
+                return hypothesis.statement, reason
+        return None
 
 
-def _requires(statement: str, holds: Callable[[Facts], object], failure: str) -> Premise:
+def requires(statement: str, holds: Callable[[Facts], object], failure: str) -> Premise:
     return Premise(statement, lambda facts: "" if holds(facts) else failure)
 
 
-def _power(exponent: mpq) -> Callable[[Facts], ProvedOrder]:
+def power_of_n(exponent: mpq) -> Callable[[Facts], ProvedOrder]:
     return lambda facts: ProvedOrder((exponent, mpq(0)))
 
 
@@ -103,20 +113,28 @@ def _sparse_converse(facts: Facts) -> ProvedOrder:
     return ProvedOrder((mpq(0) if facts.sparsity == (-1, 0) else 3 + 2 * n, mpq(0)), sharp=False)
 
 
+def _noisy_order(facts: Facts, power: int) -> Size:
+    """Of n^3 q^power."""
+    return facts.order(N**3 * facts.noise**power)
+
+
 _BOTH = (DETECTABLE, UNDETECTABLE)
 _PAST_N_CUBED = Premise(
     "above n^3, where (31) takes over, p stays away from 0 and 1", Facts.density_is_fixed, UNDETECTABLE
 )
+FIXED = Premise("K is fixed", lambda facts: "K is a step" if facts.kernel.hard_density is not None else facts.fixed())
+SLOPED = Premise("K'(0) is not 0", lambda facts: facts.sloped(facts.kernel))
+_NOISY = requires("K is (1 - q) p + q hard(p), with p fixed and q a function of n", lambda f: f.noise, "it is not")
 _FIXED_SMOOTH = (
-    Premise("K is fixed", lambda facts: "K is a step" if facts.kernel.hard_density is not None else facts.fixed()),
+    FIXED,
     Premise("K is infinitely differentiable", lambda facts: smooth(facts.kernel)),
-    Premise("K'(0) is not 0", lambda facts: facts.sloped(facts.kernel)),
+    SLOPED,
     Premise("K stays away from 0 and 1", lambda facts: bounded_away(facts.kernel)),
 )
 _HARD_FIXED = (Premise("K is hard(p) with p fixed", Facts.hard_fixed),)
 _HARD_SPARSE = (
-    _requires("K is hard(p) with p tending to 0", lambda f: f.sparsity < BOUNDED, "K is not of that form"),
-    _requires(
+    requires("K is hard(p) with p tending to 0", lambda f: f.sparsity < BOUNDED, "K is not of that form"),
+    requires(
         "p is a power of n, at least c/n",
         lambda f: f.sparsity >= (-1, 0) and f.sparsity[0] < 0,
         "p is below 1/n, or above every power n^-eps",
@@ -124,14 +142,14 @@ _HARD_SPARSE = (
 )
 LMSY = "Liu, Mohanty, Schramm and Yang, arXiv:2111.11316"
 
-THEOREMS = (
-    Theorem("MWX Theorem 1", "d* is of order n^(3/4)", _BOTH, _FIXED_SMOOTH, _power(mpq(3, 4))),
+PUBLISHED = (
+    Theorem("MWX Theorem 1", "d* is of order n^(3/4)", _BOTH, _FIXED_SMOOTH, power_of_n(mpq(3, 4))),
     Theorem(
         "MWX Theorem 2",
         "d* is of order n^(3/4) r^(3/2)",
         _BOTH,
         (
-            _requires("the kernel is K(r t) with r -> 0", lambda f: f.scaled and f.scale < BOUNDED, "it is not"),
+            requires("the kernel is K(r t) with r -> 0", lambda f: f.scaled and f.scale < BOUNDED, "it is not"),
             _of_scale("r << 1 at every lower d", DETECTABLE, _is_small, "r is not small"),
             _of_scale("r << 1 at every higher d", UNDETECTABLE, _is_small, "r is not small"),
             _of_scale("r >> n^(-1/2 + eps) at every lower d", DETECTABLE, _is_strong, "r is too small"),
@@ -156,7 +174,7 @@ THEOREMS = (
         (
             Premise("K is p + r t", Facts.linear),
             Premise("0 < r <= p < 1/2", Facts.ordered_line),
-            _requires("r >~ sqrt(p/n) log n", lambda facts: facts.line_signal >= (0, 2), "r is too small"),
+            requires("r >~ sqrt(p/n) log n", lambda facts: facts.line_signal >= (0, 2), "r is too small"),
         ),
         lambda facts: ProvedOrder((facts.line_signal[0] * mpq(3, 4), facts.line_signal[1] * mpq(3, 4))),
     ),
@@ -165,7 +183,7 @@ THEOREMS = (
         "d* is of order n^(3/4) r^(3/2)",
         _BOTH,
         (
-            _requires("the kernel is K(r t) with r -> oo", lambda f: f.scaled and f.scale > BOUNDED, "it is not"),
+            requires("the kernel is K(r t) with r -> oo", lambda f: f.scaled and f.scale > BOUNDED, "it is not"),
             Premise("K is a CDF with Gaussian-like tails and characteristic function", Facts.gaussian_mixture),
             _of_scale("r <= d^(1/12 - eps) at every higher d", UNDETECTABLE, _is_moderate, "r passes d^(1/12)"),
             _of_scale("r <= d^(1/12 - eps) at every lower d", DETECTABLE, _is_moderate, "r passes d^(1/12)"),
@@ -178,7 +196,9 @@ THEOREMS = (
         ),
         _scaled_law,
     ),
-    Theorem("Bubeck, Ding, Eldan and Racz, arXiv:1411.5713", "d* is of order n^3", _BOTH, _HARD_FIXED, _power(mpq(3))),
+    Theorem(
+        "Bubeck, Ding, Eldan and Racz, arXiv:1411.5713", "d* is of order n^3", _BOTH, _HARD_FIXED, power_of_n(mpq(3))
+    ),
     Theorem(LMSY, "triangles detect for d << (n p log(1/p))^3", (DETECTABLE,), _HARD_SPARSE, _sparse_triangles),
     Theorem(
         LMSY,
@@ -192,14 +212,14 @@ THEOREMS = (
         "by Chebyshev's inequality, signed triangles detect while their squared mean outgrows their variance",
         (DETECTABLE,),
         (
-            _requires("d_test grows with n by a known law", lambda facts: facts.size, "it does not"),
-            _requires(
+            requires("d_test grows with n by a known law", lambda facts: facts.size, "it does not"),
+            requires(
                 "the squared mean outgrows the variance at every lower d",
-                lambda f: f.triangle_reach,
+                lambda f: by_triangles(f).steady,
                 "at low d the variance is too large, or could not be bounded",
             ),
         ),
-        lambda facts: ProvedOrder(facts.triangle_reach or BOUNDED),
+        lambda facts: ProvedOrder(by_triangles(facts).steady or BOUNDED),
         "homogeneous",
     ),
     Theorem(
@@ -208,7 +228,7 @@ THEOREMS = (
         (UNDETECTABLE,),
         (
             Premise("kappa is a polynomial of fixed degree L, so that L <= d^(1/6 - eps)", Facts.polynomial),
-            _requires("r <= d^(1/3 - eps)", lambda facts: facts.polynomial_reach[1], "the coefficients are too large"),
+            requires("r <= d^(1/3 - eps)", lambda facts: facts.polynomial_reach[1], "the coefficients are too large"),
             Premise("r >= n^(-1/2 + eps), or b_1 >~ n^(-1/2) log n for a line", Facts.strong_enough),
         ),
         lambda facts: ProvedOrder(facts.polynomial_reach[0]),
@@ -232,14 +252,44 @@ THEOREMS = (
         "independent coordinates",
     ),
     Theorem(
-        "MWX Theorem 5", "d_est is of order n^(1/2)", (RECOVERABLE, NOT_RECOVERABLE), _FIXED_SMOOTH, _power(mpq(1, 2))
+        "Liu and Racz, arXiv:2103.15249",
+        "triangles detect for d << n^3 q^6",
+        (DETECTABLE,),
+        (_NOISY, requires("n^3 q^6 grows", lambda facts: _noisy_order(facts, 6) > BOUNDED, "q is too small")),
+        lambda facts: ProvedOrder(_noisy_order(facts, 6)),
+    ),
+    Theorem(
+        "Liu and Racz, arXiv:2103.15249",
+        "nothing detects for d >> n^3 q^2, or if n q -> 0",
+        (UNDETECTABLE,),
+        (_NOISY,),
+        lambda facts: ProvedOrder(BOUNDED if _noisy_order(facts, 3) < BOUNDED else _noisy_order(facts, 2)),
+    ),
+    Theorem(
+        "MWX Theorem 5",
+        "d_est is of order n^(1/2)",
+        (RECOVERABLE, NOT_RECOVERABLE),
+        _FIXED_SMOOTH,
+        power_of_n(mpq(1, 2)),
+    ),
+    Theorem(
+        "MWX Proposition 1",
+        "no estimate beats chance for d >> n^(1/2) (r + r^(3/2)) + n^(1/3) r^(4/3) + r^2 log^3 n + log n",
+        (NOT_RECOVERABLE,),
+        (
+            Premise("kappa is a polynomial of fixed degree, with |b_l| <= B r^l/sqrt(l!)", Facts.polynomial),
+            requires(
+                "the condition holds at every large d", lambda f: overlap_vanishes_from(f) != HUGE, "r grows too fast"
+            ),
+        ),
+        lambda facts: ProvedOrder(overlap_vanishes_from(facts)),
     ),
     Theorem(
         "Mao and Zhang (MWX section 2.3)",
         "no estimate has a vanishing error for d >~ n",
         (NOT_CONSISTENT,),
         _HARD_FIXED,
-        _power(mpq(1)),
+        power_of_n(mpq(1)),
     ),
     Theorem(
         "Li and Schramm (MWX section 2.3)",

@@ -11,26 +11,29 @@ from flint import arb, ctx
 
 from .. import limits, work
 from ..arithmetic.answers import Answer, shown
-from ..arithmetic.balls import accuracy, log_size, widened
+from ..arithmetic.balls import UNKNOWN, accuracy, log_size, rational, widened
 from ..arithmetic.digits import as_float, bits_for
 from ..arithmetic.jets import Jet, jet
 from ..arithmetic.roots import ROUGH
-from ..arithmetic.search import Undecided
+from ..arithmetic.search import Curve, Undecided
 from ..asymptotics.regimes import Size
 from ..errors import NotAKernel
 from ..formulas.symbols import N
 from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel
-from ..spaces.protocols import Enclosure, Family, LatentSpace
-from ..spaces.roots import largest_root, shown_root
+from ..spaces.protocols import Balls, Enclosure, Family, LatentSpace
+from ..spaces.roots import largest_root, shown_root, spectrum_at
+from ..spaces.sampled import SampledCurve
 from .criteria import TEST, Criterion
 
 SAMPLED = "where the density has no solution, that was only tried at each doubling of d"
+_WEIGHT_WORK = 0.05  # of the usual budget, for each value of a graph's weight in a search
+_MOST_COVERS = 1000  # the factor by which their number may carry a root past n^3
 
 
 class FoundRoot(NamedTuple):
     d: arb
-    degree: int
+    degree: int | None
     hint: tuple  # of the parameter that was solved for there, if any
 
 
@@ -58,12 +61,41 @@ class CriterionInD:
         weight = self.n**self.power
         return self.families[0].size(self.m, x, bits, -bits - 2 - log_size(weight)) * weight
 
+    def curve(self) -> Curve:
+        return self.families[0].curve(self)
+
+
+class ScanInD(CriterionInD):
+    def branches(self, spectra: Sequence[Enclosure], low: sp.Rational, high: sp.Rational) -> list[Jet]:
+        weight, energy = (self.n / rational(low)).union(self.n / rational(high)), spectra[0].trace(2)
+        return [(energy if energy[0] < 2 else jet(arb(0.5, 0.5), UNKNOWN)) * jet(weight, -weight)]
+
+    def precisely(self, x: sp.Rational, bits: int) -> arb:
+        weight = self.n / rational(x)
+        return self.families[0].size(2, x, bits, -bits - 2 - log_size(weight)) * weight
+
+
+class WeightInD(CriterionInD):
+    """Of a block that is no cycle."""
+
+    def __init__(self, space: LatentSpace, family: Family, criterion: Criterion, n: int) -> None:
+        super().__init__(family, criterion, n)
+        assert criterion.graph is not None
+        self.space, self.block, self.edges = space, criterion.graph, criterion.graph.size
+
+    def precisely(self, x: sp.Rational, bits: int) -> arb:
+        weight, spectrum = self.n**self.power, spectrum_at(self.space, self.families[0], x, _WEIGHT_WORK)
+        return abs(spectrum.block_weight(self.block, bits, -bits - 2 - log_size(weight))) * weight
+
+    def curve(self) -> Curve:
+        return SampledCurve(self)
+
 
 class ThresholdsAtN:
     def __init__(self, space: LatentSpace, kernel: Kernel, n: int, digits: int, known: Family | None = None) -> None:
         """Spectra that are `known` from another n serve, if they are of the same kernel."""
         kernel = kernel.at(N, sp.Integer(n))
-        self.notes, self.n, self.digits = check_kernel(kernel), n, digits
+        self.space, self.notes, self.n, self.digits = space, check_kernel(kernel), n, digits
         self.family = known if known is not None and known.kernel == kernel else space.family(kernel)
 
     def value(self, criterion: Criterion) -> Value:
@@ -79,16 +111,23 @@ class ThresholdsAtN:
 
     def _value(self, criterion: Criterion) -> Value:
         family, m = self.family, criterion.trace
-        top = family.top(self.n**criterion.ceiling * 65 // 64 + 1, m)
-        root, met_void = largest_root(
-            CriterionInD(family, criterion, self.n), top, bits_for(self.digits), criterion.name
-        )
+        if criterion.is_scan and family.is_indicator() and not family.refusal(n := sp.Integer(self.n)):
+            return Value(Answer(n), FoundRoot(arb(self.n), None, ()))
+        if criterion.graph is not None:
+            ratio: CriterionInD = WeightInD(self.space, family, criterion, self.n)
+            top = family.top(self.n**criterion.ceiling * _MOST_COVERS, 3)
+        else:
+            ratio = (ScanInD if criterion.is_scan else CriterionInD)(family, criterion, self.n)
+            top = (
+                sp.Integer(self.n + 1) if criterion.is_scan else family.top(self.n**criterion.ceiling * 65 // 64 + 1, m)
+            )
+        root, met_void = largest_root(family, ratio.curve(), top, bits_for(self.digits), criterion.name)
         remarks = [SAMPLED] * family.is_sampled
         if root is None:
             where = "wherever K is a kernel, which is not for every d" if met_void else f"for every d >= {family.least}"
             remark = f"there is no root: {criterion.equation.removesuffix(' = 1')} stays below 1 {where}"
             return Value(Answer(None, "; ".join([remark, *remarks])), has_no_root=True)
-        degree = family.at(root.point).peak(ROUGH).degree if m is None else family.at(root.point).leading_degree(m)
+        degree = _leading_degree(family.at(root.point), m) if criterion.has_degree else None
         if root.point == top:
             return Value(
                 Answer(None, f"the criterion still holds at d = {float(top):g}, the largest that is searched"),
@@ -98,6 +137,10 @@ class ThresholdsAtN:
         return Value(
             Answer(value, "; ".join(filter(None, [remark, *remarks]))), FoundRoot(root.x, degree, tuple(family.hint))
         )
+
+
+def _leading_degree(spectrum: Balls, m: int | None) -> int:
+    return spectrum.peak(ROUGH).degree if m is None else spectrum.leading_degree(m)
 
 
 def _roots(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import ClassVar
 
 import sympy as sp
@@ -16,7 +16,7 @@ from ...arithmetic.search import Curve
 from ...errors import NotAKernel
 from ...formulas.cuts import simple_number
 from ...formulas.numbers import ball, sign
-from ...formulas.symbols import D
+from ...formulas.symbols import D, Switch, T, hard, wave_arguments
 from ...kernels.boxes import Box, is_tilted, similarity
 from ...kernels.kernel import Kernel
 from ..protocols import SpectralRatio
@@ -74,6 +74,18 @@ class NumericFamily:
         """Whether the variable is d, and the formula holds it only as sqrt(d) t or exp(d^a g(t)) does, if at all."""
         is_scaled = (self.is_similar or is_tilted(self.kernel.formula)) and not sp.S(self.kernel.density or 0).has(D)
         return self.variable == D and (D not in self.kernel.symbols or is_scaled)
+
+    def is_scaled(self, low: sp.Rational, high: sp.Rational) -> bool:
+        """Whether the variable enters K only by powers that scale something."""
+        parts = (self.kernel.formula, sp.S(self.kernel.density or 0))
+        is_calm = not any(x.has(self.variable) for x in wave_arguments(self.kernel.formula))
+        return self.is_tame or is_calm and all(only_scales(x, self.variable) for x in parts)
+
+    def is_indicator(self) -> bool:
+        return self.kernel.hard_density is not None or self.kernel.is_indicator
+
+    def zigzag(self, x: sp.Rational) -> float:
+        return 0
 
     def basis_at(self, x: sp.Rational) -> Basis:
         d = self.d or x
@@ -169,3 +181,25 @@ class FamilyCurve(Curve):
 
     def is_void(self, low: sp.Rational, high: sp.Rational) -> bool:
         return any(family.is_void(low, high) for family in self.ratio.families)
+
+
+@lru_cache(maxsize=64)
+def only_scales(node: sp.Expr, x: sp.Symbol, may_add: bool = True) -> bool:
+    """A power of x may be a factor anywhere. It may be a term only at the top, or of a condition on t."""
+    if not node.has(x):
+        return True
+    if not node.has(T):
+        terms = sp.Add.make_args(node.args[0] if isinstance(node, hard) else node)
+        parts = [y.as_independent(x, as_Add=False)[1] for y in terms]
+        is_power = all(
+            z.as_base_exp()[0] in (1, x, sp.log(x)) and not z.as_base_exp()[1].has(x)
+            for y in parts
+            for z in sp.Mul.make_args(y)
+        )
+        return is_power and (may_add or len(terms) == 1)
+    if node.is_Add:
+        return all(only_scales(y, x, may_add) and (may_add or y.has(T) or not y.has(x)) for y in node.args)
+    is_linear = node.is_Mul or isinstance(node, Switch)
+    return all(only_scales(y, x, may_add and is_linear) for y in node.args) and not (
+        isinstance(node, Switch) and not node.args[0].has(T)
+    )

@@ -57,7 +57,10 @@ class EnclosedReading:
 
     def trace(self, m: int) -> Jet:
         energy, largest = self._rest
-        found = widened(sum(trace_terms(self._values, m, self.basis), ZERO), energy * largest ** (m - 2))
+        head = sum(trace_terms(self._values, m, self.basis), ZERO)
+        found = widened(head, energy * largest ** (m - 2))
+        if m == 2:
+            found = tighter(tighter(found, head + self.reading.projection.rest * self._factor**2), arb(0.5, 0.5))
         return jet(tighter(found, self.third * self._factor**3) if m == 3 else found, self.slope)
 
     def rivals(self) -> list[Jet]:

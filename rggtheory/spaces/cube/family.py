@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
 
 import sympy as sp
@@ -12,9 +12,9 @@ import sympy as sp
 from ... import limits
 from ...errors import Exhausted, NotAKernel, TooLarge
 from ...formulas.polynomials import degree
-from ...formulas.symbols import D, Switch, T, hard, nodes, wave_arguments
+from ...formulas.symbols import D, Switch, T, nodes, wave_arguments
 from ..common.closed_forms import NoClosedForm
-from ..common.family import NumericFamily
+from ..common.family import NumericFamily, only_scales
 from .forms import CubeForms, polynomial_parts
 from .lattice import by_parity
 from .routes import CubeNumerics, LatticeRoute
@@ -80,29 +80,21 @@ class LatticeFamily(NumericFamily):
         waves = [x for part in self.parts for x in wave_arguments(part)]
         return all(box.enclose(x.diff(T)).magnitude() < (self.d or low).p.bit_length() for x in waves)
 
-    def is_scaled(self, low: sp.Rational, high: sp.Rational) -> bool:
-        """Whether the variable enters K only by powers that scale something."""
-        is_steady = all(_is_scaled(x, self.variable) for x in (*self.parts, sp.S(self.kernel.density or 0)))
-        return is_steady and self.is_resolved(low, high) and (len(self.parts) == 1 or not nodes(self.parts[0], Switch))
+    def is_indicator(self) -> bool:
+        return self.kernel.is_indicator
 
-
-@lru_cache(maxsize=64)
-def _is_scaled(node: sp.Expr, x: sp.Symbol, may_add: bool = True) -> bool:
-    """A power of x may be a factor anywhere. It may be a term only at the top, or of a condition on t."""
-    if not node.has(x):
-        return True
-    if not node.has(T):
-        terms = sp.Add.make_args(node.args[0] if isinstance(node, hard) else node)
-        parts = [y.as_independent(x, as_Add=False)[1] for y in terms]
-        is_power = all(
-            z.as_base_exp()[0] in (1, x, sp.log(x)) and not z.as_base_exp()[1].has(x)
-            for y in parts
-            for z in sp.Mul.make_args(y)
+    def zigzag(self, x: sp.Rational) -> float:
+        is_rough = self.kernel.hard_density is not None or bool(nodes(self.kernel.formula, Switch))
+        return (
+            2 / math.sqrt(x)
+            if self.variable == D and (is_rough or D in self.kernel.symbols and not self.is_polynomial)
+            else 0
         )
-        return is_power and (may_add or len(terms) == 1)
-    if node.is_Add:
-        return all(_is_scaled(y, x, may_add) and (may_add or y.has(T) or not y.has(x)) for y in node.args)
-    is_linear = node.is_Mul or isinstance(node, Switch)
-    return all(_is_scaled(y, x, may_add and is_linear) for y in node.args) and not (
-        isinstance(node, Switch) and not node.args[0].has(T)
-    )
+
+    @property
+    def is_polynomial(self) -> bool:
+        return degree(self.kernel.formula) is not None
+
+    def is_scaled(self, low: sp.Rational, high: sp.Rational) -> bool:
+        is_steady = all(only_scales(x, self.variable) for x in (*self.parts, sp.S(self.kernel.density or 0)))
+        return is_steady and self.is_resolved(low, high) and (len(self.parts) == 1 or not nodes(self.parts[0], Switch))

@@ -123,7 +123,7 @@ class CubeOperator(Operator):
 
 class Cube:
     name, place = "cube", "the cube {-1, 1}^d/sqrt(d)"
-    traits = frozenset({"independent coordinates", "homogeneous"})
+    traits = frozenset({"independent coordinates", "homogeneous", "finite"})
     spectrum, family, limit, recurrence = CubeOperator, CubeFamily, CubeLimit, KRAWTCHOUK
 
     def dimension(self, value: Quantity) -> sp.Rational:

@@ -84,10 +84,13 @@ class EnclosedSpectrum:
         return [*[x * side for x in self.eigenvalues[1:] for side in (1, -1)], within(self.largest, self.speed)]
 
     def trace(self, m: int, start: int = 1) -> Jet:
-        """For m = 3 or 4: the sum of N_k lambda_k^m from this degree on."""
+        """The sum of N_k lambda_k^m from this degree on. For m = 2, the later degrees' slope is estimated."""
         if m == 3 and self.cube is not None:
             return self.cube
-        size = self.energy if m == 3 else self.energy * self.largest
+        if m == 2:
+            rate = ZERO if self.energy.is_zero() else 2 * self.speed / self.largest + 2 * self.flow.degree + 2
+            return sum((_product(x, x) for x in self.a[start:]), within(self.energy, self.energy * rate))
+        size = self.energy * self.largest ** (m - 3)
         pairs = zip(self.a[start:], self.flow.scales[start:], strict=True)
         terms = (_product(*[x] * m, *[y] * (m - 2)) for x, y in pairs)
         return sum(terms, within(size * self.largest, m * size * self.speed))

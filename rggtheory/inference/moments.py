@@ -1,0 +1,144 @@
+"""The mean and the variance of a signed count under a kernel, and what the normal approximation makes of them."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property, reduce
+from itertools import combinations
+from operator import add, mul
+from typing import Any, Generic, TypeVar
+
+import sympy as sp
+from flint import arb, ctx
+
+from ..arithmetic.balls import UNKNOWN, ZERO, magnitude, tighter
+from ..arithmetic.jets import Jet, jet
+from ..arithmetic.normal import quantile
+from ..formulas.numbers import ball, is_short
+from ..spaces.protocols import Spectrum
+from ..subgraphs.multigraph import Multigraph
+from .statistics import FOUR_CYCLES, SubgraphCount
+
+Weight = TypeVar("Weight", arb, Jet)  # exact sympy numbers serve too
+
+
+@dataclass(frozen=True)
+class Weights(Generic[Weight]):
+    """All that one statistic's moments need."""
+
+    statistic: SubgraphCount
+    p: Weight
+    skew: Weight  # s
+    unit: Weight  # the variance of an edge
+    blocks: Mapping[Multigraph, Weight]
+
+    @classmethod
+    def of(cls, statistic: SubgraphCount, p: Any, skew: Any, unit: Any, weight: Callable[[Multigraph], Any]) -> Weights:
+        blocks = dict.fromkeys(block for term in statistic.overlaps for block in term.blocks)
+        return cls(statistic, p, skew, unit, {block: weight(block) for block in blocks})
+
+    def __iter__(self) -> Iterator[Weight]:
+        return iter((self.p, self.skew, self.unit, *self.blocks.values()))
+
+    def as_jets(self, raw: bool = False) -> Weights[Jet]:
+        """If `raw`, of A - p."""
+        x = (self.p * (1 - self.p)).sqrt() if raw else arb(1)
+        scaled = (self.p, self.skew * x, self.unit * x * x)
+        return Weights.of(self.statistic, *map(jet, scaled), lambda block: jet(self.blocks[block] * x**block.size))
+
+    @property
+    def weight(self) -> Weight:
+        """Of one copy."""
+        return self.blocks.get(self.statistic.canonical, self.unit - self.unit)
+
+    def mean(self, n: int) -> Weight:
+        return self.statistic.copies(n) * self.weight
+
+    def variance(self, n: int) -> Weight:
+        return self.statistic.copies(n) * self.variance_per_copy(n)
+
+    def variance_per_copy(self, n: Weight | int) -> Weight:
+        by_new = defaultdict[int, list[Weight]](list)
+        for (new, skewed, dropped, blocks), ways in self.statistic.overlaps.items():
+            factors = [self.skew] * skewed + [self.unit] * dropped + [self.blocks[x] for x in blocks]
+            by_new[new].append(reduce(mul, factors) * ways)
+        others = n - self.statistic.graph.order
+        terms = (
+            math.prod((others - i for i in range(new)), start=reduce(add, group)) / math.factorial(new)
+            for new, group in by_new.items()
+        )
+        return reduce(add, terms)
+
+    def separation(self, n: int) -> arb:
+        """The squared mean, over the squared sum of the deviations with geometry and without."""
+        deviations = self.variance(n).nonnegative_part().sqrt() + arb(self.statistic.copies(n)).sqrt()
+        return self.mean(n) * self.mean(n) / (deviations * deviations)
+
+
+class CountMoments:
+    """Of one statistic, under a kernel in one dimension."""
+
+    def __init__(self, spectrum: Spectrum, statistic: SubgraphCount) -> None:
+        self.spectrum, self.statistic = spectrum, statistic
+        self._balls: dict[int, Weights[arb]] = {}
+
+    @cached_property
+    def exact(self) -> Weights | None:
+        spectrum = self.spectrum
+        if not spectrum.is_algebraic or not _is_exact(p := spectrum.density().value):
+            return None
+        found = Weights.of(self.statistic, p, (1 - 2 * p) / sp.sqrt(p * (1 - p)), sp.S.One, self._exactly)
+        return found if all(map(_is_exact, found.blocks.values())) else None
+
+    def _exactly(self, block: Multigraph) -> sp.Expr | None:
+        return (self.spectrum.trace(block.size) if block.is_cycle else self.spectrum.signed_weight(block)).value
+
+    def balls(self, bits: int) -> Weights[arb]:
+        """To about this many bits each."""
+        if bits not in self._balls:
+            with ctx.workprec(bits + 64):
+                self._balls[bits] = self._numeric(bits)
+        return self._balls[bits]
+
+    def _numeric(self, bits: int) -> Weights[arb]:
+        numbers, known = self.spectrum.numeric, self.spectrum.known_density()
+        trace = cache(lambda m: numbers.trace(m, bits) if m > 2 else arb(1))
+        trace(self.statistic.graph.order)
+        p, q = numbers.densities(bits) if known is None else (ball(known, {}), ball(1 - known, {}))
+        skew = (q - p) / (p * q).sqrt()
+
+        def weight(block: Multigraph) -> arb:
+            """With k new vertices, it is needed only beside the cycle on 2k + 2. No edge passes 1/sqrt(p(1 - p))."""
+            if block.is_cycle:
+                return trace(block.size)
+            terms = [x for x in self.statistic.overlaps if block in x.blocks and not (x.skewed and skew.is_zero())]
+            if not terms:
+                return ZERO  # it is multiplied by 0
+            enough = min(magnitude(trace(2 * x.new + 2) / skew.abs_upper() ** x.skewed) for x in terms) - bits - 1
+            crude = trace(4) * arb(0, 1) * (p * q).rsqrt() ** (block.size - 4) if _has_two_wedges(block) else UNKNOWN
+            return tighter(crude, self.spectrum.block_weight(block, bits, enough))
+
+        return Weights.of(self.statistic, p, skew, arb(1), weight)
+
+
+def _is_exact(value: sp.Expr | None) -> bool:
+    return value is not None and not value.is_Float and is_short(value)
+
+
+def _has_two_wedges(block: Multigraph) -> bool:
+    """Two vertices of degree 2 that are not neighbours. By Cauchy-Schwarz they then give tr kappa^4 at most."""
+    rows = block.rows()
+    return any(j not in rows[i] for i, j in combinations([i for i in rows if len(rows[i]) == 2], 2))
+
+
+def margin(mean: arb, variance: arb, null_variance: int, level: arb) -> arb:
+    """By how many deviations the mean passes the critical value of the test that looks in its direction."""
+    return (abs(mean) - quantile(level) * arb(null_variance).sqrt()) / variance.sqrt()
+
+
+def work_share(statistic: SubgraphCount) -> float:
+    """Of the usual budget, for each weight. The variance of 4-cycles needs a dozen."""
+    return 0.1 if statistic == FOUR_CYCLES else 1

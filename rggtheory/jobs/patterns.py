@@ -1,0 +1,133 @@
+"""`patterns`: which small graph's signed count sees a kernel's geometry furthest."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import sympy as sp
+
+from .. import limits
+from ..arithmetic.answers import Answer, gather
+from ..declaration import command
+from ..formulas.quantities import Quantity, read_digits, read_integer, read_vertices
+from ..isolation import isolated
+from ..kernels.kernel import KernelSource, Parameters, read_kernel
+from ..parallel import with_progress
+from ..report.base import Report, View
+from ..report.headlines import of_patterns
+from ..report.patterns import patterns_latex, patterns_report
+from ..results import Result
+from ..spaces.registry import read_space
+from ..thresholds.ranking import Ranked, Ranking
+
+_KEYS = ("weight", "law", "value", "signal")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PatternRow(Result):
+    """A graph on v vertices, with the `weight` Phi. `law` and `value` solve n^v Phi^2 = 1 for d.
+
+    `signal` is Phi times the root of the number of copies: the shift of its signed count, in null deviations.
+    """
+
+    name: str
+    graph: str
+    vertices: int
+    edges: int
+    weight: sp.Expr | None
+    law: sp.Expr | None
+    value: sp.Expr | None
+    signal: sp.Expr | None
+    reason: str | None  # why there is no law
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Patterns(Report):
+    """`rows` has the furthest reach first. `advantage` sums the squared signals of all graphs, connected or not."""
+
+    view = View(patterns_report, of_patterns, "the reach or the signal of the best graphs", {"ranking": "ranking"})
+    kernel: str
+    latent: str
+    vertices: int
+    n: sp.Expr | None
+    d: sp.Expr | None
+    digits: int
+    rows: tuple[PatternRow, ...]
+    advantage: sp.Expr | None
+    assumptions: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    @isolated
+    def to_latex(self) -> str:
+        """The table, ready to paste. Notes become comments. It needs amsmath."""
+        return patterns_latex(self)
+
+
+@command('--kernel "logistic(2t - 1)" -n 1000 -d 30 --vertices 4')
+@isolated
+def patterns(
+    kernel: KernelSource,
+    n: Quantity | None = None,
+    d: Quantity | None = None,
+    *,
+    vertices: Quantity = 5,
+    digits: Quantity = 15,
+    latent: str = "sphere",
+    params: Parameters = None,
+    density: Quantity | None = None,
+) -> Patterns:
+    """Every small graph, ranked by how far its signed count sees the geometry.
+
+    A graph is listed if its weight is not 0, and is no product of smaller graphs' weights.
+
+    Parameters
+    ----------
+    n
+        The number of vertices of the random graph. It gives each root; and with d, the signals and the advantage.
+    d
+        The dimension; without it, the weights' leading terms.
+    vertices
+        The most that a pattern may have: from 3 to 7 (default 5).
+
+    Returns
+    -------
+    Patterns
+
+    Examples
+    --------
+    >>> for row in patterns("(1 + t)/2", vertices=4).rows:
+    ...     print(row.name, row.weight, row.law)
+    triangle d**(-2) n**(3/4)
+    square d**(-3) n**(2/3)
+    """
+    read, digits, space = read_kernel(kernel, params, density), read_digits(digits), read_space(latent)
+    size, dimension = None if n is None else read_vertices(n), None if d is None else space.dimension(d)
+    most = read_integer(vertices, "the number of vertices of a pattern", 3, limits.RANKED_VERTICES)
+    ranking = Ranking(space, read, most, size and size.p, dimension, digits)
+    ranking.refuse_early()
+    candidates = ranking.candidates()
+    found = dict(zip(candidates, map(ranking.answers, with_progress(candidates, "graph")), strict=True))
+    rows = ranking.ranked([x for x in candidates if found[x] is not None])
+    advantage, named = (
+        ranking.advantage(),
+        [(f"{x.criterion.name} {key}", found[x][key]) for x in rows for key in _KEYS],
+    )
+    return Patterns(
+        read.text,
+        space.name,
+        most,
+        size,
+        dimension,
+        digits,
+        tuple(_row(x, found[x]) for x in rows),
+        advantage.value,
+        ranking.assumptions(),
+        (*ranking.notes(), *gather([("advantage", advantage), *[x for x in named if not x[0].endswith("law")]])),
+    )
+
+
+def _row(ranked: Ranked, answers: dict[str, Answer]) -> PatternRow:
+    graph, values = ranked.shape.graph, [answers[key].value for key in _KEYS]
+    return PatternRow(
+        ranked.criterion.name, str(graph), graph.order, graph.size, *values, answers["law"].remark or None
+    )
