@@ -18,16 +18,20 @@ READING = "--header|--columns 2,3|--format npy"
 SOURCES = f"--alpha 1/i|--covariance c.csv|--data x.csv|-p 1/2|{READING}"
 CASES = {  # what each call starts with, and the options that are added in pairs
     "threshold": (["--kernel 1/2+t/4+b*t^2", "--kernel 1/2+t/4"], "-n 100|--set b=1/8|--density 0.52"),
+    "patterns": (["--vertices 3", "--kernel 1/2+t/4"], f"{KERNEL}|-n 9|-d 5|--vertices 4|--latent cube"),
     "spectrum": (["-d 5", "--kernel logistic(t+b) --series 1"], f"{KERNEL}|-n 9|-d 5|--degree 2|--raw|--series 2"),
     "expand": (["-d 5", "--kernel logistic(t+b) -d 5"], f"{KERNEL}|-n 9|--degree 2"),
     "wick": (
         ["--kernel 1/2+t/4+t^2/8 -k 2", "--kernel logistic(t+b) -k 2 -d 9 --set b=1"],
         "--graph 1-2|-n 9|-d 4|--degree 1|-r 2|-B 30|--expansion|--raw|--density 1/3",
     ),
-    "moment": (["--graph C3", "--graph C3 -d 4"], f"{KERNEL}|-d 5|-n 9|--latent gaussian|--degree 1"),
+    "moment": (["--graph C3", "--graph C3 -d 4"], f"{KERNEL}|-d 5|-n 9|--latent gaussian|--degree 1|--series 1"),
     "anisotropic": (["", "--alpha i^(-b) -d 4"], f"{SOURCES}|-d 4|-n 10|--set b=1"),
     "distance": (["--gamma 1/2 --beta 2", ""], "--gamma 1/3|--beta 1|-d 5|-n 100|--graph wedge|--series 2"),
-    "power": (["-n 100 -d 5", "--kernel 1/2+t/4 -n 100"], f"{KERNEL}|-d 5|--power 0.5|--level 0.1"),
+    "power": (
+        ["-n 100 -d 5", "--kernel 1/2+t/4 -n 100"],
+        f"{KERNEL}|-d 5|--power 0.5|--level 0.1|--statistic four_cycle",
+    ),
     "simulate": (
         ["-n 20 --trials 3 --seed 1", "-n 20 --trials 3 --seed 1 -d 3"],
         f"{KERNEL}|{SOURCES}|--gamma 1/2 --beta 1|--level 0.4|--no-recovery",

@@ -62,7 +62,7 @@ class Coefficients(Field):
             and not formula.atoms(sp.Dummy)
             and not (side * formula).is_positive
         ):
-            self.assumed.add(side * formula)
+            self.assumed.add((side * formula).primitive()[1])
         return side
 
     def sign_of(self, ratio: Ratio, is_used: bool = True) -> int:

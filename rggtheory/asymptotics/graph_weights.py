@@ -107,15 +107,19 @@ class _CoverSum:
         girth, regime = self.covers.girth, self.space.regime
         envelope = self.spectrum.envelope(girth)
         orders, longest = tuple(sorted(self.orders)), self.orders.count(1)
-        cells = {(longest, mpq(longest, girth)): envelope.of(orders, longest)}
-        while cells := {cell: bound for cell, bound in cells.items() if bound is not None}:
+        cells: dict[tuple[int, mpq], Monomial] = {}
+
+        def open_length(length: int) -> None:
+            if (bound := envelope.of(orders, length)) is not None:
+                cells[length, mpq(length, girth)] = bound
+
+        open_length(longest)
+        while cells:
             top = regime.largest(*cells.values())
             length, cycles = next(cell for cell, bound in cells.items() if bound == top)
             bound = cells.pop((length, cycles))
-            assert bound is not None
             if length == longest:
-                longest += 1
-                cells[longest, mpq(longest, girth)] = envelope.of(orders, longest)
+                open_length(longest := longest + 1)
             if (fewer := math.ceil(cycles) - 1) * self.covers.circumference >= length:
                 cells[length, mpq(fewer)] = bound.times(self.space.d(fewer - cycles).lead.monomial)
             if cycles.denominator == 1:

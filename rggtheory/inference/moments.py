@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, reduce
 from itertools import combinations
@@ -40,14 +40,11 @@ class Weights(Generic[Weight]):
         blocks = dict.fromkeys(block for term in statistic.overlaps for block in term.blocks)
         return cls(statistic, p, skew, unit, {block: weight(block) for block in blocks})
 
-    def __iter__(self) -> Iterator[Weight]:
-        return iter((self.p, self.skew, self.unit, *self.blocks.values()))
-
-    def as_jets(self, raw: bool = False) -> Weights[Jet]:
+    def as_jets(self: Weights[arb], raw: bool = False) -> Weights[Jet]:
         """If `raw`, of A - p."""
         x = (self.p * (1 - self.p)).sqrt() if raw else arb(1)
-        scaled = (self.p, self.skew * x, self.unit * x * x)
-        return Weights.of(self.statistic, *map(jet, scaled), lambda block: jet(self.blocks[block] * x**block.size))
+        p, skew, unit = jet(self.p), jet(self.skew * x), jet(self.unit * x * x)
+        return Weights.of(self.statistic, p, skew, unit, lambda block: jet(self.blocks[block] * x**block.size))
 
     @property
     def weight(self) -> Weight:
@@ -65,14 +62,14 @@ class Weights(Generic[Weight]):
         for (new, skewed, dropped, blocks), ways in self.statistic.overlaps.items():
             factors = [self.skew] * skewed + [self.unit] * dropped + [self.blocks[x] for x in blocks]
             by_new[new].append(reduce(mul, factors) * ways)
-        others = n - self.statistic.graph.order
+        others: Any = n - self.statistic.graph.order
         terms = (
             math.prod((others - i for i in range(new)), start=reduce(add, group)) / math.factorial(new)
             for new, group in by_new.items()
         )
         return reduce(add, terms)
 
-    def separation(self, n: int) -> arb:
+    def separation(self: Weights[arb], n: int) -> arb:
         """The squared mean, over the squared sum of the deviations with geometry and without."""
         deviations = self.variance(n).nonnegative_part().sqrt() + arb(self.statistic.copies(n)).sqrt()
         return self.mean(n) * self.mean(n) / (deviations * deviations)
@@ -88,7 +85,7 @@ class CountMoments:
     @cached_property
     def exact(self) -> Weights | None:
         spectrum = self.spectrum
-        if not spectrum.is_algebraic or not _is_exact(p := spectrum.density().value):
+        if not spectrum.is_algebraic or (p := spectrum.density().value) is None or not _is_exact(p):
             return None
         found = Weights.of(self.statistic, p, (1 - 2 * p) / sp.sqrt(p * (1 - p)), sp.S.One, self._exactly)
         return found if all(map(_is_exact, found.blocks.values())) else None

@@ -13,7 +13,7 @@ from ..formulas.symbols import D
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
 from ..report.base import Report, View
-from ..report.headlines import Headline, of_expand
+from ..report.headlines import Asked, Headline, of_expand
 from ..report.spectrum import expansion_report
 from ..results import FrozenMap
 from ..spaces.registry import read_space, read_spectrum
@@ -36,7 +36,7 @@ class Expansion(Report):
     notes: tuple[str, ...]
 
     def headlines(self) -> list[Headline]:
-        return of_expand(len(self.coefficients) - 1, True)
+        return of_expand(Asked(len(self.coefficients) - 1))
 
 
 @command('--kernel "1/2 + t^2/2"')

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 import sympy as sp
 
@@ -16,15 +19,13 @@ from ..parallel import with_progress
 from ..report.base import Report, View
 from ..report.headlines import of_patterns
 from ..report.patterns import patterns_latex, patterns_report
-from ..results import Result
+from ..results import EagerResult, deferred
 from ..spaces.registry import read_space
 from ..thresholds.ranking import Ranked, Ranking
 
-_KEYS = ("weight", "law", "value", "signal")
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PatternRow(Result):
+class PatternRow(EagerResult):
     """A graph on v vertices, with the `weight` Phi. `law` and `value` solve n^v Phi^2 = 1 for d.
 
     `signal` is Phi times the root of the number of copies: the shift of its signed count, in null deviations.
@@ -36,9 +37,18 @@ class PatternRow(Result):
     edges: int
     weight: sp.Expr | None
     law: sp.Expr | None
-    value: sp.Expr | None
     signal: sp.Expr | None
     reason: str | None  # why there is no law
+    _root: Callable[[], Answer] = field(repr=False)
+
+    @deferred
+    def value(self) -> sp.Expr | None:
+        return self._root().value
+
+    @deferred
+    def remark(self) -> str | None:
+        """Why the value lacks digits, or is missing."""
+        return self._root().remark or None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,6 +66,10 @@ class Patterns(Report):
     advantage: sp.Expr | None
     assumptions: tuple[str, ...]
     notes: tuple[str, ...]
+
+    def to_dict(self, floats: bool = False) -> dict[str, Any]:
+        _ = [row.value for row in with_progress(self.rows, "root")]
+        return super().to_dict(floats)
 
     @isolated
     def to_latex(self) -> str:
@@ -105,13 +119,9 @@ def patterns(
     most = read_integer(vertices, "the number of vertices of a pattern", 3, limits.RANKED_VERTICES)
     ranking = Ranking(space, read, most, size and size.p, dimension, digits)
     ranking.refuse_early()
-    candidates = ranking.candidates()
-    found = dict(zip(candidates, map(ranking.answers, with_progress(candidates, "graph")), strict=True))
-    rows = ranking.ranked([x for x in candidates if found[x] is not None])
-    advantage, named = (
-        ranking.advantage(),
-        [(f"{x.criterion.name} {key}", found[x][key]) for x in rows for key in _KEYS],
-    )
+    found = {x: answers for x in with_progress(ranking.candidates(), "graph") if (answers := ranking.answers(x))}
+    rows, advantage = ranking.ranked(list(found)), ranking.advantage()
+    named = [(f"{key} of {x.criterion.name}", found[x][key]) for x in rows for key in ("weight", "signal")]
     return Patterns(
         read.text,
         space.name,
@@ -119,15 +129,14 @@ def patterns(
         size,
         dimension,
         digits,
-        tuple(_row(x, found[x]) for x in rows),
+        tuple(_row(ranking, x, found[x]) for x in rows),
         advantage.value,
         ranking.assumptions(),
-        (*ranking.notes(), *gather([("advantage", advantage), *[x for x in named if not x[0].endswith("law")]])),
+        (*ranking.notes(), *gather([("advantage", advantage), *named])),
     )
 
 
-def _row(ranked: Ranked, answers: dict[str, Answer]) -> PatternRow:
-    graph, values = ranked.shape.graph, [answers[key].value for key in _KEYS]
-    return PatternRow(
-        ranked.criterion.name, str(graph), graph.order, graph.size, *values, answers["law"].remark or None
-    )
+def _row(ranking: Ranking, ranked: Ranked, answers: dict[str, Answer]) -> PatternRow:
+    graph, (weight, law, signal) = ranked.shape.graph, (x.value for x in answers.values())
+    about = (ranked.criterion.name, str(graph), graph.order, graph.size)
+    return PatternRow(*about, weight, law, signal, answers["law"].remark or None, partial(ranking.root, ranked))

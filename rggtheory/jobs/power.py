@@ -89,7 +89,7 @@ class Power(EagerResult, Report):
 
     @deferred
     def tv_statistic(self) -> str | None:
-        return self._point and self._point.lower_bound[1]
+        return None if self._point is None else self._point.lower_bound[1]
 
     @deferred
     def kl_upper(self) -> sp.Expr | None:

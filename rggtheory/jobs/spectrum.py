@@ -15,7 +15,7 @@ from ..formulas.quantities import Quantity, read_integer, read_series
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
 from ..report.base import Report, View
-from ..report.headlines import Headline, of_spectrum
+from ..report.headlines import Asked, Headline, of_spectrum
 from ..report.spectrum import spectrum_report
 from ..results import FrozenMap, deferred
 from ..spaces.protocols import Formulas, Sketch, Spectrum
@@ -80,7 +80,7 @@ class KernelSpectrum(Report):
         return [*super()._keys(), "kinds", "notes"]
 
     def headlines(self) -> list[Headline]:
-        return of_spectrum(len(self.eigenvalues) - 1, self.raw)
+        return of_spectrum(Asked(len(self.eigenvalues) - 1, self.raw))
 
     @property
     def is_asymptotic(self) -> bool:

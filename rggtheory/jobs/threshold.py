@@ -260,6 +260,6 @@ def threshold(
         raise InputError("n is no parameter here: it has an argument of its own")
     analysis = Analysis(read_space(latent), read, vertices and vertices.p, digits)
     analysis.refuse_early()
-    parts = {criterion.name: Threshold(criterion.equation, criterion, analysis) for criterion in CRITERIA}
+    d_test, d_est, four_cycle, wedge, scan = (Threshold(x.equation, x, analysis) for x in CRITERIA)
     about = (read.text, analysis.space.name, vertices, digits, analysis.symbol)
-    return Thresholds(*about, **parts, reach=FurthestReach(analysis), _analysis=analysis)
+    return Thresholds(*about, d_test, d_est, four_cycle, wedge, scan, FurthestReach(analysis), analysis)

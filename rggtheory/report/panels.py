@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ..errors import InputError
 from ..formulas.numbers import decimal_of
+from ..formulas.symbols import N
 from ..graphs.models import kernel_at
 from ..isolation import isolated
 from ..spaces.registry import read_space
@@ -21,7 +23,14 @@ from .headlines import follow
 from .text import formula
 
 _BOUNDARIES = (("d_test", r"$d_{\mathrm{test}}$", 2.4), ("d_est", r"$d_{\mathrm{est}}$", 1.2))
-_REGIONS = (("recoverable", "#9ecae1", "..."), ("detectable", "#deebf7", "//"), ("undetectable", "white", ""))
+_OTHER_TESTS = {"four_cycle": ("4-cycles", "#d55e00"), "wedge": ("wedges", "#009e73"), "scan": ("the scan", "#cc79a7")}
+_RANKED = 16  # graphs in a figure
+_REGIONS = (
+    ("recoverable", "#9ecae1", "..."),
+    ("detectable", "#deebf7", "//"),
+    ("detectable, but not by triangles", "#fdd9b5", "\\\\"),
+    ("no known test detects", "white", ""),
+)
 
 
 @isolated
@@ -48,15 +57,29 @@ def _line_style(status: str | None) -> str:
     return "-" if status == "proved" else "--"
 
 
-def _regions(ax: Axes, x: Any, bottom: float, estimation: Any, test: Any, top: float) -> None:
-    low, high = (np.clip(np.nan_to_num(y, nan=bottom), bottom, top) for y in (estimation, test))
-    for (name, colour, hatch), (a, b) in zip(
-        _REGIONS, ((bottom, low), (low, np.maximum(low, high)), (np.maximum(low, high), top)), strict=True
-    ):
-        ax.fill_between(
-            x, a, b, facecolor=colour, hatch=hatch, edgecolor="#999999", linewidth=0 if hatch else 0.5, label=name
-        )
+def _regions(ax: Axes, x: Any, bottom: float, boundaries: list[Any], top: float) -> None:
+    """Those of recovery, of triangles, and of the furthest test."""
+    heights = np.maximum.accumulate([np.clip(np.nan_to_num(y, nan=bottom), bottom, top) for y in boundaries])
+    for (name, colour, hatch), (a, b) in zip(_REGIONS, pairwise([bottom, *heights, top]), strict=True):
+        if np.any(a < b):
+            style: dict[str, Any] = {
+                "facecolor": colour,
+                "hatch": hatch,
+                "edgecolor": "#999999",
+                "linewidth": 0 if hatch else 0.5,
+            }
+            ax.fill_between(x, a, b, label=name, **style)
     ax.set(xlim=(x[0], x[-1]), ylim=(bottom, top))
+
+
+def _other_tests(ax: Axes, x: Any, curves: dict[str, Any], bottom: float) -> Any:
+    """Draw each that passes the triangles somewhere, and return the furthest reach."""
+    furthest = triangles = np.nan_to_num(curves["d_test"], nan=bottom)
+    for name, (label, colour) in _OTHER_TESTS.items():
+        if name in curves and np.any(curves[name] > triangles + 1e-9):
+            ax.plot(x, curves[name], "-.", color=colour, linewidth=1.6, label=label)
+            furthest = np.fmax(furthest, curves[name])
+    return furthest
 
 
 def regions(result: Any, ax: Axes) -> None:
@@ -67,14 +90,13 @@ def regions(result: Any, ax: Axes) -> None:
 
 def _plane(result: Any, ax: Axes) -> None:
     ns, found = zip(*result.against_n(), strict=True)
-    sizes, curves = (
-        np.array(ns, float),
-        {name: np.array([_float(x.get(name)) for x in found]) for name, *_ in _BOUNDARIES},
-    )
-    if np.isinf(curves["d_test"]).any():
+    sizes, names = np.array(ns, float), {"d_test", "d_est"}.union(*found)
+    curves = {name: np.array([_float(x.get(name)) for x in found]) for name in names}
+    if any(np.isinf(x).any() for x in curves.values()):
         raise InputError("the geometry shows in every dimension, so there is no boundary to draw")
     ax.set(xscale="log", yscale="log", xlabel="vertices $n$", ylabel="dimension $d$")
-    _regions(ax, sizes, 2, curves["d_est"], curves["d_test"], np.nanmax([20, *curves["d_test"]]) ** 1.15 * 3)
+    furthest = _other_tests(ax, sizes, curves, 2)
+    _regions(ax, sizes, 2, [curves["d_est"], curves["d_test"], furthest], max(20, *furthest) ** 1.15 * 3)
     for name, symbol, width in _BOUNDARIES:
         status = getattr(result, name).status
         label = f"{symbol}, {'order proved' if status == 'proved' else status}"
@@ -83,35 +105,63 @@ def _plane(result: Any, ax: Axes) -> None:
         ax.plot(float(result.n), _float(result.d_test.value), "o", color="black", label=f"$n$ = {float(result.n):g}")
 
 
+def _exponents(rows: Any, key: str, symbol: sp.Symbol, x: Any) -> Any:
+    """Of n, in each row's formula; NaN where there is none."""
+    found = np.full(len(x), math.nan)
+    for row in rows:
+        inside, exponent = (float(row.low) < x) & (x < float(row.high)), getattr(row, key)
+        if exponent not in (None, sp.oo) and inside.any():
+            exponent = exponent if key == "exponent" else sp.powsimp(exponent).as_powers_dict()[N]
+            found[inside] = [float(sp.S(exponent).subs(symbol, a)) for a in x[inside]]
+    return found
+
+
 def _phases(result: Any, ax: Axes) -> None:
-    symbol, phases = result.exponent_symbol, {name: getattr(result, name).phases for name, *_ in _BOUNDARIES}
-    ends = [float(x) for part in phases.values() for phase in part for x in (phase.low, phase.high) if x.is_finite] or [
-        0
-    ]
+    symbol, brackets = result.exponent_symbol, result.d_test.brackets
+    names = ["d_test", "d_est", "four_cycle", "wedge", *["scan"] * any(x.test == "scan" for x in result.reach.phases)]
+    phases = {name: getattr(result, name).phases for name in names}
+    rows = [*chain(*phases.values()), *brackets]
+    ends = [float(x) for row in rows for x in (row.low, row.high) if x.is_finite] or [0]
     margin = max(max(ends) - min(ends), 1) / 4
-    x = np.unique(
-        [*np.linspace(min(ends) - margin, max(ends) + margin, 200), *[end + y for end in ends for y in (-1e-9, 1e-9)]]
-    )
-    curves = {name: np.full(len(x), math.nan) for name in phases}
+    beside = [end + y for end in ends for y in (-1e-9, 1e-9)]
+    x = np.unique([*np.linspace(min(ends) - margin, max(ends) + margin, 200), *beside])
+    curves = {name: _exponents(part, "exponent", symbol, x) for name, part in phases.items()}
     for name, label, width in _BOUNDARIES:
         for phase in phases[name]:
-            inside = (float(phase.low) < x) & (x < float(phase.high))
-            if phase.exponent not in (None, sp.oo) and inside.any():
-                curves[name][inside] = [float(phase.exponent.subs(symbol, a)) for a in x[inside]]
-                ax.plot(x[inside], curves[name][inside], _line_style(phase.status), color="black", linewidth=width)
+            ax.plot(
+                x, _exponents([phase], "exponent", symbol, x), _line_style(phase.status), color="black", linewidth=width
+            )
         ax.plot([], [], color="black", linewidth=width, label=label)
-    top = np.nanmax([0.5, *curves["d_test"]]) * 1.5
-    _regions(ax, x, 0, curves["d_est"], curves["d_test"], top)
+    furthest = _other_tests(ax, x, curves, 0)
+    lower, upper = (_exponents(brackets, key, symbol, x) for key in ("lower", "upper"))
+    _regions(ax, x, 0, [curves["d_est"], curves["d_test"], furthest], np.nanmax([0.5, *furthest, *upper / 1.3]) * 1.5)
+    ax.plot(x, upper, ":", color="#0072b2", linewidth=1.8, label="proved undetectable above")
+    ax.plot(x, lower, color="#0072b2", linewidth=5, alpha=0.3, label="proved detectable below")
     for phase in phases["d_test"]:
         if phase.exponent is None and phase.low < phase.high and "does not grow" not in str(phase.reason):
-            ax.axvspan(
-                max(float(phase.low), x[0]),
-                min(float(phase.high), x[-1]),
-                color="#bbbbbb",
-                label="no kernel or law",
-            )
-    ax.plot([], [], "--", color="black", label="conjectured")
+            span = (max(float(phase.low), x[0]), min(float(phase.high), x[-1]))
+            ax.axvspan(*span, color="#bbbbbb", label="no kernel or law")
+    statuses = " or ".join(sorted({phase.status for phase in chain(*phases.values())} & {"conjectured", "refuted"}))
+    ax.plot([], [], "--", color="black", label=statuses or None)
     ax.set(xlabel=f"exponent {literal(symbol)}", ylabel=r"$\log d\,/\log n$")
+
+
+def ranking(result: Any, ax: Axes) -> None:
+    """By the most that was asked for: the signal, the reach at n, or the exponent of the law."""
+    key = "law" if result.n is None else "value" if result.d is None else "signal"
+    rows = [x for x in result.rows if getattr(x, key) not in (None, sp.oo)][:_RANKED]
+    if not rows:
+        raise InputError("no graph has a reach to draw")
+    if key == "law":
+        sizes = [_float(sp.powsimp(x.law).as_powers_dict()[N]) for x in rows]
+    else:
+        sizes = [abs(_float(getattr(x, key))) for x in rows]
+    ax.barh([literal(x.name) for x in rows], sizes, color="#9ecae1", edgecolor="black", log=key != "law")
+    ax.invert_yaxis()
+    ax.tick_params(axis="y", labelsize="small")
+    at = "".join(f", ${name}$ = {_float(x):g}" for name, x in (("n", result.n), ("d", result.d)) if x and key != "law")
+    labels = {"law": r"reach, as $\log d\,/\log n$", "value": "reach $d$", "signal": "|signal|, in null deviations"}
+    ax.set(xlabel=labels[key], title=f"K = {literal(result.kernel)}{at}")
 
 
 def kernel(result: Any, ax: Axes) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..arithmetic.answers import Answer, gather
 from ..formulas.symbols import D
+from ..parallel import with_progress
 from ..spaces.registry import read_space
 from .latex import comments, escaped, mathematics
 from .text import Block, brief, notes, number, place, rough, table, wrapped
@@ -24,7 +25,7 @@ def patterns_report(result: Patterns) -> list[Block]:
     vertices = "" if result.n is None else f", n = {result.n} vertices"
     heading = [f"Kernel {result.kernel} on {read_space(result.latent).place}{place(result.d or D)}{vertices}"]
     titles = {"weight": "weight" if result.d else "weight as d -> oo", "law": "reach as n -> oo", "value": "at this n"}
-    rows = [[*[_cell(x, key) for key in _columns(result)], x.name] for x in result.rows[:_SHOWN]]
+    rows = [[*[_cell(x, key) for key in _columns(result)], x.name] for x in with_progress(result.rows[:_SHOWN], "root")]
     lines = table([[*[titles.get(key, key) for key in _columns(result)], "graph"], *rows])
     if len(result.rows) > _SHOWN:
         lines.append(f"... and {len(result.rows) - _SHOWN} more, which --json and --latex list.")
@@ -34,7 +35,10 @@ def patterns_report(result: Patterns) -> list[Block]:
     meaning += " These are means: a count detects only if its variance allows, which `threshold` and `power` judge."
     unknown = [(x.name, Answer(None, x.reason or "")) for x in result.rows[:_SHOWN] if "not grow" not in str(x.reason)]
     assumed = wrapped(f"Assumed: {', '.join(result.assumptions)}.") if result.assumptions else []
-    remarks = [f"no law for {x}" for x in gather(unknown)] + list(result.notes)
+    roots = [(x.name, Answer(None, x.remark or "")) for x in result.rows[:_SHOWN]]
+    remarks = (
+        [f"no law for {x}" for x in gather(unknown)] + [f"the root of {x}" for x in gather(roots)] + list(result.notes)
+    )
     return [heading, _answer(result), lines, wrapped(meaning, later=""), assumed + notes(remarks)]
 
 
@@ -60,7 +64,7 @@ def patterns_latex(result: Patterns) -> str:
     titles = {"weight": r"$\Phi$", "law": r"reach as $n \to \infty$", "value": "reach at $n$", "signal": "signal"}
     columns = _columns(result)
     lines = [" & ".join(["graph", *[titles[key] for key in columns]]) + r" \\ \hline"]
-    for row in result.rows:
+    for row in with_progress(result.rows, "root"):
         values = (getattr(row, key) for key in columns)
         cells = ["--" if x is None else f"${mathematics(x, result.digits)}$" for x in values]
         lines.append(" & ".join([escaped(row.name), *cells]) + r" \\")

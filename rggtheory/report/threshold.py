@@ -60,7 +60,9 @@ def _reach(result: Thresholds) -> Block:
     text = "in every dimension" if law is sp.oo else f"to {', or '.join(places)}"
     lines = wrapped(f"Furthest reach: {TEST_NAMES[test]}, {text}.")
     if result.d_test.status == REFUTED:
-        lines += wrapped("MWX CONJECTURE 1 FAILS HERE: the geometry is provably detectable far above d_test.")
+        lines += wrapped(
+            "MWX CONJECTURE 1 FAILS HERE: the geometry is provably detectable at a larger order than d_test."
+        )
     elif test != "triangle":
         lines += wrapped("THAT IS FURTHER THAN TRIANGLES, so d_test may understate what can be detected.")
     elif result.four_cycles_reach_further:

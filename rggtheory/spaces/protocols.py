@@ -127,6 +127,8 @@ class Family(Protocol):
     is_sampled: bool
     hint: list
 
+    @property
+    def route(self) -> object: ...  # what its spectra share, if K does not vary
     def at(self, x: sp.Rational) -> Balls: ...
     def is_indicator(self) -> bool: ...  # so that tr kappa^2 is 1
     def is_scaled(self, low: sp.Rational, high: sp.Rational) -> bool: ...  # whether x only changes K's scale there
@@ -151,7 +153,7 @@ class LatentSpace(Protocol):
     @property
     def limit(self) -> type[Limit]: ...
     @property
-    def spectrum(self) -> Callable[..., Spectrum]: ...  # (kernel, d, raw, digits, degree, work_factor, hint)
+    def spectrum(self) -> Callable[..., Spectrum]: ...  # (kernel, d, raw, digits, degree, work_factor, hint, route)
     @property
     def family(self) -> Callable[..., Family]: ...  # (kernel, variable, d)
     def dimension(self, value: Quantity) -> sp.Rational: ...

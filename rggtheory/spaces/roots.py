@@ -33,8 +33,10 @@ def largest_root(family: Family, curve: Curve, top: sp.Rational, bits: int, name
 
 def spectrum_at(space: LatentSpace, family: Family, x: sp.Rational, work_factor: float) -> Spectrum:
     """For its balls."""
-    kernel = replace(family.kernel, values=(*family.kernel.values, *[(family.variable, x)] * family.varies))
-    return space.spectrum(kernel, family.d or x, False, 1, 1, work_factor, family.hint)
+    kernel = family.kernel
+    if family.varies:
+        kernel = replace(kernel, values=(*kernel.values, (family.variable, x)))
+    return space.spectrum(kernel, family.d or x, False, 1, 1, work_factor, family.hint, family.route)
 
 
 def shown_root(root: Root, family: Family, digits: int) -> Answer:

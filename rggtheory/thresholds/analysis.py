@@ -96,6 +96,7 @@ class Analysis:
 
     @_once
     def brackets(self, criterion: Criterion) -> tuple[ProvedBracket, ...]:
+        self.phases(criterion)  # always in this order, as each walk builds on the one before
         with work.allowance(2 * limits.LAW_WORK):
             return () if self._diagram is None or criterion.name not in SIDES else self._diagram.brackets(criterion)
 
@@ -107,6 +108,7 @@ class Analysis:
 
     @cached_property
     def furthest_tests(self) -> tuple[FurthestTest, ...]:
+        self.brackets(TEST)
         with work.allowance(2 * limits.LAW_WORK):
             return () if self._diagram is None else self._diagram.furthest_tests()
 

@@ -54,8 +54,10 @@ def _of_test(
         ),
     )
 
-    def furthest(facts: Facts) -> Size | None:
-        return None if any(facts.failure(x.statement, x.failure) for x in others) else detected(facts).highest
+    def furthest(facts: Facts, size: Size) -> Size | None:
+        if not (facts.size_of(criterion) or BOUNDED) > size or any(facts.failure(*x[:2]) for x in others):
+            return None
+        return detected(facts).highest
 
     def reach(facts: Facts) -> ProvedOrder:
         return ProvedOrder(detected(facts).steady or BOUNDED)

@@ -63,7 +63,7 @@ def _refutation(facts: Facts, name: str, is_bounded: bool) -> str | None:
     """The source by which another test detects at the largest order of d, if that passes the law's."""
     if (size := BOUNDED if is_bounded else facts.size) is None:
         return None
-    found = {x.source: x.furthest(facts) or BOUNDED for x in _about(facts, name) if x.furthest}
+    found = {x.source: x.furthest(facts, size) or BOUNDED for x in _about(facts, name) if x.furthest}
     return max((source for source in found if found[source] > size), key=found.__getitem__, default=None)
 
 
@@ -72,7 +72,7 @@ def weigh(facts: Facts, name: str, is_bounded: bool) -> Evidence:
         return Evidence()
     results = [_check(theorem, facts) for theorem in _about(facts, name)]
     below, above = ([reach for check, reach in results if reach and side in check.sides] for side in SIDES[name])
-    lower = max(below, default=None)
+    lower = max((x for x in below if x.size > BOUNDED), default=None)
     upper = min(above, default=None, key=lambda reach: (reach.size[0], not reach.sharp, reach.size[1]))
     verdict = status(facts, name, is_bounded)
     return Evidence(
@@ -85,7 +85,7 @@ def weigh(facts: Facts, name: str, is_bounded: bool) -> Evidence:
 
 
 def _order(reach: ProvedOrder, sides: tuple[str, ...]) -> sp.Expr:
-    return growth(reach.size) * (POLYLOG if sides == (UNDETECTABLE,) and not reach.sharp else 1)
+    return growth(max(reach.size, BOUNDED)) * (POLYLOG if sides == (UNDETECTABLE,) and not reach.sharp else 1)
 
 
 def _check(theorem: Theorem, facts: Facts) -> tuple[TheoremCheck, ProvedOrder | None]:

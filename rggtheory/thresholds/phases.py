@@ -119,6 +119,7 @@ class Diagram:
         self.space, self.kernel, self.symbol, self.digits = space, kernel, symbol, digits
         self.field = Coefficients(kernel.formula, symbol, spare=64)  # one for all, as phases share most of their work
         self.assumptions: dict[str, None] = {}
+        self._ranges: dict[tuple[mpq, Criterion], tuple[Drift, Scaling]] = {}
         self._points: dict[sp.Rational, Scaling] = {}
 
     def phases(self, criterion: Criterion) -> tuple[Phase, ...]:
@@ -148,9 +149,9 @@ class Diagram:
     def _walk(self, question: _Question) -> Iterator[ExponentRange]:
         start = -_EDGE
         while True:
-            drift = Drift(self.symbol, start, _EDGE)
+            drift, scaling = self._above(start, question.criterion)
             try:
-                fields = self._range(question, drift)
+                fields = self._range(question, drift, scaling)
                 end = as_formula(drift.limit)
                 point = None if drift.limit == _EDGE else self._point(question, end)
                 spend(_PHASE_COST)
@@ -164,8 +165,15 @@ class Diagram:
             yield question.row(end, end, True, True, *point)
             start = drift.limit
 
-    def _range(self, question: _Question, drift: Drift) -> tuple:
-        scaling, criterion = Scaling(self.space, self.kernel, self.digits, drift, self.field), question.criterion
+    def _above(self, start: mpq, criterion: Criterion) -> tuple[Drift, Scaling]:
+        """What a question has derived still holds for the next, whose range can only be shorter."""
+        if (start, criterion) not in self._ranges:
+            drift = Drift(self.symbol, start, _EDGE)
+            self._ranges[start, criterion] = drift, Scaling(self.space, self.kernel, self.digits, drift, self.field)
+        return self._ranges[start, criterion]
+
+    def _range(self, question: _Question, drift: Drift, scaling: Scaling) -> tuple:
+        criterion = question.criterion
         if not self._is_kernel_somewhere(scaling, criterion, drift):  # its expansions might never end
             return question.blank(NO_KERNEL)
         outcome, fields = scaling.outcome(criterion), question.answer(scaling)

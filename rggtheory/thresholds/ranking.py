@@ -75,11 +75,15 @@ class Ranking:
             weight, outcome = self.weight(row.shape.graph), self.analysis.outcome(row.criterion)
             if weight.value == 0 and outcome.size is None:
                 return None
-            with work.allowance(limits.SEARCH_WORK if row.criterion.graph is None else _ROOT_WORK):
-                value = self.analysis.value(row.criterion)
-            answer = Answer(None) if value.has_no_root else value.answer
-            law = Answer(outcome.law, outcome.reason or "")
-            return {"weight": weight, "law": law, "value": answer, "signal": self.signal(row.shape)}
+            return {
+                "weight": weight,
+                "law": Answer(outcome.law, outcome.reason or ""),
+                "signal": self.signal(row.shape),
+            }
+
+    def root(self, row: Ranked) -> Answer:
+        with work.request(limits.SEARCH_WORK if row.criterion.graph is None else _ROOT_WORK):
+            return self.analysis.value(row.criterion).answer
 
     def candidates(self) -> list[Ranked]:
         """The graphs whose weight is no product of smaller ones', and is not 0 by symmetry."""
@@ -92,13 +96,15 @@ class Ranking:
         ]
 
     def ranked(self, rows: list[Ranked]) -> list[Ranked]:
-        """By the order of the law, and then its constant. Those with no law follow, by their value if n is given."""
+        """By the order of the law, and then its constant. Those with no law follow, by their signal or their root."""
 
         def key(row: Ranked) -> tuple:
             outcome = self.analysis.outcome(row.criterion)
             if outcome.size is None:
-                root = None if outcome.is_bounded else self.analysis.value(row.criterion).root
-                return BOUNDED, not outcome.is_bounded, float(root.d) if root else 0
+                size = (
+                    self.root(row).value if self.d is None and not outcome.is_bounded else self.signal(row.shape).value
+                )
+                return BOUNDED, not outcome.is_bounded, abs(float(size or 0))
             constant = outcome.law and outcome.law.xreplace(typical_values(outcome.law.free_symbols - {N})) / growth(
                 outcome.size
             )

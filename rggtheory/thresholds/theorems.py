@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+import sympy as sp
 from gmpy2 import mpq
 
 from ..asymptotics.regimes import BOUNDED, HUGE, Size
@@ -43,7 +44,7 @@ class Theorem(NamedTuple):
     hypotheses: tuple[Premise, ...]
     reach: Callable[[Facts], ProvedOrder]
     trait: str = "spherical"  # of the spaces that it is about
-    furthest: Callable[[Facts], Size | None] | None = None  # below which its test detects, if not all the way down
+    furthest: Callable[[Facts, Size], Size | None] | None = None  # past a size, just below which its test detects
 
     def failure(self, side: str, facts: Facts) -> tuple[str, str] | None:
         """The first hypothesis of this side's claim that is not met, and why."""
@@ -115,7 +116,7 @@ def _sparse_converse(facts: Facts) -> ProvedOrder:
 
 def _noisy_order(facts: Facts, power: int) -> Size:
     """Of n^3 q^power."""
-    return facts.order(N**3 * facts.noise**power)
+    return facts.order(N**3 * sp.S(facts.noise) ** power)
 
 
 _BOTH = (DETECTABLE, UNDETECTABLE)

@@ -11,7 +11,7 @@ from flint import arb, ctx
 
 from .. import limits, work
 from ..arithmetic.answers import Answer, shown
-from ..arithmetic.balls import UNKNOWN, accuracy, log_size, rational, widened
+from ..arithmetic.balls import EXACT, UNKNOWN, ZERO, accuracy, log_size, rational, widened
 from ..arithmetic.digits import as_float, bits_for
 from ..arithmetic.jets import Jet, jet
 from ..arithmetic.roots import ROUGH
@@ -27,7 +27,8 @@ from ..spaces.sampled import SampledCurve
 from .criteria import TEST, Criterion
 
 SAMPLED = "where the density has no solution, that was only tried at each doubling of d"
-_WEIGHT_WORK = 0.05  # of the usual budget, for each value of a graph's weight in a search
+_WEIGHT_WORK = 0.015  # of the usual budget, for each value of a graph's weight in a search
+_CEILING_FROM, _NEGLIGIBLE = 64, 2.0**-6  # where a ceiling on a weight holds, and when it is enough
 _MOST_COVERS = 1000  # the factor by which their number may carry a root past n^3
 
 
@@ -84,11 +85,24 @@ class WeightInD(CriterionInD):
         self.space, self.block, self.edges = space, criterion.graph, criterion.graph.size
 
     def precisely(self, x: sp.Rational, bits: int) -> arb:
-        weight, spectrum = self.n**self.power, spectrum_at(self.space, self.families[0], x, _WEIGHT_WORK)
+        weight = self.n**self.power
+        if bits <= ROUGH and x >= _CEILING_FROM and (bound := self._ceiling(x) * weight) < _NEGLIGIBLE:
+            return bound.union(ZERO)
+        spectrum = spectrum_at(self.space, self.families[0], x, _WEIGHT_WORK)
         return abs(spectrum.block_weight(self.block, bits, -bits - 2 - log_size(weight))) * weight
 
     def curve(self) -> Curve:
         return SampledCurve(self)
+
+    def _ceiling(self, d: sp.Rational) -> arb:
+        """By Cauchy-Schwarz, a weight is at most (tr kappa^2)^(e/2) times the norm of the couplings.
+
+        A cover by cycles costs d^(-1/6) an edge or more, and 2 an edge is a generous estimate of their number. Degrees
+        near d on the cube need no cover, but take three edges.
+        """
+        e, sizes = self.edges, (self.families[0].size(m, d, ROUGH, EXACT) for m in (2, None))
+        energy, peak = (x.abs_upper() if x < 1 else arb(1) for x in sizes)
+        return 2**e * energy ** (arb(e - 3) / 2) * (energy**1.5 * rational(d) ** (arb(-e) / 6) + peak**3)
 
 
 class ThresholdsAtN:

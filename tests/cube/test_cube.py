@@ -146,13 +146,18 @@ def test_degrees_near_d_may_lead():
     found = rgg.threshold(PARITY, 100, **CUBE).d_test
     assert (found.law, found.value, found.status) == (sp.oo, sp.oo, "proved")
     faint = rgg.threshold("1/2 + t/4 + cos(pi*d*(1 - t)/2)/8/d^(1/10)", 100, **CUBE).d_test
-    assert (faint.law, faint.value, faint.degree, faint.proved_upper) == (n**5 / 4**10, 9536, 9536, None)
+    assert (faint.law, faint.value, faint.degree, faint.proved_upper) == (
+        n**5 / 4**10,
+        9536,
+        9536,
+        n ** sp.Rational(15, 2),
+    )
     assert "lattice" in rgg.threshold("abs(t) < 1/sqrt(d)", **CUBE).d_est.reason
 
 
 def test_theorems_about_the_sphere_prove_nothing_here():
     found = rgg.threshold("logistic(t)", **CUBE)
-    assert (found.d_test.status, found.d_test.proved_upper, found.d_est.theorems) == ("conjectured", n**3, ())
+    assert (found.d_test.status, found.d_test.proved_upper, found.d_est.theorems) == ("conjectured", n, ())
     assert [x.status for x in rgg.threshold("probit(n^a*t)", **CUBE).d_test.phases[1:]] == [
         "conjectured",
         *["proved"] * 2,

@@ -59,7 +59,8 @@ def test_the_sparse_hard_conjecture_and_its_bounds():
     found = rgg.threshold("hard(n^(-1/3))")
     assert same(found.d_test.law, "8*(n*n**(-1/3)*log(n**(1/3)))**3") and found.d_test.status == "conjectured"
     assert same(found.b[1], "sqrt(2*d*n**(-1/3)*log(n**(1/3)))")
-    assert found.d_test.proved_upper == sp.Symbol("polylog") * n ** sp.Rational(7, 3)
+    assert sp.Symbol("polylog") * n ** sp.Rational(7, 3) in [x.order for x in found.d_test.theorems]
+    assert found.d_test.proved_upper == n ** sp.Rational(7, 3) * sp.log(n) ** 2
     assert rgg.threshold("hard(3/n)").d_test.proved_upper == sp.Symbol("polylog")
 
 

@@ -140,7 +140,7 @@ def test_without_a_law_there_is_a_reason_and_an_estimate():
 
 def test_four_cycles_reach_further_when_degrees_cancel():
     found = rgg.threshold("1/2 + (4^(1/3)*t/d^(2/3) - t^2 + 1/d)/4")
-    assert found.four_cycles_reach_further is True and "4-CYCLES REACH FURTHER" in str(found)
+    assert found.four_cycles_reach_further is True and "Furthest reach: signed 4-cycles" in str(found)
     assert rgg.threshold("logistic(t)").four_cycles_reach_further is False
     near_a_sign_change = rgg.threshold("3/4 + t/20 - t^2/2", 40_000)
     assert not near_a_sign_change.four_cycles_reach_further and "AT THIS n" in str(near_a_sign_change)

@@ -23,7 +23,7 @@ def test_an_even_kernel_keeps_its_law_until_the_root_meets_its_scale(name, end):
 
 
 def test_a_diagram_that_is_past_the_budget_keeps_its_start_and_says_so(monkeypatch):
-    monkeypatch.setattr("rggtheory.limits.LAW_WORK", 4e5)
+    monkeypatch.setattr("rggtheory.limits.LAW_WORK", 6e5)
     *_, derived, rest = rgg.threshold("logistic(n^a*t^2 + t/n^5)").d_test.phases
     assert derived.exponent == 3 * a / 4 + sp.Rational(3, 8)
     assert (rest.low, rest.high, rest.law) == (derived.high, sp.oo, None) and rest.reason.startswith("not derived")

@@ -9,23 +9,23 @@ PROVED = [
     *("logistic(3t - 1)", "1/2 + sin(t)/4", "logistic(beta*t)", "(1 + t)/2", "(1 + t)^2/4", "hard(1/10)", "t > 0"),
     *("1/2 + sin(t/n^(1/4))/4", "(1 + erf(n^(1/20)*t))/2", "probit(d^(1/13)*t)", "probit(sqrt(d)*t)", "probit(n^2*t)"),
     *("(1 + t)*log(n)^2/n", "1/4 + (t > 0)/2", "probit(n^(1/20)*t)/3 + 2*probit(2*n^(1/20)*t - 1)/3"),
+    # By the theorems of docs/arguments.md.
+    *("1 - acos(t)/pi", "exp(t - 1)", "1/4 + probit(n^(1/20)*t)/2", "1/2 + r*sin(t)", "1/2 + t/4 + (t > 0.999)/10^30"),
+    *("1 - (1 + t)*log(n)^2/n", "probit(-n^(1/20)*t)", "hard(1/2 - (d > n^(10^7))*(1/2 - 1/d))"),
 ]
 CONJECTURED = [
-    *("1 - acos(t)/pi", "exp(t - 1)", "1/2 + t^3/4", "1/2 + t/4 + abs(t)/8", "max(t, 0)", "t >= 1/2", "sin(t)/t"),
-    *("logistic(n^(1/20)*t)", "probit(n^(1/14)*t)", "probit(d^(1/12)*t)", "1/4 + probit(n^(1/20)*t)/2"),
+    *("1/2 + t^3/4", "1/2 + t/4 + abs(t)/8", "max(t, 0)", "t >= 1/2", "sin(t)/t"),
+    *("logistic(n^(1/20)*t)", "probit(n^(1/14)*t)", "probit(d^(1/12)*t)"),
     *(
         "logistic(d^(1/3)*t/n^(1/3))",
         "hard(n^(-1/2))",
         "hard(5/n)",
         "(1 + t)*log(n)/n",
         "logistic(t - log(n)/2)",
-        "1/2 + r*sin(t)",
     ),
-    "1/2 + t/4 + (t > 0.999)/10^30",
     # Each meets a theorem's hypotheses at the threshold, and breaks them at some other d.
     *("logistic(t/(n^(1/4) + n^3/d^9))", "logistic(t*(n^(-1/4) + n^(1/4)*(d > n^(6/5))))"),
     *("1/2 + t/4*(1 - d/n^(1/10))^2/(1 + d/n^(1/10))^2", "1/2 + t/4*(1 - (d > n^(1/10))*(d < 2*n^(1/10)))"),
-    "hard(1/2 - (d > n^(10^7))*(1/2 - 1/d))",
 ]
 
 
@@ -68,7 +68,7 @@ def test_the_failing_hypothesis_is_named(kernel, source, reason):
 
 def test_a_conjectured_law_has_a_proved_bracket():
     found = rgg.threshold("1/2 + t^3/2").d_test
-    assert (found.proved_lower, found.proved_upper) == (n ** sp.Rational(3, 10), n ** sp.Rational(3, 4))
+    assert (found.proved_lower, found.proved_upper) == (n ** sp.Rational(3, 10), n ** sp.Rational(3, 7))
 
 
 def test_recovery_is_proved_only_under_theorem_5():

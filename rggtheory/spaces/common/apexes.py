@@ -14,12 +14,12 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cache, reduce
-from itertools import combinations, pairwise, takewhile
+from functools import cache, cached_property, reduce
+from itertools import chain, combinations, pairwise, takewhile
 from operator import mul
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from flint import arb, arb_mat, arb_poly, fmpq, fmpq_poly
+from flint import acb, arb, arb_mat, arb_poly, fmpq, fmpq_poly
 
 from ...arithmetic.balls import ZERO
 from ...subgraphs.multigraph import Multigraph
@@ -49,7 +49,8 @@ class Sector:
     """
 
     def __init__(self, count: arb, polynomials: dict[int, Orthogonal], moments: list[arb], reach: Degrees) -> None:
-        self.count, self._polynomials, self._moments = count, polynomials, arb_poly(moments)
+        self.count, self._polynomials, self._moments = count, polynomials, moments
+        self._hankels: dict[tuple, arb_mat] = {}
         parts = ([j for j in polynomials if j // reach.stride % 2 * reach.is_even == side] for side in (0, 1))
         self._parts, self._operators = [part for part in parts if part], dict[int, list[arb_mat]]()
 
@@ -66,20 +67,27 @@ class Sector:
         rows = arb_mat(len(powers), len(powers), [x.polynomial[j] for x in polynomials for j in powers])
         return rows.transpose() * scales * rows
 
-    def moments(self, f: arb_poly) -> list[arb]:
-        """E f x^j, for all that a product of two of its polynomials needs."""
-        length = 2 * max(self._polynomials) + 1
-        found = (arb_poly(f.coeffs()[::-1]) * self._moments).right_shift(max(f.degree(), 0)).truncate(length).coeffs()
-        return found + [ZERO] * (length - len(found))
+    def moments(self, f: arb_poly, powers: tuple[int, ...]) -> dict[int, arb]:
+        """E f x^j for these j. With two apexes, one matrix serves for all their placings."""
+        terms = {j: x for j, x in enumerate(f.coeffs()) if not x.is_zero()}
+        key, known = (powers, tuple(terms)), self._moments
+        if key not in self._hankels:
+            self._hankels[key] = arb_mat(len(powers), len(terms), [known[i + j] for i in powers for j in terms])
+        column = self._hankels[key] * arb_mat(len(terms), 1, list(terms.values()))
+        return dict(zip(powers, column.entries(), strict=True))
 
     def times(self, f: arb_poly) -> list[arb_mat]:
         """From the coefficients of a polynomial to the moments of its product with f."""
-        moments = self.moments(f)
+        moments = self.moments(f, self._sums)
         return [arb_mat(len(x), len(x), [moments[i + j] for i in x for j in x]) for x in self._parts]
 
+    @cached_property
+    def _sums(self) -> tuple[int, ...]:
+        return tuple({i + j for part in self._parts for i in part for j in part})
+
     def image(self, edge: Zonal, f: arb_poly) -> arb_poly:
-        moments, found, powers = self.moments(f), arb_poly(), self._parts[0]
-        column = self.operator(edge)[0] * arb_mat([[moments[j]] for j in powers])
+        found, powers = arb_poly(), self._parts[0]
+        column = self.operator(edge)[0] * arb_mat(len(powers), 1, list(self.moments(f, tuple(powers)).values()))
         for j, x in zip(powers, column.entries(), strict=True):
             found[j] = x
         return found
@@ -125,7 +133,8 @@ def gauss_rule(betas: list[fmpq]) -> list[tuple[arb, arb]]:
     for beta in betas:
         previous, current = current, current * fmpq_poly([0, 1]) - previous * beta
     divisor, norm = arb_poly(previous * current.derivative()), arb(math.prod(betas, start=fmpq(1)))
-    return [(x.real, norm / divisor(x.real)) for x, _ in current.complex_roots()]
+    roots = cast(list[tuple[acb, int]], current.complex_roots())
+    return [(x.real, norm / cast(arb, divisor(x.real))) for x, _ in roots]
 
 
 class Suspension:
@@ -135,10 +144,12 @@ class Suspension:
         self.rows, self.apexes = graph.rows(), apexes
         rest = {i: set(row) - {*apexes} for i, row in self.rows.items() if i not in apexes}
         self.leaves: list[tuple[int, int]] = []  # each with its parent, in the order in which they are taken off
-        while (leaf := next((i for i, row in rest.items() if len(row) == 1), None)) is not None:
+        pending = [i for i, row in rest.items() if len(row) == 1]
+        for leaf in (i for i in pending if rest[i]):
             (parent,) = rest.pop(leaf)
             rest[parent].remove(leaf)
             self.leaves.append((leaf, parent))
+            pending += [parent] * (len(rest[parent]) == 1)
         self.is_simple = all(len(row) <= 2 for row in rest.values())
         self.rings: list[list[int]] = []
         while rest and self.is_simple:
@@ -155,11 +166,11 @@ class Suspension:
 
     def reach(self, degree: int) -> Degrees:
         factors = Counter(i for apex in self.apexes for i in self.rows[apex] if i not in self.apexes)
-        factors.update(parent for _, parent in self.leaves)
+        factors.update([*chain(*self.leaves), *[i for ring in self.rings if len(ring) > 1 for i in ring * 2]])
         between = min(len(self.rows[apex]) for apex in self.apexes) * degree
         has_cycle = any(len(ring) > 1 for ring in self.rings)
         is_even = all(len(set(map(self.rows[i].get, self.apexes))) == 1 for i in self.rows if i not in self.apexes)
-        return Degrees(degree, (max(factors.values()) + 2) * degree, between, has_cycle, is_even)
+        return Degrees(degree, max(factors.values()) * degree, between, has_cycle, is_even)
 
     def cost(self, degree: int) -> float:
         """Roughly, in multiplications."""
@@ -168,7 +179,7 @@ class Suspension:
         each = (size**2.5 * (products + 2) + 60 * reach.stride**count * len(self.rows)) * (
             1 + degree / 4 * reach.has_cycle
         )
-        return (0.2 if reach.is_even and count > 1 else 0.4) * each * (reach.between // 2 + 1) ** (count - 1)
+        return (0.08 if reach.is_even and count > 1 else 0.4) * each * (reach.between // 2 + 1) ** (count - 1)
 
     def weight(self, frames: Iterable[Frame], edges: Mapping[int, Zonal]) -> arb:
         """An edge's multiplicity picks its polynomial."""
@@ -189,13 +200,16 @@ class Suspension:
 
         others = (i for i in self.rows if i not in self.apexes)
         functions = {i: from_apexes(tuple(map(self.rows[i].get, self.apexes))) for i in others}
+        images: dict[tuple[int, int], arb_poly] = {}
         for leaf, parent in self.leaves:
-            functions[parent] *= frame.sectors[0].image(edges[self.rows[leaf][parent]], functions[leaf])
+            if (key := (m := self.rows[leaf][parent], id(functions[leaf]))) not in images:
+                images[key] = frame.sectors[0].image(edges[m], functions[leaf])
+            functions[parent] = functions[parent] * images[key]
         return functions
 
     def _around(self, ring: list[int], functions: dict[int, arb_poly], frame: Frame, edges: Mapping[int, Zonal]) -> arb:
         if len(ring) == 1:
-            return frame.sectors[0].moments(functions[ring[0]])[0]
+            return frame.sectors[0].moments(functions[ring[0]], (0,))[0]
         steps = [(edges[self.rows[i][j]], functions[j]) for i, j in pairwise([*ring, ring[0]])]
         distinct, total = {(id(edge), id(f)): (edge, f) for edge, f in steps}, ZERO
         for sector in frame.sectors:

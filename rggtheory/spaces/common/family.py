@@ -41,7 +41,7 @@ class NumericFamily:
         self.hint: list = []
         self._reached: Counter[int] = Counter()  # the degree that each trace last needed
         self.is_sampled = False  # whether a range was passed over because the density has no solution at its ends
-        self._route = None if self.varies else self.numerics.route_for(kernel, {})
+        self.route = None if self.varies else self.numerics.route_for(kernel, {})
         self._bases: dict[sp.Rational, Basis] = {}
         self._spectra: dict[sp.Rational, Numerics] = {}
         self._refusals: dict[sp.Rational, NotAKernel | None] = {}
@@ -93,7 +93,7 @@ class NumericFamily:
 
     def at(self, x: sp.Rational) -> Numerics:
         if x not in self._spectra:
-            route = self._route or self.numerics.route_for(self.kernel, {self.variable: x}, self.hint)
+            route = self.route or self.numerics.route_for(self.kernel, {self.variable: x}, self.hint)
             self._spectra[x] = self.numerics(route, self.basis_at(x), work_factor=0.3)
         return self._spectra[x]
 

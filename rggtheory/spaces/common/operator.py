@@ -45,6 +45,7 @@ class Operator:
     forms: ClassVar[type[ClosedForms]]
     numerics: ClassVar[type[Numerics]]
     limit: ClassVar[type[Limit]]
+    _route: Route | None = None
 
     def __init__(
         self,
@@ -55,7 +56,9 @@ class Operator:
         degree: int = 1,
         work_factor: float = 1,
         hint: list | None = None,
+        route: Route | None = None,
     ) -> None:
+        self._route = route
         kernel, solved = settle_density(kernel, self.forms)
         self.kernel, self._hint = kernel if d == D else kernel.at(D, d), hint
         self.d, self.raw, self.digits, self.degree, self.work_factor = d, raw, digits, degree, work_factor
@@ -76,7 +79,7 @@ class Operator:
 
     @cached_property
     def numeric(self) -> Numerics:
-        route = self.numerics.route_for(self.kernel, {}, self._hint)
+        route = self._route or self.numerics.route_for(self.kernel, {}, self._hint)
         return self.numerics(route, self.numerics.basis_at(self.d), self.raw, self.work_factor)
 
     @cached_property

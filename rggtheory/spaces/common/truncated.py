@@ -60,14 +60,14 @@ class Truncation:
 
     def weight(self, enough: float) -> arb:
         """An error under 2^enough will do too."""
-        bits = self.bits
+        bits, lost = self.bits, self.block.size * self.basis.bits * 0.7
 
         def missing(found: arb) -> float:
             nonlocal lost
-            lost = min(lost + 64, max(0, ctx.prec - accuracy(found)))
+            lost = ctx.prec - accuracy(found) if 0 < accuracy(found) < ctx.prec else lost
             return 0 if error(found) < enough - 4 or found.is_zero() else shortfall(found, bits + 4)
 
-        best, weights, lost = UNKNOWN, dict[int, arb](), self.block.size * self.basis.bits * 0.7
+        best, weights = UNKNOWN, dict[int, arb]()
         with suppress(Exhausted, TooLarge):
             for degree in self.degrees():
                 start = bits + int(lost) + degree + 8
@@ -80,7 +80,7 @@ class Truncation:
         return best
 
     def degrees(self) -> Iterator[int]:
-        degree = 2 if self.suspension else 1
+        degree = 0
         while degree <= _LAST_DEGREE:
             yield degree
             degree += 1 if not self.suspension else 2 * max(1, degree // 7 * (len(self.suspension.apexes) == 1))
@@ -89,8 +89,8 @@ class Truncation:
         tails, found = [self._tail(degree) for degree in list(weights)[-3:]], list(weights.values())[-3:]
         if tails[-1].norm.is_zero():
             return ZERO
-        if len(found) < 3 or found[1].is_zero():
-            return UNKNOWN
+        if len(found) < 3 or found[1].contains(0):  # then the changes say nothing
+            return tails[-1].norm * len(self.block.edges) * self._tail(-1).norm * self._top ** (self.block.size - 2)
         first, second, last = tails
         changes = abs(found[2] - found[1]) / second.largest + abs(found[1] - found[0]) / first.largest * (
             second.norm / first.norm
@@ -99,9 +99,15 @@ class Truncation:
         others = self._tail(-1).norm ** (size - 3) * edges * self.basis.d ** (arb(3 - edges) / 6)
         return last.largest * (_SAFETY * changes + last.norm**2 * others)
 
+    @property
+    def _top(self) -> arb:
+        return max((f.top ** (arb(1) / m)).upper() for m, f in self._functions.items())
+
     def _cut(self, degree: int, bits: int) -> arb:
         if self._bits < bits or self._places < self.last_place(degree + 2):
             self._read(bits + degree + 24, self.last_place(degree + degree // 2 + 14))
+        if not degree and 1 in self._functions:
+            return ZERO
         functions = [self._functions[m] for *_, m in self.block.edges]
         blur = sum((f.low / f.top for f in functions), ZERO) * math.prod(f.top for f in functions)
         values = {m: list(map(truediv, f.c, self._counts)) for m, f in self._functions.items()}
@@ -150,12 +156,12 @@ class Truncation:
 
     def of_polynomials(self, block: Multigraph, edges: dict[int, Zonal], degree: int) -> arb:
         if (suspension := _suspension(block)) is None:
-            return self._by_elimination(edges)
+            return self.by_elimination(edges)
         request = self.source.request(ctx.prec)._replace(budget=self.budget)
         request.afford(self.labour(suspension) * suspension.cost(degree), ctx.prec)
         return suspension.weight(self.frames(len(suspension.apexes), suspension.reach(degree)), edges)
 
-    def _by_elimination(self, edges: dict[int, Zonal]) -> arb:
+    def by_elimination(self, edges: dict[int, Zonal]) -> arb:
         """For a dense graph, in rational numbers. That affords only the lowest degrees."""
         if set(edges) != {1}:
             raise Exhausted

@@ -28,8 +28,8 @@ class LatticeFamily(NumericFamily):
 
     def route_over(self, low: sp.Rational, high: sp.Rational) -> LatticeRoute:
         """One whose balls hold on the whole range."""
-        if isinstance(self._route, LatticeRoute):
-            return self._route
+        if isinstance(self.route, LatticeRoute):
+            return self.route
         box = self.box(low, high)
         if self.known_density is not None or nodes(box.formula, Switch) or len(self.parts) > 1:
             raise Exhausted

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from itertools import accumulate, islice, product
 from typing import NamedTuple
 
-from flint import arb, arb_poly, fmpq
+from flint import arb, arb_mat, arb_poly, fmpq
 
 from ...arithmetic.balls import ZERO
 from ...formulas.power_series import series_of
@@ -23,7 +23,7 @@ _X = arb_poly([0, 1])
 
 
 class _ClassSector(NamedTuple):
-    count: arb
+    copies: arb
     polynomials: list[tuple[arb_poly, arb]]
     moments: list[arb]
 
@@ -32,7 +32,7 @@ def frames(d: int, apexes: int, reach: Degrees) -> Iterator[Frame]:
     if apexes == 1:
         parts = enumerate(_of_class(arb(d), d, _X, reach))
         sectors = [
-            Sector(x.count, {k: Orthogonal(*p, m + k) for k, p in enumerate(x.polynomials)}, x.moments, reach)
+            Sector(x.copies, {k: Orthogonal(*p, m + k) for k, p in enumerate(x.polynomials)}, x.moments, reach)
             for m, x in parts
         ]
         yield Frame(arb(1), arb(1), [_X], sectors)
@@ -40,7 +40,7 @@ def frames(d: int, apexes: int, reach: Degrees) -> Iterator[Frame]:
     y = _X**reach.stride
     for differing, chance in _distances(d, reach.between):
         classes = (enumerate(_of_class(size, d, x, reach)) for size, x in ((d - differing, _X), (differing, y)))
-        sectors = [_joined(a, b, i + j, reach) for (i, a), (j, b) in product(*classes) if i + j <= reach.edge]
+        sectors = [_ProductSector(a, b, i + j, reach) for (i, a), (j, b) in product(*classes) if i + j <= reach.edge]
         yield Frame(chance, 1 - 2 * differing / d, [_X + y, _X - y], sectors)
 
 
@@ -68,18 +68,30 @@ def _moments(signs: arb, d: int, highest: int) -> list[arb]:
     with series_of(highest + 1) as x:
         series = (((x.exp() + (-x).exp()) / 2).log() * signs).exp().coeffs()
     scales = accumulate(range(1, highest + 1), lambda scale, j: scale * j / d, initial=arb(1))
-    return [ZERO if j % 2 else c * scale for j, (c, scale) in enumerate(zip(series, scales, strict=False))]
+    return [
+        ZERO if j % 2 else c * scale
+        for j, (c, scale) in enumerate(zip([*series, *[ZERO] * highest], scales, strict=False))
+    ]
 
 
-def _joined(a: _ClassSector, b: _ClassSector, m: int, reach: Degrees) -> Sector:
-    pairs = product(enumerate(a.polynomials), enumerate(b.polynomials))
-    polynomials = {
-        k + j * reach.stride: Orthogonal(p * q, x * y, m + k + j)
-        for (k, (p, x)), (j, (q, y)) in pairs
-        if m + k + j <= reach.edge
-    }
-    top, moments = reach.moment - 2 * m, [ZERO] * (reach.stride * (reach.moment - 2 * m + 1))
-    for j in range(0, min(top + 1, len(b.moments)), 2):
-        row = [x * b.moments[j] for x in a.moments[: top - j + 1]]
-        moments[j * reach.stride : j * reach.stride + len(row)] = row
-    return Sector(a.count * b.count, polynomials, moments, reach)
+class _ProductSector(Sector):
+    """Of two classes, whose sums x and y are independent. `m` is the sum of their degrees."""
+
+    def __init__(self, a: _ClassSector, b: _ClassSector, m: int, reach: Degrees) -> None:
+        polynomials = {
+            k + j * reach.stride: Orthogonal(p * q, x * y, m + k + j)
+            for (k, (p, x)), (j, (q, y)) in product(enumerate(a.polynomials), enumerate(b.polynomials))
+            if m + k + j <= reach.edge
+        }
+        super().__init__(a.copies * b.copies, polynomials, [], reach)
+        self._sides, self._stride = (a.moments, b.moments), reach.stride
+
+    def moments(self, f: arb_poly, powers: tuple[int, ...]) -> dict[int, arb]:
+        stride, size, terms = self._stride, max(powers) // self._stride + 1, f.coeffs()
+        size, width = max(size, *[j % stride + 1 for j in powers]), len(terms) // stride + 1
+        width = max([width, *[j % stride + 1 for j, x in enumerate(terms) if not x.is_zero()]])
+        terms += [ZERO] * (stride * width)
+        table = arb_mat([terms[j * stride : j * stride + width] for j in range(width)])
+        x, y = (arb_mat([[*side[i:], *[ZERO] * width][:width] for i in range(size)]) for side in self._sides)
+        found = y * table * x.transpose()
+        return {j: found[divmod(j, stride)] for j in powers}

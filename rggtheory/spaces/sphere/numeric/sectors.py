@@ -42,7 +42,7 @@ def _betas(d: fmpq, count: int) -> list[fmpq]:
 def _line(count: arb, d: fmpq, m: int, reach: Degrees) -> Sector:
     found = monic(map(arb, _betas(d, reach.edge - m)), _X)
     dimension, moments = arb(d), [arb(1)]
-    for j in range(0, reach.moment - 2 * m, 2):
+    for j in range(0, reach.moment - 2 * m + 1, 2):
         moments += [ZERO, moments[-1] * (j + 1) / (dimension + j)]
     return Sector(count, {k: Orthogonal(*x, m + k) for k, x in enumerate(found)}, moments, reach)
 

@@ -24,7 +24,7 @@ class RangedFamily(NumericFamily):
     def is_flat(self) -> bool:
         """Whether K may be so flat at 0 that its spectrum is out of reach at large d."""
         with suppress(NotAKernel):
-            route = self._route or self.known_density or FormulaRoute(self.kernel.typical)
+            route = self.route or self.known_density or FormulaRoute(self.kernel.typical)
             return isinstance(route, FormulaRoute) and route.is_flat
         return False
 
