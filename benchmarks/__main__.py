@@ -10,6 +10,7 @@ from .cube import cube
 from .everyday import everyday
 from .gaussian import anisotropic
 from .graphs import dense_graph, sparse_graph
+from .patterns import k4, patterns
 from .proof import moments, wick
 from .spectra import command, eigenvalues, exact, laws, rough, sweep, thresholds
 
@@ -28,6 +29,8 @@ PARTS = {
         sweep,
         wick,
         moments,
+        k4,
+        patterns,
         anisotropic,
         dense_graph,
         everyday,

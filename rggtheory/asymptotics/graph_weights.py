@@ -19,6 +19,7 @@ from operator import mul
 from flint import fmpq
 from gmpy2 import mpq
 
+from .. import limits, work
 from ..errors import Exhausted, TooLarge
 from ..subgraphs.catalogue import shape_of
 from ..subgraphs.covers import Covers, Loads
@@ -51,7 +52,7 @@ def _block_weight(spectrum: LimitSpectrum, block: Multigraph, count: int) -> Ser
     unseen = spectrum.space.order(spectrum.unseen_weight(block))
     total, counted = _CoverSum(spectrum, covers, count, False).upon(unseen)
     if len(total.terms) < count and total.error is not None and total.error == counted:
-        with suppress(TooLarge, Exhausted):
+        with suppress(TooLarge, Exhausted, NoLaw), work.allowance(min(count, 4) * limits.LAW_WORK):
             total = _CoverSum(spectrum, covers, count, True).upon(unseen)[0]
     return total * scale
 
@@ -80,7 +81,7 @@ class _CoverSum:
                     total += product * self._couplings(group)
                 else:
                     total, counted = total + lead + self.space.order(doubt), self.space.regime.largest(counted, doubt)
-            total = total.settled()
+            total = total.settled() if found else total
         return total, counted
 
     def _is_negligible(self, size: Monomial, total: Series) -> bool:

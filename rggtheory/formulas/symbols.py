@@ -12,6 +12,7 @@ from sympy.core.singleton import Singleton
 from ..isolation import isolated, mp
 
 T, D, N = sp.symbols("t d n")
+FIXED_N = sp.Symbol("[n]")  # n as a parameter, while d alone grows
 UNDEFINED = sp.Dummy("undefined")
 """The value of a Piecewise where none of its conditions holds."""
 
@@ -186,6 +187,7 @@ def elementary(formula: sp.Expr) -> sp.Expr:
 def typical_values(symbols: Iterable[sp.Symbol]) -> dict[sp.Symbol, sp.Rational]:
     """Large n and d, and parameters that are small, positive and unrelated."""
     sizes = {N: sp.Integer(1_000_003), D: sp.Integer(10**12 + 39)}
+    sizes |= dict.fromkeys([FIXED_N, sp.Symbol(FIXED_N.name, positive=True)], sizes[N])
     return {x: sizes.get(x, sp.Rational(50_000 + zlib.crc32(x.name.encode()) % 99_991, 1_000_003)) for x in symbols}
 
 

@@ -107,6 +107,11 @@ class FurthestReach(Result):
     _analysis: Analysis = field(repr=False)
 
     @deferred
+    def among(self) -> tuple[str, ...]:
+        """The tests that count for this kernel. With a symbolic exponent, the scan is named only if it ever leads."""
+        return self._analysis.tests()
+
+    @deferred
     def test(self) -> str | None:
         """By the order of its law, and the first of them in a tie. Where an order is not known, by the values at n."""
         return self._analysis.furthest_test

@@ -27,7 +27,7 @@ _MEANINGS = {
     "d_est": "recovery",
     "four_cycle": "signed 4-cycles",
     "wedge": "signed wedges",
-    "scan": "all placings",
+    "scan": "up to a logarithm",
 }
 TEST_NAMES = {
     "triangle": "signed triangles",
@@ -38,9 +38,7 @@ TEST_NAMES = {
 
 
 def thresholds_report(result: Thresholds) -> list[Block]:
-    """Wedges and the scan have a row only where they matter."""
-    tests = {result.reach.test, *[x.test for x in result.reach.phases]}
-    parts = {name: getattr(result, name) for name in _MEANINGS if name not in ("wedge", "scan") or name in tests}
+    parts = {name: getattr(result, name) for name in _MEANINGS if name in (*SIDES, *result.reach.among)}
     if (symbol := result.exponent_symbol) is None:
         answer = [_reach(result), _summary(result, parts), _exactly(parts), _recovered(result), _missing(result, parts)]
         detail = [_proofs(parts), _scaled_eigenvalues(result)]
@@ -113,7 +111,7 @@ def _recovered(result: Thresholds) -> Block:
 def _missing(result: Thresholds, parts: dict[str, Threshold]) -> Block:
     lines = []
     for name, part in parts.items():
-        if part.law is None:
+        if part.law is None and name != "scan":
             slope = part.local_exponent_estimate
             estimate = (
                 "" if slope is None else f" Estimate, not a law: local exponent {slope} at n = {result.n or DEFAULT_N}."

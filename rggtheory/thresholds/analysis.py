@@ -120,10 +120,18 @@ class Analysis:
             return tests.pop() if len(tests) == 1 else None
         if test := self.scaling.furthest_test():
             return test
-        values = {name: self.value(x) for name, x in TESTS.items() if x != SCAN or self.scaling.may_scan()}
+        values = {name: self.value(x) for name, x in self.scaling.tests().items()}
         if any(x.root is None and not x.has_no_root for x in values.values()):
             return None
         return max(values, key=lambda name: root.d.mid() if (root := values[name].root) else 0)
+
+    def tests(self) -> tuple[str, ...]:
+        if self.symbol is None:
+            return tuple(self.scaling.tests())
+        leaders = {x.test for x in self.furthest_tests}
+        return tuple(
+            name for name, x in TESTS.items() if name in leaders or x != SCAN and not x.vanishes_on(self.space.traits)
+        )
 
     def furthest_law(self) -> sp.Expr | None:
         if self.symbol is not None:
@@ -225,8 +233,8 @@ class Analysis:
         return cycles.root is not None and (triangles.root is None or cycles.root.d.mid() > triangles.root.d.mid())
 
     def _remarked(self) -> list[Criterion]:
-        """The scan's constant means little, so it is spoken of only where it leads."""
-        return [x for x in CRITERIA if x != SCAN or self.symbol is None and self.furthest_test == "scan"]
+        """The scan is spoken of only where it counts."""
+        return [x for x in CRITERIA if x != SCAN or "scan" in self.tests()]
 
     def notes(self) -> list[str]:
         notes = check_kernel(self.kernel) if self._values is None else list(self._values.notes)

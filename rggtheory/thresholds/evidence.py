@@ -12,6 +12,7 @@ from ..asymptotics.regimes import BOUNDED, HUGE
 from ..results import Result
 from .arguments import OWN
 from .hypotheses import Facts
+from .ranges import triangles_fail_below
 from .theorems import PUBLISHED, SIDES, UNDETECTABLE, ProvedOrder, Theorem
 
 PROVED, CONJECTURED, REFUTED = "proved", "conjectured", "refuted"
@@ -45,7 +46,7 @@ class Evidence(NamedTuple):
     refuted_by: str | None = None
 
 
-def status(facts: Facts, name: str, is_bounded: bool) -> str:
+def status(facts: Facts, name: str) -> str:
     """Proved if, on each side, a theorem that applies reaches the law. The converse is asked first: it is cheaper."""
     if name not in SIDES:
         return CONJECTURED
@@ -56,31 +57,31 @@ def status(facts: Facts, name: str, is_bounded: bool) -> str:
     sides = SIDES[name][:1] if facts.size == HUGE else SIDES[name][::-1]  # nothing lies above every d
     if facts.size and all(any(reaches(theorem, side) for theorem in _about(facts, name)) for side in sides):
         return PROVED
-    return REFUTED if _refutation(facts, name, is_bounded) else CONJECTURED
+    return REFUTED if _refutation(facts, name) else CONJECTURED
 
 
-def _refutation(facts: Facts, name: str, is_bounded: bool) -> str | None:
-    """The source by which another test detects at the largest order of d, if that passes the law's."""
-    if (size := BOUNDED if is_bounded else facts.size) is None:
-        return None
+def _refutation(facts: Facts, name: str) -> str | None:
+    """The source by which another test detects at the largest order of d, if triangles fail there."""
+    size = facts.size or BOUNDED
     found = {x.source: x.furthest(facts, size) or BOUNDED for x in _about(facts, name) if x.furthest}
-    return max((source for source in found if found[source] > size), key=found.__getitem__, default=None)
+    passing = [x for x in found if found[x] > size and (facts.size or triangles_fail_below(facts, found[x]))]
+    return max(passing, key=found.__getitem__, default=None)
 
 
-def weigh(facts: Facts, name: str, is_bounded: bool) -> Evidence:
+def weigh(facts: Facts, name: str) -> Evidence:
     if name not in SIDES:
         return Evidence()
     results = [_check(theorem, facts) for theorem in _about(facts, name)]
     below, above = ([reach for check, reach in results if reach and side in check.sides] for side in SIDES[name])
     lower = max((x for x in below if x.size > BOUNDED), default=None)
     upper = min(above, default=None, key=lambda reach: (reach.size[0], not reach.sharp, reach.size[1]))
-    verdict = status(facts, name, is_bounded)
+    verdict = status(facts, name)
     return Evidence(
         verdict,
         lower and growth(lower.size),
         upper and _order(upper, (UNDETECTABLE,)),
         tuple(check for check, _ in results),
-        _refutation(facts, name, is_bounded) if verdict == REFUTED else None,
+        _refutation(facts, name) if verdict == REFUTED else None,
     )
 
 

@@ -6,6 +6,7 @@ docs/arguments.md has the proofs whose hypotheses these are.
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
@@ -20,7 +21,7 @@ from ..asymptotics.series import Series, TooShallow
 from ..formulas.polynomials import degree
 from ..formulas.symbols import D, N, Switch, T
 from .criteria import FOUR_CYCLE, SCAN, TEST, Criterion
-from .hypotheses import Facts, rarity
+from .hypotheses import N_CUBED, Facts, rarity
 
 R = TypeVar("R")
 _LOG_N, _HALF = Monomial(log=mpq(1)), mpq(1, 2)
@@ -140,7 +141,23 @@ def divergence_vanishes_from(facts: Facts) -> Size:
     def on_boundary(size: Size) -> bool:
         return all(x.at(size) < BOUNDED for found in facts.limit.on_boundary(size, orders) for x in found)
 
-    return _vanishing_from(lambda regime: facts.limit.decide(regime, orders), facts.limit, on_boundary)
+    found = _vanishing_from(lambda regime: facts.limit.decide(regime, orders), facts.limit, on_boundary)
+    return min(found, N_CUBED) if "spherical" in facts.traits else found  # there tr kappa^4 <= 1/d for any kernel
+
+
+def triangles_fail_below(facts: Facts, size: Size) -> bool:
+    """Whether n^3 tr^2 kappa^3 tends to 0 just below this size. A bound on it is enough."""
+
+    def is_small(spectrum: LimitSpectrum) -> bool:
+        third = spectrum.trace(3).settled().shifted(Monomial(n=mpq(3, 2)))
+        is_large = third.size is not None and spectrum.space.regime.compare(third.size) >= 0
+        if is_large and not third.terms:
+            raise TooShallow
+        return not is_large
+
+    with suppress(NoLaw):
+        return facts.limit.decide(Regime(size), is_small)
+    return False
 
 
 @_once

@@ -30,7 +30,7 @@ from ..kernels.kernel import Kernel, probability
 from ..spaces.protocols import LatentSpace
 from .calibrated import limiting_kernel
 from .criteria import ESTIMATION, SCAN, TEST, TESTS, Criterion
-from .evidence import CONJECTURED, Evidence, status, weigh
+from .evidence import CONJECTURED, REFUTED, Evidence, status, weigh
 from .hypotheses import Facts, rarity
 from .laws import Bounded, LargestRoot, Law, balance, derive
 from .logarithmic import logarithmic_law
@@ -87,13 +87,13 @@ class Scaling:
     @work.allowance(2 * limits.LAW_WORK)
     def evidence(self, criterion: Criterion) -> Evidence:
         facts = self._facts(criterion)
-        return Evidence() if facts is None else weigh(facts, criterion.name, self.outcome(criterion).is_bounded)
+        return Evidence() if facts is None else weigh(facts, criterion.name)
 
     @work.allowance(2 * limits.LAW_WORK)
     def status(self, criterion: Criterion) -> str:
         """That of `evidence`, without the theorems that cannot change it."""
         facts = self._facts(criterion)
-        return CONJECTURED if facts is None else status(facts, criterion.name, self.outcome(criterion).is_bounded)
+        return CONJECTURED if facts is None else status(facts, criterion.name)
 
     def _facts(self, criterion: Criterion) -> Facts | None:
         with suppress(NoLaw):
@@ -114,10 +114,16 @@ class Scaling:
             return self.limit.decide(Regime(self.outcome(SCAN).size or (mpq(0), mpq(1))), rarity) == UNIT
         return False
 
+    def tests(self) -> dict[str, Criterion]:
+        """Those that may see something here."""
+        live = {name: x for name, x in TESTS.items() if not x.vanishes_on(self.space.traits)}
+        return {name: x for name, x in live.items() if x != SCAN or self.may_scan()}
+
     def furthest_test(self) -> str | None:
-        """By the order of its law; None if some order is not known."""
-        outcomes = {name: self.outcome(x) for name, x in TESTS.items() if x != SCAN or self.may_scan()}
-        if any(x.size is None and not x.is_bounded for x in outcomes.values()):
+        """By the order of its law; None if some order that might lead is not known."""
+        outcomes = {name: self.outcome(x) for name, x in self.tests().items()}
+        unknown = {name for name, x in outcomes.items() if x.size is None and not x.is_bounded}
+        if unknown and not (unknown == {"triangle"} and self.status(TEST) == REFUTED):
             return None
         return max(outcomes, key=lambda name: outcomes[name].size or BOUNDED)
 

@@ -11,16 +11,17 @@ from flint import arb, ctx
 
 from .. import limits, work
 from ..arithmetic.answers import Answer, shown
-from ..arithmetic.balls import EXACT, UNKNOWN, ZERO, accuracy, log_size, rational, widened
+from ..arithmetic.balls import UNKNOWN, ZERO, accuracy, log_size, rational, widened
 from ..arithmetic.digits import as_float, bits_for
 from ..arithmetic.jets import Jet, jet
 from ..arithmetic.roots import ROUGH
 from ..arithmetic.search import Curve, Undecided
 from ..asymptotics.regimes import Size
 from ..errors import NotAKernel
-from ..formulas.symbols import N
+from ..formulas.symbols import N, Switch, T, nodes
 from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel
+from ..spaces.ceiling import weight_ceiling
 from ..spaces.protocols import Balls, Enclosure, Family, LatentSpace
 from ..spaces.roots import largest_root, shown_root, spectrum_at
 from ..spaces.sampled import SampledCurve
@@ -28,7 +29,6 @@ from .criteria import TEST, Criterion
 
 SAMPLED = "where the density has no solution, that was only tried at each doubling of d"
 _WEIGHT_WORK = 0.015  # of the usual budget, for each value of a graph's weight in a search
-_CEILING_FROM, _NEGLIGIBLE = 64, 2.0**-6  # where a ceiling on a weight holds, and when it is enough
 _MOST_COVERS = 1000  # the factor by which their number may carry a root past n^3
 
 
@@ -67,6 +67,8 @@ class CriterionInD:
 
 
 class ScanInD(CriterionInD):
+    edges = 2
+
     def branches(self, spectra: Sequence[Enclosure], low: sp.Rational, high: sp.Rational) -> list[Jet]:
         weight, energy = (self.n / rational(low)).union(self.n / rational(high)), spectra[0].trace(2)
         return [(energy if energy[0] < 2 else jet(arb(0.5, 0.5), UNKNOWN)) * jet(weight, -weight)]
@@ -74,6 +76,12 @@ class ScanInD(CriterionInD):
     def precisely(self, x: sp.Rational, bits: int) -> arb:
         weight = self.n / rational(x)
         return self.families[0].size(2, x, bits, -bits - 2 - log_size(weight)) * weight
+
+    def curve(self) -> Curve:
+        """After a jump the energy falls too slowly with the degree to be enclosed, but Parseval gives each value."""
+        family = self.families[0]
+        is_rough = any(x.args[0].has(T) for x in nodes(family.kernel.formula, Switch)) and not family.is_whole
+        return SampledCurve(self) if is_rough and family.is_scaled(family.least, sp.Integer(2)) else super().curve()
 
 
 class WeightInD(CriterionInD):
@@ -86,23 +94,16 @@ class WeightInD(CriterionInD):
 
     def precisely(self, x: sp.Rational, bits: int) -> arb:
         weight = self.n**self.power
-        if bits <= ROUGH and x >= _CEILING_FROM and (bound := self._ceiling(x) * weight) < _NEGLIGIBLE:
+        if (
+            bits <= ROUGH
+            and (bound := weight_ceiling(self.block, self.families[0].at(x), rational(x)) * weight) < 2.0**-6
+        ):
             return bound.union(ZERO)
         spectrum = spectrum_at(self.space, self.families[0], x, _WEIGHT_WORK)
         return abs(spectrum.block_weight(self.block, bits, -bits - 2 - log_size(weight))) * weight
 
     def curve(self) -> Curve:
         return SampledCurve(self)
-
-    def _ceiling(self, d: sp.Rational) -> arb:
-        """By Cauchy-Schwarz, a weight is at most (tr kappa^2)^(e/2) times the norm of the couplings.
-
-        A cover by cycles costs d^(-1/6) an edge or more, and 2 an edge is a generous estimate of their number. Degrees
-        near d on the cube need no cover, but take three edges.
-        """
-        e, sizes = self.edges, (self.families[0].size(m, d, ROUGH, EXACT) for m in (2, None))
-        energy, peak = (x.abs_upper() if x < 1 else arb(1) for x in sizes)
-        return 2**e * energy ** (arb(e - 3) / 2) * (energy**1.5 * rational(d) ** (arb(-e) / 6) + peak**3)
 
 
 class ThresholdsAtN:
@@ -135,7 +136,8 @@ class ThresholdsAtN:
             top = (
                 sp.Integer(self.n + 1) if criterion.is_scan else family.top(self.n**criterion.ceiling * 65 // 64 + 1, m)
             )
-        root, met_void = largest_root(family, ratio.curve(), top, bits_for(self.digits), criterion.name)
+        with work.allowance(limits.SEARCH_WORK / (8 if criterion.is_scan else 1)):  # its root is only an aside
+            root, met_void = largest_root(family, ratio.curve(), top, bits_for(self.digits), criterion.name)
         remarks = [SAMPLED] * family.is_sampled
         if root is None:
             where = "wherever K is a kernel, which is not for every d" if met_void else f"for every d >= {family.least}"

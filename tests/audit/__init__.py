@@ -1,8 +1,8 @@
-"""The audit: python -m tests.audit [COUNT [SEED]], or python -m tests.audit coverage [GRAPHS]"""
+"""The audit: python -m tests.audit [COUNT [SEED]], or python -m tests.audit coverage [GRAPHS], or search [KERNELS]"""
 
 import random
 
-from . import commands, coverage, cube, spectra, traces, verdicts
+from . import commands, coverage, cube, patterns, spectra, traces, verdicts
 
 DIGITS = (1, 2, 3, 6, 15, 15, 15, 20, 30, 50, 80)
 KINDS = (
@@ -30,6 +30,9 @@ KINDS = (
     cube.moment,
     cube.root,
     cube.law,
+    patterns.k4,
+    patterns.advantage,
+    verdicts.bracket,
 )
 
 

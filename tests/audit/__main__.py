@@ -1,6 +1,6 @@
 import sys
 
-from . import coverage, draw_case
+from . import coverage, draw_case, patterns
 
 
 def main(count=200, seed=0):
@@ -15,5 +15,5 @@ def main(count=200, seed=0):
     return wrong > 0
 
 
-is_table = sys.argv[1:2] == ["coverage"]
-sys.exit((coverage.table if is_table else main)(*map(int, sys.argv[1 + is_table :])))
+task = {"coverage": coverage.table, "search": patterns.search}.get(next(iter(sys.argv[1:]), None))
+sys.exit((task or main)(*map(int, sys.argv[1 + bool(task) :])))

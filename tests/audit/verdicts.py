@@ -127,3 +127,26 @@ def status(rng, digits):
             by_squares = n**4 * four**2 > 1e6 * (1 + n * two + n * n * four + n**3 * kernel.trace(6, n, n**x))
             shown[f"undetectable at n^{x}"] = n**3 * three**2 < 1e6 * (1 + n * four) and not by_squares
     return Claims(f"status {kernel.text}", shown or {"nothing proved": found.status == "conjectured"})
+
+
+def bracket(rng, digits):
+    """The package's own bounds on the total variation, at n = 10^24, on both sides of the proved bracket."""
+    noise, part = (f"n^(-{rng.randint(0, 3)}/16)" for _ in range(2))
+    kernel = rng.choice(
+        [
+            f"1/2 + {noise}*sign(t)/2",
+            f"1/3 + {noise}*logistic({rng.randint(1, 3)}*t - 1)/2",
+            f"exp({rng.randint(1, 3)}*(t - 1))",
+            f"1 - (1 + {noise}*t)*{part}/4",
+            f"1/2 + {noise}*(4^(1/3)*t/d^(2/3) - t^2 + 1/d)/4",
+            f"1/2 + {noise}*(t^3 - 3*t/(d + 2))/4 + t/d^{rng.randint(1, 3)}/8",
+            f"1/4 + {noise}*abs(t)/2",
+        ]
+    )
+    found, n, shown = rgg.threshold(kernel).d_test, 10**24, {}
+    for side, factor, key, limit in (("lower", 1e-3, "tv_upper", 0.5), ("upper", 1e3, "tv_lower", 0.01)):
+        order = getattr(found, f"proved_{side}")
+        if order is not None and (d := int(order.subs("n", n) * factor)) > 2:
+            bound = getattr(rgg.power(kernel, n, d, digits=3), key)
+            shown[f"{key} beyond the {side} end"] = bound > limit if side == "lower" else bound < limit
+    return Claims(f"bracket {kernel}", shown)

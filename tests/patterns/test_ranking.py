@@ -12,6 +12,7 @@ from ..compare import n
 from . import direct
 
 CANCELLING = "1/2 + (4^(1/3)*t/d^(2/3) - t^2 + 1/d)/4"
+VANISHING = "1/2 + 2*((4*(d - 1)/(d*(d + 2)^2))^(1/3)*t - t^2 + 1/d)/5"
 PURE = "1/2 + (t^4 - 6*t^2/(d+4) + 3/((d+2)*(d+4)))/4"
 KERNELS = {"logistic(3t - 1)": lambda t: expit(3 * t - 1), "1/10 + (t > 0)/2": lambda t: 0.1 + (t > 0) / 2}
 
@@ -84,6 +85,7 @@ def test_the_ranking_finds_what_passes_the_triangle():
     ("kernel", "latent", "test", "status", "lower", "upper"),
     [
         (CANCELLING, "sphere", "four_cycle", "refuted", "n**(6/17)", "n**(9/17)"),
+        (VANISHING, "sphere", "four_cycle", "refuted", "n**(6/17)", "n**(9/17)"),
         (PURE, "sphere", "scan", "refuted", "n**(1/5)/log(n)**(1/5)", "n**(1/4)"),
         ("1/2 + (t^4 - (6d - 8)*t^2/d^2 + 3*(d - 2)/d^3)/40", "cube", "scan", "refuted", "n**(1/5)", "n**(1/4)"),
         ("1/2 + sign(t)/(2*n^(1/4))", "sphere", "triangle", "conjectured", "n**(3/2)", "n**2"),

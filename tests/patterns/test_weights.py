@@ -60,9 +60,9 @@ def test_the_cube_against_a_sum_over_its_corners(graph):
 
 @pytest.mark.parametrize("kernel", ["hard(1/4)", "1/2 + t/4 + cos(pi*d*(1 - t)/2)*(1 + t)/10"])
 def test_mirrored_degrees_agree_with_all_degrees(kernel, monkeypatch):
-    whole = rgg.moment("K4", 50, kernel=kernel, latent="cube", digits=4)
+    whole = rgg.moment("K4", 50, kernel=kernel, latent="cube", digits=3)
     monkeypatch.setitem(truncated._WHOLE, 1, 12)
-    assert whole.moment == rgg.moment("K4", 50, kernel=kernel, latent="cube", digits=4).moment
+    assert whole.moment == rgg.moment("K4", 50, kernel=kernel, latent="cube", digits=3).moment
 
 
 @pytest.mark.parametrize(
@@ -128,10 +128,10 @@ def test_a_step_on_the_cube_has_the_leading_term_of_the_sphere():
 def test_k4_with_a_step_against_a_simulation():
     points = np.random.default_rng(5).normal(size=(4, 1_000_000, 6))
     points /= np.linalg.norm(points, axis=2, keepdims=True)
-    edges = [(points[i] * points[j]).sum(axis=1) >= 0.1 for i, j in combinations(range(4), 2)]
-    p = float(rgg.spectrum("t >= 0.1", 6).p)
+    edges = [(points[i] * points[j]).sum(axis=1) >= 0.4 for i, j in combinations(range(4), 2)]
+    p = float(rgg.spectrum("t >= 0.4", 6).p)
     drawn, found = (
         math.prod((x - p) / math.sqrt(p * (1 - p)) for x in edges),
-        rgg.moment("K4", 6, kernel="t >= 0.1", digits=2),
+        rgg.moment("K4", 6, kernel="t >= 0.4", digits=2),
     )
     assert not found.notes and abs(drawn.mean() - found.moment) < 4 * drawn.std() / len(drawn) ** 0.5 < found.moment

@@ -7,7 +7,7 @@ import rggtheory as rgg
 from ..audit import verdicts
 
 
-@pytest.mark.parametrize("kind", [verdicts.root, verdicts.law, verdicts.status])
+@pytest.mark.parametrize("kind", [verdicts.root, verdicts.law, verdicts.status, verdicts.bracket])
 @pytest.mark.parametrize("seed", [1, 2, 14, 16, 46, 52, 57, 78])
 def test_verdicts_on_kernels_that_hold_d_and_n(kind, seed):
     case = kind(random.Random(seed), 0)

@@ -179,7 +179,8 @@ class Suspension:
         each = (size**2.5 * (products + 2) + 60 * reach.stride**count * len(self.rows)) * (
             1 + degree / 4 * reach.has_cycle
         )
-        return (0.08 if reach.is_even and count > 1 else 0.4) * each * (reach.between // 2 + 1) ** (count - 1)
+        scale = 0.4 * (1 + (degree / 35) ** 2) if count == 1 else 0.08 if reach.is_even else 0.4  # as measured
+        return scale * each * (reach.between // 2 + 1) ** (count - 1)
 
     def weight(self, frames: Iterable[Frame], edges: Mapping[int, Zonal]) -> arb:
         """An edge's multiplicity picks its polynomial."""

@@ -26,14 +26,13 @@ from ...asymptotics.series import Series, SeriesRing, TooShallow
 from ...errors import TooLarge
 from ...formulas.field import Field
 from ...formulas.products import product
-from ...formulas.symbols import D, N, Switch, T, elementary
+from ...formulas.symbols import FIXED_N, D, N, Switch, T, elementary
 from ...kernels.kernel import CUTOFF
 from ...subgraphs.multigraph import Multigraph
 
 if TYPE_CHECKING:
     from .operator import Operator
 
-_FIXED_N = sp.Symbol("[n]")
 _LARGE = (mpq(1), mpq(0))  # any size serves, as n is no longer a scale
 _HIGHEST_EXACT_DEGREE = 12
 _SHORT_WEIGHT = 12  # edges times the degree, up to which a closed form is expanded
@@ -71,7 +70,13 @@ class InSeries:
             return Answer(sp.S.Zero)
         is_short = graph.size * (self.closed.polynomial_degree or 99) <= _SHORT_WEIGHT
         closed = self.closed.signed_weight(graph).value if is_short else None
-        return self._series(lambda spectrum: graph_weight(spectrum, graph, self.count), closed)
+        found = self._series(lambda spectrum: graph_weight(spectrum, graph, self.count), closed, 2 + min(self.count, 4))
+        if found.value is not None or self.count == 1:
+            return found
+        fewer = InSeries(self.closed, self.count // 2).signed_weight(graph)
+        return fewer._replace(
+            remark=fewer.remark or "fewer terms were found: later ones have too many covers by cycles"
+        )
 
     def _eigenvalue(self, k: int) -> Answer:
         if k == 0 and self.raw:
@@ -90,7 +95,7 @@ class InSeries:
     def _limit(self) -> Limit:
         if self.kernel.density is not None:
             raise NoLaw("the solved parameter has no closed form")
-        formula = self.kernel.formula.xreplace({N: _FIXED_N})
+        formula = self.kernel.formula.xreplace({N: FIXED_N})
         # Each Gaussian integral with no closed form is an atom of its own.
         is_scaled = formula.has(D) and formula.has(T) and self.closed.polynomial_degree is None
         field = Coefficients(formula, spare=16 + is_scaled * (16 * self.count + 4 * self.closed.degree + 32))
@@ -103,9 +108,11 @@ class InSeries:
         is_taylor = not self.kernel.typical.formula.has(D, Switch)
         return depths[is_taylor and self.closed.polynomial_degree is None :]
 
-    def _series(self, quantity: Callable[[ExpandedSpectrum], Series], closed: sp.Expr | None) -> Answer:
+    def _series(self, quantity: Callable[[ExpandedSpectrum], Series], closed: sp.Expr | None, share: int = 0) -> Answer:
+        """`share` is its budget, in laws: by default one for each term."""
+        share = share or self.count
         try:
-            with work.allowance(self.count * limits.LAW_WORK):
+            with work.allowance(share * limits.LAW_WORK):
                 return self._deepened(quantity, closed)
         except (NoLaw, TooLarge) as reason:
             return Answer(None, f"no series was found: {reason}")
@@ -128,7 +135,7 @@ class InSeries:
 
     def _at_depth(self, quantity: Callable[[ExpandedSpectrum], Series], closed: sp.Expr | None, depth: int) -> Series:
         if closed is not None:
-            formula = self._limit.with_signs(closed.xreplace({N: _FIXED_N}))
+            formula = self._limit.with_signs(closed.xreplace({N: FIXED_N}))
             return Expander(SeriesRing(self._limit.field, Regime(_LARGE), depth)).expand(formula)
         spectrum = self._limit.spectrum(Regime(_LARGE), depth)
         if not isinstance(spectrum, ExpandedSpectrum):
@@ -139,7 +146,7 @@ class InSeries:
     def _output(self) -> Field:
         field = self._limit.field
         return field.spelt(
-            lambda atom: elementary(plain_symbols(atom.xreplace(field.stand_ins))).xreplace({_FIXED_N: N})
+            lambda atom: elementary(plain_symbols(atom.xreplace(field.stand_ins))).xreplace({FIXED_N: N})
         )
 
     def _written(self, series: Series, rest: Monomial | None) -> Answer:

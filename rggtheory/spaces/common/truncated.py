@@ -15,20 +15,15 @@ from functools import lru_cache, partial
 from operator import truediv
 from typing import ClassVar, NamedTuple
 
-import sympy as sp
 from flint import arb, arb_poly, ctx
 
-from ... import work
-from ...arithmetic.balls import UNKNOWN, ZERO, accuracy, as_fraction, error, tighter, widened
+from ...arithmetic.balls import UNKNOWN, ZERO, accuracy, error, tighter, widened
 from ...arithmetic.precision import raise_precision, shortfall
 from ...arithmetic.recurrences import Recurrence
 from ...errors import Exhausted, TooLarge
-from ...formulas.numbers import ball
-from ...formulas.symbols import T
-from ...kernels.kernel import Kernel
 from ...subgraphs.multigraph import Multigraph
+from ..ceiling import weight_ceiling
 from .apexes import Degrees, Frame, Suspension, Zonal
-from .closed_forms import ClosedForms
 from .numeric import Numerics
 from .series_parallel import Calculus, Routes, ZonalFunction
 
@@ -47,7 +42,6 @@ class Truncation:
     """Of kappa on a block. A space may add to how it cuts."""
 
     recurrence: ClassVar[Recurrence]
-    forms: ClassVar[type[ClosedForms]]
 
     def __init__(self, block: Multigraph, source: Numerics, routes: Routes, bits: int, budget: float) -> None:
         """It aims at `bits` right bits."""
@@ -77,13 +71,15 @@ class Truncation:
                     best = tighter(best, widened(weights[degree], self._doubt(weights)))
                 if accuracy(best) >= bits or error(best) <= enough:
                     break
-        return best
+        return (
+            best if accuracy(best) > 0 else tighter(best, arb(0, weight_ceiling(self.block, self.source, self.basis.d)))
+        )
 
     def degrees(self) -> Iterator[int]:
         degree = 0
-        while degree <= _LAST_DEGREE:
+        while self.suspension and degree <= _LAST_DEGREE:
             yield degree
-            degree += 1 if not self.suspension else 2 * max(1, degree // 7 * (len(self.suspension.apexes) == 1))
+            degree += 2 * max(1, degree // 7 * (len(self.suspension.apexes) == 1))
 
     def _doubt(self, weights: dict[int, arb]) -> arb:
         tails, found = [self._tail(degree) for degree in list(weights)[-3:]], list(weights.values())[-3:]
@@ -156,21 +152,14 @@ class Truncation:
 
     def of_polynomials(self, block: Multigraph, edges: dict[int, Zonal], degree: int) -> arb:
         if (suspension := _suspension(block)) is None:
-            return self.by_elimination(edges)
+            return self.by_placings(edges)
         request = self.source.request(ctx.prec)._replace(budget=self.budget)
         request.afford(self.labour(suspension) * suspension.cost(degree), ctx.prec)
         return suspension.weight(self.frames(len(suspension.apexes), suspension.reach(degree)), edges)
 
-    def by_elimination(self, edges: dict[int, Zonal]) -> arb:
-        """For a dense graph, in rational numbers. That affords only the lowest degrees."""
-        if set(edges) != {1}:
-            raise Exhausted
-        forms = self.forms(Kernel("", T), sp.Rational(*map(int, (self.basis.exact.p, self.basis.exact.q))), True, 0)
-        polynomial = sp.Add(*[as_fraction(x) * T**j for j, x in enumerate(edges[1].polynomial.coeffs())])
-        if polynomial == 0:
-            return ZERO
-        with work.allowance(self.budget):
-            return ball(forms.field.plain(forms.graph_mean(self.block, forms.field(polynomial), "")), {})
+    def by_placings(self, edges: dict[int, Zonal]) -> arb:
+        """For a graph that is too dense to have apexes."""
+        raise Exhausted
 
     def labour(self, suspension: Suspension) -> float:
         return 1

@@ -20,7 +20,6 @@ from ...subgraphs.multigraph import Multigraph
 from ..common.apexes import Degrees, Frame, Suspension, Zonal
 from ..common.truncated import Truncation
 from .basis import KRAWTCHOUK, CubeBasis
-from .forms import CubeForms
 from .sectors import frames
 
 _WHOLE = {1: 90, 2: 12}  # by the number of apexes: the dimension up to which no degree need be cut
@@ -29,7 +28,7 @@ _MOST_CYCLES = 8  # in a basis of the even subgraphs
 
 
 class CubeTruncation(Truncation):
-    recurrence, forms = KRAWTCHOUK, CubeForms
+    recurrence = KRAWTCHOUK
     basis: CubeBasis
 
     @cached_property
@@ -58,13 +57,13 @@ class CubeTruncation(Truncation):
         d = self.basis.size
         if self._is_mirrored:
             return takewhile(lambda k: k * max(map(len, self.block.rows().values())) < d, super().degrees())
-        is_direct = self._is_whole and (self._is_rough or self.suspension is None)
+        if self.suspension is None:
+            return iter([d] * self._is_whole)
+        is_direct = self._is_whole and self._is_rough
         return chain(takewhile(lambda k: k < d and not is_direct, super().degrees()), [d])
 
-    def by_elimination(self, edges: dict[int, Zonal]) -> arb:
+    def by_placings(self, edges: dict[int, Zonal]) -> arb:
         """In the lowest dimensions, over all placings: each coordinate cuts the vertices in two."""
-        if not self._is_whole:
-            return super().by_elimination(edges)
         d, block = self.basis.size, self.block
         ring = fmpz_mpoly_ctx.get(("x", len(block.edges)), "lex")
         cuts = [tuple((side >> i ^ side >> j) & 1 for i, j, _ in block.edges) for side in range(2 ** (block.order - 1))]

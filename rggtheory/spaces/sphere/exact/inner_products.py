@@ -50,5 +50,5 @@ def coupling(graph: Multigraph, field: Field) -> Ratio:
     """E prod N_m P_m over the edges, where m is the multiplicity."""
     averaging = _Harmonics(graph, field, field(T), field(D), steps_for(graph))
     require_affordable(averaging)
-    spend(2000 + averaging.work() / 100)
+    spend(2000 + averaging.work() / 1000)
     return averaging.mean()

@@ -16,7 +16,6 @@ from ....arithmetic.balls import ZERO
 from ....arithmetic.combinatorics import pairings
 from ...common.apexes import Degrees, Frame, Orthogonal, Sector, gauss_rule, monic
 from ...common.truncated import Truncation
-from ..exact.forms import SphereForms
 from ..exact.gegenbauer import GEGENBAUER, multiplicities
 
 _X = arb_poly([0, 1])
@@ -63,7 +62,7 @@ def _disc(count: arb, d: fmpq, m: int, reach: Degrees) -> Sector:
 
 
 class SphereTruncation(Truncation):
-    recurrence, forms = GEGENBAUER, SphereForms
+    recurrence = GEGENBAUER
 
     def frames(self, apexes: int, reach: Degrees) -> Iterator[Frame]:
         return frames(self.basis.exact, apexes, reach)
