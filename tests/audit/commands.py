@@ -55,7 +55,7 @@ def root_near(function, shown):
         if abs(b - a) < abs(b) * gap:
             break
         fa, fb = function(a).mid(), function(b).mid()
-        a, b = b, (b - fb * (b - a) / (fb - fa)).mid()
+        a, b = b, (b - (fb * (b - a) / (fb - fa)).min(b / 8).max(-b / 8)).mid()  # one digit is a poor start
     low, high = (b * (1 - gap)).mid(), (b * (1 + gap)).mid()
     return low.union(high) if function(low) * function(high) < 0 else arb(0, math.inf)
 
