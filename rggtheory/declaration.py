@@ -12,9 +12,10 @@ from typing import Any, NamedTuple, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
 _SHARED = {  # what a parameter means, unless a docstring says otherwise
-    "kernel": 'The edge probability, as a formula in the inner product t: such as "logistic(2t - 1)", "t >= 1/2" or '
+    "kernel": "The edge probability, as a formula in the inner product t or the distance dist: "
+    'such as "logistic(2t - 1)", "t >= 1/2" or '
     '"hard(1/10)". It may hold d, n and parameters of any other name.',
-    "latent": "Where the points lie: sphere (default) or cube.",
+    "latent": "Where the points lie: sphere (default), cube, or gaussian for N(0, I/d).",
     "d": "The dimension; without it, formulas in d.",
     "n": "The number of vertices, for a kernel that holds n.",
     "params": "Values for parameters, by name.",

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from functools import lru_cache
-from itertools import count
+from itertools import count, repeat
+from typing import cast
 
-from flint import arb, ctx
+from flint import acb, arb, arb_poly, ctx, fmpq, fmpq_poly
 
 Nodes = list[tuple[arb, arb]]
 
@@ -57,3 +59,13 @@ def _tanh_sinh_table(level: int, reach: int, only_new: bool, precision: int) -> 
                 break
             rule.append((share, step * arb.pi() * cosh * share * (1 - share)))
     return rule
+
+
+def gauss_rule(betas: list[fmpq], alphas: list[fmpq] | None = None) -> Nodes:
+    """With one node more than there are betas, for p_(k+1) = (x - alpha_k) p_k - beta_k p_(k-1)."""
+    previous, current = fmpq_poly(), fmpq_poly([1])
+    for beta, alpha in zip([fmpq(0), *betas], alphas or repeat(fmpq(0)), strict=False):
+        previous, current = current, current * fmpq_poly([-alpha, 1]) - previous * beta
+    divisor, norm = arb_poly(previous * current.derivative()), arb(math.prod(betas, start=fmpq(1)))
+    roots = cast(list[tuple[acb, int]], current.complex_roots())
+    return [(x.real, norm / cast(arb, divisor(x.real))) for x, _ in roots]

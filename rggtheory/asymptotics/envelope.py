@@ -12,10 +12,13 @@ from .series import SeriesRing
 
 
 class Envelope:
-    """`size(m, k)` bounds lambda_k of (K - p)^m. A cycle is worth d, and has `girth` edges or more."""
+    """`size(m, k)` bounds lambda_k of (K - p)^m. Each unit of load may bring a factor `share`."""
 
-    def __init__(self, space: SeriesRing, size: Callable[[int, int], Monomial | None], girth: int) -> None:
-        self.regime, self._size, self._share = space.regime, size, space.d(mpq(1, girth)).lead.monomial
+    def __init__(
+        self, space: SeriesRing, size: Callable[[int, int], Monomial | None], share: Monomial, may_level: bool
+    ) -> None:
+        self.regime, self._size, self._share = space.regime, size, share
+        self._may_level = may_level
         self._resolved = space.depth
         self._gain, self.of = cache(self._gain_at), cache(self._largest)
 
@@ -36,6 +39,6 @@ class Envelope:
         """Past the degrees that a series of this depth resolves, the gains fall in each parity."""
         last = max(least, self._resolved) + 2
         for before, after in ((self._gain(m, k - 2), self._gain(m, k)) for k in (last + 1, last + 2)):
-            if before and after and self.regime.compare(after, before) >= 0:
+            if before and after and self.regime.compare(after, before) >= self._may_level:
                 raise NoLaw("every degree counts in the graph's weight")
         return self.regime.largest(*[self._gain(m, k) for k in range(least, last + 1)])

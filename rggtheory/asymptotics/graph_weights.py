@@ -15,6 +15,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 from operator import mul
+from typing import Any
 
 from flint import fmpq
 from gmpy2 import mpq
@@ -22,7 +23,7 @@ from gmpy2 import mpq
 from .. import limits, work
 from ..errors import Exhausted, TooLarge
 from ..subgraphs.catalogue import shape_of
-from ..subgraphs.covers import Covers, Loads
+from ..subgraphs.covers import Cell, Covers, Loads
 from ..subgraphs.multigraph import Multigraph
 from .limit_spectrum import LimitSpectrum
 from .regimes import Monomial, NoLaw
@@ -32,76 +33,63 @@ Factors = tuple[tuple[int, int], ...]  # each edge's multiplicity and load, sort
 
 
 def graph_weight(spectrum: LimitSpectrum, graph: Multigraph, count: int = 1) -> Series:
-    """Of kappa, to `count` terms if the spectrum is deep enough. Blocks are independent."""
-    blocks = graph.blocks()
-    if any(block.size == 1 for block in blocks) or any(j % 2 for j in graph.degrees) and spectrum.is_odd:
+    """Of kappa, to `count` terms if the spectrum is deep enough."""
+    parts = graph.parts(spectrum.is_homogeneous)
+    if any(part.size == 1 for part in parts) or any(j % 2 for j in graph.degrees) and spectrum.is_odd:
         return spectrum.space.order(None)
     try:
-        return reduce(mul, [_block_weight(spectrum, block, count) for block in blocks], spectrum.space.term(1))
+        return reduce(mul, [_part_weight(spectrum, part, count) for part in parts], spectrum.space.term(1))
     except Exhausted:
         raise NoLaw("the graph has too many covers by cycles") from None
 
 
-def _block_weight(spectrum: LimitSpectrum, block: Multigraph, count: int) -> Series:
-    scale = spectrum.standardiser**block.size
-    if block.order == 2:
-        return spectrum.of_power(block.size, 0) * scale
-    if block.is_cycle:
-        return spectrum.trace(block.size)
-    covers = Covers(block, lambda m, k: m > 1 or k > 0 and not spectrum.vanishes(k))
-    unseen = spectrum.space.order(spectrum.unseen_weight(block))
-    total, counted = _CoverSum(spectrum, covers, count, False).upon(unseen)
-    if len(total.terms) < count and total.error is not None and total.error == counted:
+def _part_weight(spectrum: LimitSpectrum, part: Multigraph, count: int) -> Series:
+    if part.order > 2 and part.is_cycle and spectrum.is_homogeneous:
+        return spectrum.trace(part.size)
+    return (
+        spectrum.of_power(part.size, 0) if part.order == 2 else spectrum.by_covers(part, count)
+    ) * spectrum.standardiser**part.size
+
+
+def by_cycles(spectrum: LimitSpectrum, block: Multigraph, count: int) -> Series:
+    """Where all points are alike."""
+    covers, unseen = Covers(block, spectrum.bears), spectrum.space.order(spectrum.unseen_weight(block))
+    total = (counting := _CycleSum(spectrum, covers, count, False)).upon(unseen)
+    if len(total.terms) < count and total.error is not None and total.error == counting.doubt:
         with suppress(TooLarge, Exhausted, NoLaw), work.allowance(min(count, 4) * limits.LAW_WORK):
-            total = _CoverSum(spectrum, covers, count, True).upon(unseen)[0]
-    return total * scale
+            total = _CycleSum(spectrum, covers, count, True).upon(unseen)
+    return total
 
 
-class _CoverSum:
-    """Couplings are exact, or else only counted."""
+class CoverSum:
+    """A piece of a cover is worth d, or less by the factor `worth` for each that is missing from the most."""
 
-    def __init__(self, spectrum: LimitSpectrum, covers: Covers, count: int, is_exact: bool) -> None:
-        self.spectrum, self.space, self.covers = spectrum, spectrum.space, covers
-        self.count, self.is_exact = count, is_exact
+    def __init__(self, spectrum: LimitSpectrum, covers: Any, count: int, worth: Monomial) -> None:
+        self.spectrum, self.space, self.covers, self.count, self.worth = spectrum, spectrum.space, covers, count, worth
         self.orders = tuple(m for *_, m in covers.graph.edges)
 
-    def upon(self, total: Series) -> tuple[Series, Monomial | None]:
-        """The sum, and the part of its error that exact couplings would remove."""
-        seen, counted = set[Loads](), None
-        for length, cycles, bound in self._cells():
+    def upon(self, total: Series) -> Series:
+        for length, pieces, bound in self._cells():
             if self._is_negligible(bound, total):
-                return (total + self.space.order(bound)).settled(), counted
-            found = {x: ways for x, ways in self.covers.of(length, cycles).items() if x not in seen}
-            seen.update(found)
-            for factors, group in self._by_factors(found).items():
-                product = reduce(mul, [self.spectrum.of_power(*x) ** r for x, r in Counter(factors).items()])
-                lead = product * self.space.d(cycles) * fmpq(*sum(group.values()).as_integer_ratio())
-                doubt = (lead * self.space.d(-1)).size
-                if self.is_exact and doubt is not None and not self._is_negligible(doubt, total):
-                    total += product * self._couplings(group)
-                else:
-                    total, counted = total + lead + self.space.order(doubt), self.space.regime.largest(counted, doubt)
-            total = total.settled() if found else total
-        return total, counted
+                return (total + self.space.order(bound)).settled()
+            if cell := self.covers.of(length, pieces):
+                total = self.with_cell(total, cell).settled()
+        return total
+
+    def with_cell(self, total: Series, cell: Cell) -> Series:
+        raise NotImplementedError
+
+    def factors(self, loads: Loads) -> Factors:
+        return tuple(sorted(zip(self.orders, loads, strict=True)))
+
+    def product(self, factors: Factors) -> Series:
+        return reduce(mul, [self.spectrum.of_power(*x) ** r for x, r in Counter(factors).items()])
 
     def _is_negligible(self, size: Monomial, total: Series) -> bool:
         compare, wanted = self.space.regime.compare, total.terms[self.count - 1 : self.count]
         return (
             total.error is not None and compare(size, total.error) <= 0 or any(compare(size, x) < 0 for x, _ in wanted)
         )
-
-    def _by_factors(self, found: dict[Loads, Fraction]) -> dict[Factors, dict[Loads, Fraction]]:
-        groups = defaultdict[Factors, dict[Loads, Fraction]](dict)
-        for loads, ways in found.items():
-            groups[tuple(sorted(zip(self.orders, loads, strict=True)))][loads] = ways
-        return groups
-
-    def _couplings(self, group: Iterable[Loads]) -> Series:
-        edges, total = self.covers.graph.edges, self.space.order(None)
-        loaded = (Multigraph.of((i, j, k) for (i, j, _), k in zip(edges, loads, strict=True)) for loads in group)
-        for (graph, _), copies in Counter(map(shape_of, loaded)).items():
-            total += reduce(mul, map(self.spectrum.coupling, graph.blocks()), self.space.term(copies))
-        return total
 
     def _cells(self) -> Iterator[tuple[int, int, Monomial]]:
         """A total length and a number of cycles, with a bound that holds for all later cells too."""
@@ -122,6 +110,40 @@ class _CoverSum:
             if length == longest:
                 open_length(longest := longest + 1)
             if (fewer := math.ceil(cycles) - 1) * self.covers.circumference >= length:
-                cells[length, mpq(fewer)] = bound.times(self.space.d(fewer - cycles).lead.monomial)
+                cells[length, mpq(fewer)] = bound.times(self.worth.power(fewer - cycles))
             if cycles.denominator == 1:
                 yield length, int(cycles), bound
+
+
+class _CycleSum(CoverSum):
+    """Couplings are exact, or else only counted. `doubt` is the part of the error that exact ones would remove."""
+
+    def __init__(self, spectrum: LimitSpectrum, covers: Covers, count: int, is_exact: bool) -> None:
+        super().__init__(spectrum, covers, count, spectrum.space.d().lead.monomial)
+        self.is_exact, self._seen = is_exact, set[Loads]()
+        self.doubt: Monomial | None = None
+
+    def with_cell(self, total: Series, cell: Cell) -> Series:
+        """Loads that were met with more cycles are done."""
+        groups = defaultdict[Factors, dict[Loads, Fraction]](lambda: defaultdict(Fraction))
+        cycles = len(next(iter(cell))[1])
+        for (loads, _), ways in cell.items():
+            if loads not in self._seen:
+                groups[self.factors(loads)][loads] += ways
+        self._seen.update(loads for loads, _ in cell)
+        for factors, group in groups.items():
+            product = self.product(factors)
+            lead = product * self.space.d(cycles) * fmpq(*sum(group.values()).as_integer_ratio())
+            doubt = (lead * self.space.d(-1)).size
+            if self.is_exact and doubt is not None and not self._is_negligible(doubt, total):
+                total += product * self._couplings(group)
+            else:
+                total, self.doubt = total + lead + self.space.order(doubt), self.space.regime.largest(self.doubt, doubt)
+        return total
+
+    def _couplings(self, group: Iterable[Loads]) -> Series:
+        edges, total = self.covers.graph.edges, self.space.order(None)
+        loaded = (Multigraph.of((i, j, k) for (i, j, _), k in zip(edges, loads, strict=True)) for loads in group)
+        for (graph, _), copies in Counter(map(shape_of, loaded)).items():
+            total += reduce(mul, map(self.spectrum.coupling, graph.blocks()), self.space.term(copies))
+        return total

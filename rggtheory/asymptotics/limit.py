@@ -34,7 +34,8 @@ class Limit:
     """On its own it expands formulas in n and d. A space adds what its spectrum needs."""
 
     expansion: type[ExpandedSpectrum]
-    normal_mean = NormalMean
+    normal_mean, sparse = NormalMean, SparseSpectrum
+    is_homogeneous = True  # whether all points are alike
     names_degrees = True  # whether a degree that leads stays bounded as d grows
 
     def __init__(
@@ -145,5 +146,5 @@ class Limit:
                 if rare.size is None or self.field.sign_of(rare.lead.coefficient) < 0:
                     raise NotAProbability("the edge density is not between 0 and 1")
                 if space.regime.compare(rare.lead.monomial) < 0:
-                    return SparseSpectrum(p, rare.lead, side, self.expansion.multiplicities(space.d()))
+                    return self.sparse(p, rare.lead, side, self.expansion.multiplicities(space.d()))
         return self.expansion(self.formula, space, self.gaussian, self.drift, self.raw)

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property, lru_cache, partial, reduce
+from functools import cache, cached_property, lru_cache, reduce
 from itertools import islice
 from operator import add
 
@@ -43,10 +43,12 @@ class NotAProbability(NoLaw):
 class LimitSpectrum:
     """What both kinds of limit offer. `raw` leaves the kernel unstandardised."""
 
+    is_homogeneous = True  # whether all points are alike
+
     def __init__(self, space: SeriesRing, multiplicities: Iterator[Series], raw: bool = False) -> None:
         self.space, self.raw, self._multiplicities = space, raw, multiplicities
         self._counts: list[Series] = []
-        self.envelope = cache(partial(Envelope, space, self.size_of))
+        self.envelope = cache(self._envelope)
 
     @property
     def density(self) -> Series:
@@ -86,6 +88,19 @@ class LimitSpectrum:
         """A bound on that."""
         return self.of_power(m, k).size
 
+    def bears(self, m: int, k: int) -> bool:
+        """Whether (K - p)^m may have a part of this degree."""
+        return m > 1 or k > 0 and not self.vanishes(k)
+
+    def by_covers(self, part: Multigraph, count: int) -> Series:
+        """The weight of K - p on a part of a graph, to so many terms."""
+        from .graph_weights import by_cycles  # most requests do without
+
+        return by_cycles(self, part, count)
+
+    def _envelope(self, girth: int) -> Envelope:
+        return Envelope(self.space, self.size_of, self.space.d(mpq(1, girth)).lead.monomial, False)
+
     def coupling(self, block: Multigraph) -> Series:
         """E prod N_m P_m over the edges, where m is the multiplicity."""
         raise TooLarge("only leading terms are known")
@@ -109,8 +124,8 @@ class LimitSpectrum:
             self._counts.append(next(self._multiplicities))
         return self._counts[k]
 
-    def trace(self, m: int) -> Series:
-        """Degrees are added while the bound on the rest is the larger error."""
+    def trace(self, m: int, count: int = 1) -> Series:
+        """Degrees are added while the bound on the rest is the larger error. It may give more than `count` terms."""
         total = self.space.order(None)
         for degree in range(1, self.space.depth + 1):
             total += self.share(degree, m, total.error)

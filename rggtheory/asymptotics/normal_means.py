@@ -163,7 +163,12 @@ def _symmetric_mean(function: sp.Expr) -> sp.Expr | None:
 def _unevaluated(integrand: sp.Expr, where: Range, kind: type[NormalMean]) -> sp.Expr:
     if where == LINE and (mean := _symmetric_mean(integrand)) is not None:
         return mean
+    return kind(on_range(integrand, where))
+
+
+def on_range(function: sp.Expr, where: Range) -> sp.Expr:
+    """Of t between the ends, and 0 elsewhere."""
     for end, side in ((where.low, 1), (where.high, -1)):
         if not end.is_infinite:
-            integrand = Switch(side * (T - end), sp.S.Zero, sp.S.Zero, integrand)
-    return kind(integrand)
+            function = Switch(side * (T - end), sp.S.Zero, sp.S.Zero, function)
+    return function

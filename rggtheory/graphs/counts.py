@@ -12,8 +12,8 @@ from flint import arb
 from ..arithmetic.answers import shown
 from ..arithmetic.digits import bits_for
 from ..arithmetic.precision import refine
-from ..inference.statistics import STATISTICS
 from ..results import Result
+from ..subgraphs.statistics import STATISTICS
 from .null import degree_p_value, standardised
 from .simple import Graph
 

@@ -30,6 +30,9 @@ class Arrays:
     def power(self, x: Any, p: int, q: int) -> Any:
         return x**p if q == 1 else np.abs(x) ** (p / q)
 
+    def switch(self, condition: Any, below: Any, at: Any, above: Any) -> Any:
+        return np.where(condition > 0, above, np.where(condition < 0, below, at))
+
     def apply(self, name: str, x: Any) -> Any:
         if name in ("logistic", "probit", "erf", "erfc"):
             from scipy import special
@@ -84,7 +87,8 @@ def _inner_products(points: Array, rows: slice) -> Array:
 def kernel_at(sketch: Sketch, t: Array) -> Array:
     if sketch.formulas == (0, 1):
         return t >= sketch.cuts[0]
-    t, functions = np.clip(t, -1, 1), [as_function(formula, Arrays(), sketch.values) for formula in sketch.formulas]
+    t = t if sketch.variable == "t" else np.clip(t, None if sketch.variable else -1, 1)
+    functions = [as_function(formula, Arrays(), sketch.values) for formula in sketch.formulas]
     if not sketch.cuts:
         return functions[0](t) + 0 * t
     piece = np.searchsorted(sketch.cuts, t, "right")
@@ -107,7 +111,11 @@ class KernelModel(Model):
     def chances(self, points: Array) -> Callable[[slice], Array]:
         def over(rows: slice) -> Array:
             is_triangular = not points[: rows.stop, rows.stop :].any()
-            return kernel_at(self.kernel, _inner_products(points[:, : rows.stop] if is_triangular else points, rows))
+            t = _inner_products(points[:, : rows.stop] if is_triangular else points, rows)
+            if self.kernel.variable == "dist":
+                halves = np.einsum("ij,ij->i", points[: rows.stop], points[: rows.stop]) / 2
+                t += 1 - halves[rows, None] - halves
+            return kernel_at(self.kernel, t)
 
         return over
 

@@ -14,7 +14,7 @@ from ..arithmetic.answers import shown
 from ..arithmetic.digits import bits_for
 from ..arithmetic.normal import tail
 from ..arithmetic.precision import refine
-from ..inference.statistics import TRIANGLES
+from ..subgraphs.statistics import TRIANGLES
 from .simple import Array, Graph, from_edges
 
 _BUDGET = 4e6  # microseconds of modelled work, for the default number of trials

@@ -24,10 +24,10 @@ from ..gaussian.ratios import Ratios
 from ..gaussian.reading import read_source
 from ..gaussian.variances import norm
 from ..inference.moments import CountMoments, work_share
-from ..inference.statistics import FOUR_CYCLES, STATISTICS, TRIANGLES, WEDGES, SubgraphCount
 from ..kernels.kernel import KernelSource, read_kernel, require_numbers
 from ..spaces.registry import read_space, spectrum_on
 from ..subgraphs.patterns import read_pattern
+from ..subgraphs.statistics import FOUR_CYCLES, STATISTICS, TRIANGLES, WEDGES, SubgraphCount
 from . import models
 
 _DIGITS, _BITS = 12, 44
@@ -119,7 +119,8 @@ def _of_kernel(n: int, kernel: KernelSource, d: Quantity | None, given: dict[str
 
     space, p = read_space(latent, dimension), _usable(spectrum.density().value)
     model = models.KernelModel(p, float(dimension), space, spectrum.sketch())
-    text = f"the kernel {spectrum.kernel.text} on the {read_space(latent).name}"
+    points = space.place if "gaussian" in space.traits else f"the {read_space(latent).name}"
+    text = f"the kernel {spectrum.kernel.text} on {points}"
     return Setting(text, model, dimension, theory, tuple(spectrum.notes))
 
 

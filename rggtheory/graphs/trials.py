@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..inference.statistics import STATISTICS
+from ..subgraphs.statistics import STATISTICS
 from .embedding import relative_error, spectral_points
 from .models import Model
 from .simple import Dense

@@ -20,7 +20,7 @@ from ..arithmetic.normal import quantile
 from ..formulas.numbers import ball, is_short
 from ..spaces.protocols import Spectrum
 from ..subgraphs.multigraph import Multigraph
-from .statistics import FOUR_CYCLES, SubgraphCount
+from ..subgraphs.statistics import FOUR_CYCLES, Overlap, SubgraphCount
 
 Weight = TypeVar("Weight", arb, Jet)  # exact sympy numbers serve too
 
@@ -34,17 +34,21 @@ class Weights(Generic[Weight]):
     skew: Weight  # s
     unit: Weight  # the variance of an edge
     blocks: Mapping[Multigraph, Weight]
+    terms: Mapping[Overlap, int]
 
     @classmethod
-    def of(cls, statistic: SubgraphCount, p: Any, skew: Any, unit: Any, weight: Callable[[Multigraph], Any]) -> Weights:
-        blocks = dict.fromkeys(block for term in statistic.overlaps for block in term.blocks)
-        return cls(statistic, p, skew, unit, {block: weight(block) for block in blocks})
+    def of(
+        cls, statistic: SubgraphCount, terms: Mapping[Overlap, int], edge: tuple, weight: Callable[[Multigraph], Any]
+    ) -> Weights:
+        """`edge` holds p, the skew and the unit."""
+        blocks, (p, skew, unit) = dict.fromkeys(block for term in terms for block in term.blocks), edge
+        return cls(statistic, p, skew, unit, {block: weight(block) for block in blocks}, terms)
 
     def as_jets(self: Weights[arb], raw: bool = False) -> Weights[Jet]:
         """If `raw`, of A - p."""
         x = (self.p * (1 - self.p)).sqrt() if raw else arb(1)
-        p, skew, unit = jet(self.p), jet(self.skew * x), jet(self.unit * x * x)
-        return Weights.of(self.statistic, p, skew, unit, lambda block: jet(self.blocks[block] * x**block.size))
+        edge = jet(self.p), jet(self.skew * x), jet(self.unit * x * x)
+        return Weights.of(self.statistic, self.terms, edge, lambda block: jet(self.blocks[block] * x**block.size))
 
     @property
     def weight(self) -> Weight:
@@ -59,7 +63,7 @@ class Weights(Generic[Weight]):
 
     def variance_per_copy(self, n: Weight | int) -> Weight:
         by_new = defaultdict[int, list[Weight]](list)
-        for (new, skewed, dropped, blocks), ways in self.statistic.overlaps.items():
+        for (new, skewed, dropped, blocks), ways in self.terms.items():
             factors = [self.skew] * skewed + [self.unit] * dropped + [self.blocks[x] for x in blocks]
             by_new[new].append(reduce(mul, factors) * ways)
         others: Any = n - self.statistic.graph.order
@@ -80,6 +84,7 @@ class CountMoments:
 
     def __init__(self, spectrum: Spectrum, statistic: SubgraphCount) -> None:
         self.spectrum, self.statistic = spectrum, statistic
+        self.terms = statistic.overlaps("homogeneous" in spectrum.traits, spectrum.kernel.is_chance)
         self._balls: dict[int, Weights[arb]] = {}
 
     @cached_property
@@ -87,7 +92,7 @@ class CountMoments:
         spectrum = self.spectrum
         if not spectrum.is_algebraic or (p := spectrum.density().value) is None or not _is_exact(p):
             return None
-        found = Weights.of(self.statistic, p, (1 - 2 * p) / sp.sqrt(p * (1 - p)), sp.S.One, self._exactly)
+        found = Weights.of(self.statistic, self.terms, (p, (1 - 2 * p) / sp.sqrt(p * (1 - p)), sp.S.One), self._exactly)
         return found if all(map(_is_exact, found.blocks.values())) else None
 
     def _exactly(self, block: Multigraph) -> sp.Expr | None:
@@ -105,20 +110,23 @@ class CountMoments:
         trace = cache(lambda m: numbers.trace(m, bits) if m > 2 else arb(1))
         trace(self.statistic.graph.order)
         p, q = numbers.densities(bits) if known is None else (ball(known, {}), ball(1 - known, {}))
-        skew = (q - p) / (p * q).sqrt()
+        skew = (q - p) / (p * q).sqrt() if self.spectrum.kernel.is_chance else arb(1)
 
         def weight(block: Multigraph) -> arb:
             """With k new vertices, it is needed only beside the cycle on 2k + 2. No edge passes 1/sqrt(p(1 - p))."""
             if block.is_cycle:
-                return trace(block.size)
-            terms = [x for x in self.statistic.overlaps if block in x.blocks and not (x.skewed and skew.is_zero())]
+                return numbers.trace(2, bits) if block.size == 2 else trace(block.size)
+            if block == self.statistic.canonical:
+                return self.spectrum.block_weight(block, bits)
+            terms = [x for x in self.terms if block in x.blocks and not (x.skewed and skew.is_zero())]
             if not terms:
                 return ZERO  # it is multiplied by 0
             enough = min(magnitude(trace(2 * x.new + 2) / skew.abs_upper() ** x.skewed) for x in terms) - bits - 1
-            crude = trace(4) * arb(0, 1) * (p * q).rsqrt() ** (block.size - 4) if _has_two_wedges(block) else UNKNOWN
+            is_bounded = self.spectrum.kernel.is_chance and _has_two_wedges(block)
+            crude = trace(4) * arb(0, 1) * (p * q).rsqrt() ** (block.size - 4) if is_bounded else UNKNOWN
             return tighter(crude, self.spectrum.block_weight(block, bits, enough))
 
-        return Weights.of(self.statistic, p, skew, arb(1), weight)
+        return Weights.of(self.statistic, self.terms, (p, skew, arb(1)), weight)
 
 
 def _is_exact(value: sp.Expr | None) -> bool:

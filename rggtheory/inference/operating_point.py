@@ -21,8 +21,8 @@ from ..formulas.numbers import ball
 from ..formulas.symbols import D
 from ..kernels.kernel import Kernel
 from ..spaces.protocols import LatentSpace
+from ..subgraphs.statistics import FOUR_CYCLES, TRIANGLES, SubgraphCount
 from .moments import CountMoments, Weights, margin, work_share
-from .statistics import FOUR_CYCLES, TRIANGLES, SubgraphCount
 
 _GUARD = 14  # bits
 _ROUGH = 10  # bits, to which the statistics are compared

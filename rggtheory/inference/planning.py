@@ -23,9 +23,9 @@ from ..kernels.kernel import Kernel
 from ..spaces.protocols import Enclosure, Family, LatentSpace
 from ..spaces.roots import largest_root, shown_root, spectrum_at
 from ..spaces.sampled import SampledCurve
+from ..subgraphs.statistics import TRIANGLES, SubgraphCount
 from .moments import CountMoments, Weights, work_share
 from .operating_point import OperatingPoint, bracket_bits
-from .statistics import TRIANGLES, SubgraphCount
 
 _SHARE = 64
 
@@ -76,7 +76,10 @@ class CountRatio:
 
 def _enclosed(x: Enclosure) -> Weights[Jet]:
     return Weights.of(
-        TRIANGLES, x.p, x.skew, x.unit, lambda block: x.trace(block.size) if block.is_cycle else x.diamond()
+        TRIANGLES,
+        TRIANGLES.overlaps(True),
+        (x.p, x.skew, x.unit),
+        lambda block: x.trace(block.size) if block.is_cycle else x.diamond(),
     )
 
 

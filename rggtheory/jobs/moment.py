@@ -12,7 +12,6 @@ from ..errors import InputError
 from ..formulas.numbers import shortened
 from ..formulas.quantities import Quantity, read_digits, read_series
 from ..formulas.symbols import D
-from ..gaussian.moments import normal_moment
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
 from ..proof.reading import read_cut_operator
@@ -22,8 +21,6 @@ from ..report.proof import moment_report
 from ..results import FrozenMap
 from ..spaces.registry import read_space
 from ..subgraphs.patterns import Pattern, read_pattern
-
-_NORMAL = ("gaussian", "normal")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,7 +66,7 @@ def moment(
     kernel
         Average this kernel, standardised, in place of the inner product.
     latent
-        Where the points lie: sphere (default), cube, or with no kernel gaussian, for N(0, I).
+        Where the points lie: sphere (default), cube, or gaussian, which is N(0, I/d), or with no kernel N(0, I).
 
     Returns
     -------
@@ -84,21 +81,20 @@ def moment(
     >>> moment("K4", kernel="1/2 + t/4 + t^2/8", series=1).moment
     7/(64*d**6)
     """
-    pattern, is_normal = read_pattern(graph), str(latent).lower() in _NORMAL
-    points = _NORMAL[0] if is_normal else read_space(latent).name
+    pattern, points = read_pattern(graph), read_space(latent).name
     about = (str(pattern), pattern.order, pattern.size)
     if kernel is None:
         if params or any(x is not None for x in (series, degree, n, density)):
             raise InputError(
                 "a series, a degree, n, parameters and a density belong to a kernel: give one, or leave them out"
             )
-        space, digits = read_space("sphere" if is_normal else latent), read_digits(digits)
+        space, digits = read_space(latent), read_digits(digits)
         dimension = D if d is None else space.dimension(d)
-        found = normal_moment(pattern, dimension) if is_normal else space.inner_product_moment(pattern, dimension)
+        found = space.inner_product_moment(pattern, dimension)
         value, bound = (x and shortened(x, digits) for x in found)
         return Moment(*about, None, points, dimension, digits, False, FrozenMap({}), value, bound, ())
-    if is_normal:
-        raise InputError("a kernel is a function on [-1, 1], so its points lie on the sphere or the cube")
+    if degree is not None and "homogeneous" not in read_space(latent).traits:
+        raise InputError("a polynomial is no kernel on Gaussian points: leave out the degree")
     operator = read_cut_operator(kernel, d, n, params, density, False, digits, degree, latent)
     count = read_series(series, d)
     spectrum = operator if count is None else operator.in_series(count)

@@ -18,7 +18,6 @@ from ..formulas.quantities import Quantity, read_digits, read_probability, read_
 from ..formulas.symbols import D, N
 from ..inference.operating_point import OperatingPoint
 from ..inference.planning import Goal, solve_for_d, solve_for_n
-from ..inference.statistics import WEDGES, read_statistic
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters, read_kernel, require_numbers
 from ..report.base import Report, View
@@ -26,6 +25,7 @@ from ..report.graphs import power_report
 from ..report.headlines import of_power
 from ..results import EagerResult, FrozenMap, deferred
 from ..spaces.registry import read_space
+from ..subgraphs.statistics import WEDGES, read_statistic
 
 _SIMULATED = 400  # vertices, up to which the figure has simulated points by default
 

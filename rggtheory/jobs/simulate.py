@@ -22,7 +22,6 @@ from ..formulas.quantities import Quantity, read_digits, read_integer, read_prob
 from ..graphs.settings import Setting, Theory, read_setting
 from ..graphs.trials import run_trials, sample_mean, sample_share, sample_variance, stream
 from ..inference.moments import margin
-from ..inference.statistics import STATISTICS, SubgraphCount, read_statistic
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
 from ..parallel import in_order, read_jobs
@@ -30,6 +29,7 @@ from ..report.base import Report, View
 from ..report.graphs import simulation_report
 from ..report.headlines import Asked, Headline, of_simulate
 from ..results import Result
+from ..subgraphs.statistics import STATISTICS, SubgraphCount, read_statistic
 
 _DIGITS = 9  # that doubles and the predictions support
 _RECOVERED = 1000  # vertices, up to which recovery is tried by default

@@ -149,6 +149,10 @@ def spectrum(
     """
     count = read_series(series, d)
     closed = read_spectrum(kernel, d, n, params, density, bool(raw), digits, degree, latent)
+    if "homogeneous" not in closed.traits and str(degree) != "6":
+        raise InputError(
+            "on Gaussian points a degree has no one eigenvalue, and there are only p and traces: leave it out"
+        )
     operator: Formulas = closed if count is None else closed.in_series(count)
     eigenvalues, p = operator.eigenvalues(), operator.density()
     answers = [*operator.solved.items(), ("p", p), *[(f"lambda_{k}", x) for k, x in enumerate(eigenvalues)]]

@@ -5,8 +5,11 @@ from __future__ import annotations
 import sympy as sp
 
 from ..errors import NotAKernel
+from ..formulas.evaluation import Values
+from ..formulas.polynomials import degree
 from ..formulas.symbols import D, N, Switch, T, nodes
 from .kernel import Kernel, constant_kernel
+from .line import is_proved_on_line, stretched
 
 _UNPROVED_RANGE = "0 <= K <= 1 held wherever it was tested, but interval arithmetic could not prove it everywhere"
 _SPREAD = ((10**6, 1000), (10**30, 10**6), (100, 10**30), (10**30, 10**60), (10**30, 3), (3, 3))  # of n and d
@@ -15,17 +18,27 @@ _MOST_NUMBERS = 10
 
 def check_kernel(kernel: Kernel, raw: bool = False) -> list[str]:
     """Refuse what is no kernel, as far as that can be told before its symbols have values. Returns notes."""
-    if kernel.parameters:
+    raw = raw or not kernel.is_chance
+    if kernel.on_line and not raw and degree(kernel.formula):
+        raise NotAKernel("a polynomial leaves [0, 1] on Gaussian points: use a sigmoid, or clip it with min and max")
+    if kernel.parameters or kernel.on_line and kernel.hard_density is not None:
         return []
     if kernel.symbols:
         return _check_somewhere(kernel, raw)
     profile = kernel.typical
     if raw:
         return [] if profile.spread < float("inf") else [_UNPROVED_RANGE]
-    notes = [] if profile.validity else [_UNPROVED_RANGE]
-    if profile.is_constant:
+    notes = [] if is_in_range(kernel, {}) else [_UNPROVED_RANGE]
+    if (stretched(kernel, {}) if kernel.on_line else profile).is_constant:
         raise constant_kernel()
     return notes
+
+
+def is_in_range(kernel: Kernel, values: Values) -> bool:
+    """Whether it is proved to lie in [0, 1] with these values for its symbols. If it is seen not to, it is refused."""
+    if kernel.on_line:
+        return not kernel.is_chance or is_proved_on_line(kernel, values)
+    return not kernel.is_chance or bool((kernel.profile(values) if values else kernel.typical).validity)
 
 
 def _check_somewhere(kernel: Kernel, raw: bool) -> list[str]:

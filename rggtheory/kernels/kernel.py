@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TypeAlias
 
@@ -29,6 +29,7 @@ from .profile import Profile
 
 KernelSource: TypeAlias = "str | sp.Basic | Callable[..., object] | Kernel"
 Parameters = Mapping[str, Quantity] | None
+DISTANCE = sp.Symbol("dist")
 CUTOFF = sp.Symbol("tau")  # of hard(p)
 
 
@@ -44,9 +45,12 @@ class Kernel:
     formula: sp.Expr
     density: sp.Expr | None = None
     values: tuple[tuple[sp.Symbol, sp.Rational], ...] = ()
+    variables: str = "t"  # or "dist", or "t and dist". The formula has sqrt(2 - 2t) for the distance
+    on_line: bool = False  # whether t takes every value; or for a kernel of the distance, every value up to 1
+    is_chance: bool = True  # whether it must lie in [0, 1]
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Kernel, (self.text, self.formula, self.density, self.values)  # not the cached balls
+        return Kernel, tuple(getattr(self, x.name) for x in fields(self))  # not the cached balls
 
     @cached_property
     def symbols(self) -> frozenset[sp.Symbol]:
@@ -79,9 +83,16 @@ class Kernel:
         return _is_binary(self.formula)
 
     @property
+    def is_radial(self) -> bool:
+        """Whether its t stands for 1 - dist^2/2, where that is not the inner product."""
+        return self.on_line and self.variables == "dist"
+
+    @property
     def is_even(self) -> bool:
         """In t, whatever its other symbols are."""
-        return self.hard_density is None and part_degrees(((self.formula, self.formula),))[1] == -1
+        return (
+            self.hard_density is None and not self.is_radial and part_degrees(((self.formula, self.formula),))[1] == -1
+        )
 
     def at(self, symbol: sp.Symbol, value: sp.Rational) -> Kernel:
         if symbol not in self.symbols:
@@ -114,14 +125,15 @@ def read_kernel(source: KernelSource, params: Parameters = None, density: Quanti
     if isinstance(source, Kernel):
         return source
     written = _written(source)
-    formula = folded(normal_form(written))
+    held = [x.name for x in (T, DISTANCE) if x in written.free_symbols or x == T and nodes(written, hard)]
+    formula = folded(normal_form(written.xreplace({DISTANCE: sp.sqrt(2 - 2 * T)}) if "dist" in held else written))
     text = " ".join(source.split()) if isinstance(source, str) else _text(written, formula)
     _require_variable(formula)
     if params:
         fixed = fixed_values(params, formula)
         formula = normal_form(substitute(formula, fixed))
         text += " with " + ", ".join(f"{symbol} = {value}" for symbol, value in fixed.items())
-    kernel = Kernel(text, formula)
+    kernel = Kernel(text, formula, variables=" and ".join(held) or "t")
     return _checked(kernel if density is None else _with_density(kernel, read_constant(density, "the density")))
 
 
@@ -216,9 +228,13 @@ def _with_density(kernel: Kernel, density: sp.Expr) -> Kernel:
         raise InputError("the density must be a number, or a formula in n and d")
     (free,) = kernel.parameters
     text = f"{kernel.text} with {free} such that p = {density}"
-    if kernel.hard_density is not None or kernel.formula in (step(T - free, x) for x in (0, 1)):
+    if (
+        kernel.hard_density is not None
+        or kernel.variables == "t"
+        and kernel.formula in (step(T - free, x) for x in (0, 1))
+    ):
         return Kernel(text, hard(density))
-    return Kernel(text, kernel.formula, density)
+    return replace(kernel, text=text, density=density)
 
 
 def _checked(kernel: Kernel) -> Kernel:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from ..inference.statistics import STATISTICS, read_statistic
 from ..spaces.registry import read_space
+from ..subgraphs.statistics import STATISTICS, read_statistic
 from .files import reading
 from .text import Block, formula, notes, number, place, rough, solved, table, wrapped
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..inference.statistics import TRIANGLES, read_statistic
+from ..subgraphs.statistics import TRIANGLES, read_statistic
 
 
 class Headline(NamedTuple):

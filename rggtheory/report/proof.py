@@ -52,7 +52,8 @@ def wick_report(result: Wick) -> list[Block]:
 
 
 def moment_report(result: Moment) -> list[Block]:
-    points = "N(0, I)" if result.latent == "gaussian" else f"uniform on the {result.latent}"
+    points = "N(0, I)" if result.kernel is None else "N(0, I/d)"
+    points = points if result.latent == "gaussian" else f"uniform on the {result.latent}"
     factor = "<x_i, x_j>" if result.kernel is None else "kappa(<x_i, x_j>)"
     lines = [
         f"Graph {pattern(result.graph)} ({result.vertices} vertices, {result.edges} edges)",

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 
 def _heading(result: KernelSpectrum | Expansion) -> Block:
-    return [f"Kernel {result.kernel} on the {result.latent}{place(result.d)}", *solved(result.solved, result.digits)]
+    points = "Gaussian points" if result.latent == "gaussian" else f"the {result.latent}"
+    return [f"Kernel {result.kernel} on {points}{place(result.d)}", *solved(result.solved, result.digits)]
 
 
 def spectrum_report(result: KernelSpectrum) -> list[Block]:
@@ -27,7 +28,7 @@ def spectrum_report(result: KernelSpectrum) -> list[Block]:
     rows = [[str(k), formula(result.multiplicities[k]), show(x)] for k, x in enumerate(result.eigenvalues)][first:]
     return [
         [*_heading(result), f"{'Mean' if result.raw else 'Edge density'} p = {show(result.p)}"],
-        [f"Spectrum of {subject}{extent}", *table([["k", "multiplicity", "eigenvalue"], *rows])],
+        [f"Spectrum of {subject}{extent}", *table([["k", "multiplicity", "eigenvalue"], *rows])] * bool(rows),
         [f"tr {name}^{m} = {show(value)}" for m, value in result.traces.items()],
         notes(result.notes),
     ]

@@ -41,6 +41,7 @@ class Sketch(NamedTuple):
     cuts: tuple[float, ...]
     formulas: tuple[sp.Expr, ...]
     values: Values
+    variable: str = ""  # where t is not within [-1, 1]: "t", or "dist" if it stands for 1 - dist^2/2
 
 
 class Balls(Protocol):
@@ -51,6 +52,7 @@ class Balls(Protocol):
     def trace(self, m: int, bits: int, enough: float = ...) -> arb: ...
     def peak(self, bits: int) -> Peak: ...
     def leading_degree(self, m: int) -> int: ...  # of a trace
+    def ceiling(self, block: Multigraph) -> arb: ...  # on the size of its weight, and cheap
     def parameter(self, bits: int) -> arb: ...  # the one that a density fixes
 
 
@@ -75,6 +77,8 @@ class Spectrum(Formulas, Protocol):
     degree: int  # the highest that is listed
     is_symbolic: bool
 
+    @property
+    def traits(self) -> frozenset[str]: ...  # of its space
     @property
     def numeric(self) -> Balls: ...
     @property

@@ -18,14 +18,16 @@ _FOLDERS = {  # each holds a module `space` with a `SPACE`, which is loaded on f
     "sphere": "sphere",
     "spherical": "sphere",
     "cube": "cube",
+    "gaussian": "gaussian",
+    "normal": "gaussian",
 }
 
 
 def read_space(latent: str = "sphere", d: sp.Expr | None = None) -> LatentSpace:
     """In one dimension the sphere is two points, and so is the cube."""
     if (folder := _FOLDERS.get(str(latent).strip().lower())) is None:
-        raise InputError(f"the latent points here are {' or '.join(dict.fromkeys(_FOLDERS.values()))}, not {latent}")
-    return importlib.import_module(f"{__package__}.{'cube' if d == 1 else folder}.space").SPACE
+        raise InputError(f"the latent points here are {', '.join(dict.fromkeys(_FOLDERS.values()))}, not {latent}")
+    return importlib.import_module(f"{__package__}.{'cube' if d == 1 and folder == 'sphere' else folder}.space").SPACE
 
 
 def spectrum_on(latent: str, kernel: Kernel, d: sp.Expr, *options: Any) -> Spectrum:

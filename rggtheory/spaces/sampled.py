@@ -59,7 +59,7 @@ class SampledCurve(Curve):
             if not is_wide or all(self.at(x, bits) < 0.125 for x in (low, high, points[1])):
                 values = [self.at(x, bits) for x in points]
                 found = estimated(points, [x.abs_upper() for x in values] if is_wide else values)
-                blur = arb(1, self.ratio.edges * family.zigzag(low))
+                blur = arb(1, self.ratio.edges * family.zigzag(low) if self.zigzags else 0)
                 return [jet(found[0] * blur, UNKNOWN) if is_whole or is_wide else found]
         return [jet(UNKNOWN, UNKNOWN)]
 

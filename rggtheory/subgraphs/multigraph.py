@@ -49,8 +49,8 @@ class Multigraph:
 
     @property
     def is_cycle(self) -> bool:
-        """Of a block. A double edge is one."""
-        return self.size == self.order
+        """If it is connected. A double edge is one."""
+        return set(self.degrees) == {2}
 
     @property
     def edge_symmetry(self) -> int:
@@ -107,6 +107,14 @@ class Multigraph:
         bridges = set(self.edges).difference(*parts)
         return [Multigraph.of(part) for part in parts + [[edge] for edge in self.edges if edge in bridges]]
 
+    def parts(self, is_homogeneous: bool) -> list[Multigraph]:
+        """Those whose weights multiply: the blocks where all points are alike, and else the components."""
+        return self.blocks() if is_homogeneous else self.components()
+
     def __str__(self) -> str:
         names = self.names or [str(i + 1) for i in range(self.order)]
         return ",".join(f"{names[i]}-{names[j]}" + f"^{m}" * (m > 1) for i, j, m in self.edges)
+
+
+def cycle(m: int) -> Multigraph:
+    return Multigraph.of((i, (i + 1) % m, 1) for i in range(m))

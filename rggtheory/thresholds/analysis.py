@@ -80,7 +80,7 @@ class Analysis:
 
     @_once
     def value(self, criterion: Criterion) -> Value:
-        if self._values is None or criterion.vanishes_on(self.space.traits):
+        if self._values is None or self.scaling.is_blind(criterion):
             return Value(Answer(None), has_no_root=self._values is not None)
         found = self._values.value(criterion)
         return (
@@ -89,7 +89,7 @@ class Analysis:
 
     @_once
     def phases(self, criterion: Criterion) -> tuple[Phase, ...]:
-        if self._diagram is None or criterion.vanishes_on(self.space.traits):
+        if self._diagram is None or self.scaling.is_blind(criterion):
             return ()
         with work.allowance(limits.LAW_WORK * (2 if criterion == TEST else 1)):
             return self._diagram.phases(criterion)
@@ -129,9 +129,7 @@ class Analysis:
         if self.symbol is None:
             return tuple(self.scaling.tests())
         leaders = {x.test for x in self.furthest_tests}
-        return tuple(
-            name for name, x in TESTS.items() if name in leaders or x != SCAN and not x.vanishes_on(self.space.traits)
-        )
+        return tuple(name for name, x in TESTS.items() if name in leaders or x != SCAN and not self.scaling.is_blind(x))
 
     def furthest_law(self) -> sp.Expr | None:
         if self.symbol is not None:
@@ -140,7 +138,7 @@ class Analysis:
 
     @_once
     def outcome(self, criterion: Criterion) -> Outcome:
-        if self.symbol is not None and not criterion.vanishes_on(self.space.traits):
+        if self.symbol is not None and not self.scaling.is_blind(criterion):
             return self._piecewise(criterion)
         outcome = self.scaling.outcome(criterion)
         if outcome.law is None and outcome.size is not None and outcome.size[1] == 0 and not self.kernel.parameters:
@@ -193,7 +191,7 @@ class Analysis:
             size is None
             or self.kernel.hard_density is not None
             and size == (0, 3)
-            or not self.scaling.limit.names_degrees
+            or not (self.scaling.limit.names_degrees and self.scaling.limit.is_homogeneous)
         )
 
     def simplified(self) -> dict[str, sp.Expr | None]:

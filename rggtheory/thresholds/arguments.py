@@ -8,10 +8,11 @@ from itertools import product
 from gmpy2 import mpq
 
 from ..asymptotics.regimes import BOUNDED, HUGE, Size
-from .criteria import FOUR_CYCLE, SCAN, Criterion
+from ..subgraphs.statistics import FOUR_CYCLES, STATISTICS
+from .criteria import FOUR_CYCLE, SCAN, TEST, TESTS, WEDGE, Criterion
 from .hypotheses import Facts, smooth_near_zero
 from .noise import sources
-from .ranges import Detected, by_four_cycles, by_scan, divergence_vanishes_from
+from .ranges import Detected, by_four_cycles, by_scan, by_variance, divergence_vanishes_from
 from .theorems import (
     DETECTABLE,
     FIXED,
@@ -39,7 +40,12 @@ def is_unpublished(source: str) -> bool:
 
 
 def _of_test(
-    number: int, claim: str, criterion: Criterion, detected: Callable[[Facts], Detected], *others: Premise
+    number: int,
+    claim: str,
+    criterion: Criterion,
+    detected: Callable[[Facts], Detected],
+    *others: Premise,
+    trait: str = "homogeneous",
 ) -> Theorem:
     """`others` are the hypotheses that do not depend on d."""
     hypotheses = (
@@ -48,9 +54,9 @@ def _of_test(
         ),
         *others,
         requires(
-            "at every lower d, that holds and p stays away from 0 and 1",
+            "the claim's condition holds at every lower d",
             lambda facts: detected(facts).steady,
-            "at low d, p tends to 0 or 1 or the signal could not be bounded",
+            "at low d the graph is too sparse, or the signal could not be bounded",
         ),
     )
 
@@ -62,11 +68,16 @@ def _of_test(
     def reach(facts: Facts) -> ProvedOrder:
         return ProvedOrder(detected(facts).steady or BOUNDED)
 
-    return Theorem(_source(number), claim, (DETECTABLE,), hypotheses, reach, "homogeneous", furthest)
+    return Theorem(_source(number), claim, (DETECTABLE,), hypotheses, reach, trait, furthest)
 
 
 def _has_net(facts: Facts) -> str:
     return "" if "finite" in facts.traits else facts.bounded_variation()
+
+
+def _four_cycles_lead(facts: Facts) -> bool:
+    """Else the many terms of their variance are not worth deriving."""
+    return (facts.size_of(FOUR_CYCLE) or BOUNDED) > max(facts.size_of(x) or BOUNDED for x in (TEST, WEDGE))
 
 
 def _has_known_traces(facts: Facts) -> str:
@@ -93,10 +104,12 @@ _NEAR_ZERO = (
 )
 
 OWN = (
-    _of_test(1, "signed 4-cycles detect while n^2 tr kappa^4 -> oo", FOUR_CYCLE, by_four_cycles),
+    _of_test(
+        1, "for p away from 0 and 1, signed 4-cycles detect while n^2 tr kappa^4 -> oo", FOUR_CYCLE, by_four_cycles
+    ),
     _of_test(
         2,
-        "a search over all placings detects while n tr kappa^2 >> d log n; on the cube, >> d",
+        "for p away from 0 and 1, a search over all placings detects while n tr kappa^2 >> d log n; on the cube, >> d",
         SCAN,
         by_scan,
         Premise("K has bounded variation, or the space is finite", _has_net),
@@ -134,4 +147,16 @@ OWN = (
         lambda facts: _inherited(facts) or ProvedOrder(HUGE),
         "homogeneous",
     ),
+    *[
+        _of_test(
+            6,
+            f"signed {x.words} detect while their squared mean outgrows each term of their variance",
+            TESTS[x.name],
+            by_variance(x, TESTS[x.name]),
+            *[requires("4-cycles reach further than triangles and wedges", _four_cycles_lead, "they do not")]
+            * (x == FOUR_CYCLES),
+            trait="gaussian",
+        )
+        for x in STATISTICS
+    ],
 )

@@ -35,10 +35,6 @@ class Criterion(NamedTuple):
         """Degrees with N_k >= d give no root past n^ceiling, as E kappa^2 <= 1. No cover by cycles passes n^3."""
         return 1 if self.is_scan else 3 if self.graph else math.ceil(2 * self.power / ((self.trace or 3) - 2))
 
-    def vanishes_on(self, traits: frozenset[str]) -> bool:
-        """Where all points are alike, a leaf makes a weight 0."""
-        return self.graph is not None and "homogeneous" in traits and 1 in self.graph.degrees
-
     def rivals(self, spectrum: LimitSpectrum) -> list[Series]:
         """In the limit, the statistic is the largest of these."""
         if self.graph is not None:

@@ -78,7 +78,7 @@ def weigh(facts: Facts, name: str) -> Evidence:
     verdict = status(facts, name)
     return Evidence(
         verdict,
-        lower and growth(lower.size),
+        lower and growth(lower.size) / (1 if lower.sharp else POLYLOG),
         upper and _order(upper, (UNDETECTABLE,)),
         tuple(check for check, _ in results),
         _refutation(facts, name) if verdict == REFUTED else None,
@@ -86,7 +86,7 @@ def weigh(facts: Facts, name: str) -> Evidence:
 
 
 def _order(reach: ProvedOrder, sides: tuple[str, ...]) -> sp.Expr:
-    return growth(max(reach.size, BOUNDED)) * (POLYLOG if sides == (UNDETECTABLE,) and not reach.sharp else 1)
+    return growth(max(reach.size, BOUNDED)) * POLYLOG ** (0 if reach.sharp else 1 if sides == (UNDETECTABLE,) else -1)
 
 
 def _check(theorem: Theorem, facts: Facts) -> tuple[TheoremCheck, ProvedOrder | None]:

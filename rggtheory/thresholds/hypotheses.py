@@ -244,13 +244,40 @@ class Facts:
         series = self.limit.leading(formula, Regime(N_CUBED))
         return self.limit.field.sign_of(series.lead.coefficient) if series.size else 0
 
+    def gaussian_bump(self) -> str:
+        formula, is_fixed = self.limit.formula, self.kernel.is_radial and not self.fixed()
+        is_bump = (
+            is_fixed
+            and not (slope := sp.simplify(formula.diff(T) / formula)).has(T)
+            and self.limit.field.sign(slope) > 0
+        )
+        return (
+            ""
+            if is_bump and self.limit.field.sign(1 - formula.xreplace({T: sp.S.One})) > 0
+            else "K is not of that form"
+        )
+
+    @cached_property
+    def sigmoid_slope(self) -> sp.Expr | None:
+        """r, if K is a sigmoid of r t + b, with r > 0 a function of n, and b a constant."""
+        formula = self.kernel.formula
+        if (
+            not isinstance(formula, Sigmoid)
+            or degree(formula.args[0]) != 1
+            or self.kernel.is_radial
+            or self.is_calibrated
+        ):
+            return None
+        slope, level = formula.args[0].diff(T), formula.args[0].xreplace({T: sp.S.Zero})
+        return None if formula.has(D) or level.has(N) or self.sign(slope) <= 0 else slope
+
     def hard_fixed(self) -> str:
         if self.kernel.hard_density is None and not self._is_hemisphere():
             return "K is not hard(p)"
         return "p depends on n or d" if self.kernel.symbols & {N, D} else ""
 
     def _is_hemisphere(self) -> bool:
-        if self.kernel.symbols or not self.kernel.typical.is_indicator:
+        if self.kernel.symbols or self.kernel.is_radial or not self.kernel.typical.is_indicator:
             return False
         jumps = self.kernel.typical.jumps
         return len(jumps) == 1 and jumps[0].cut.exact == 0 and jumps[0].outer == 1

@@ -50,7 +50,7 @@ class LargestRoot(sp.Function):
 
 
 def derive(limit: Limit, criterion: Criterion) -> Law:
-    if not (limit.names_degrees and criterion.has_degree):
+    if not (limit.names_degrees and criterion.has_degree and (limit.is_homogeneous or criterion.trace is None)):
         return balance(limit, criterion, criterion.rivals)._replace(degree=None)
     if (m := criterion.trace) is None:
         return balance(limit, criterion, criterion.rivals)

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from functools import lru_cache, reduce
+from typing import Any, NamedTuple, TypeVar
 
 import sympy as sp
 from gmpy2 import mpq
@@ -20,6 +20,7 @@ from ..asymptotics.regimes import BOUNDED, HUGE, UNIT, Monomial, NoLaw, Regime, 
 from ..asymptotics.series import Series, TooShallow
 from ..formulas.polynomials import degree
 from ..formulas.symbols import D, N, Switch, T
+from ..subgraphs.statistics import SubgraphCount
 from .criteria import FOUR_CYCLE, SCAN, TEST, Criterion
 from .hypotheses import N_CUBED, Facts, rarity
 
@@ -77,6 +78,21 @@ def by_scan(facts: Facts) -> Detected:
     """On a continuous space the net of placings costs a logarithm."""
     gain = Monomial(n=mpq(1)).over(UNIT if "finite" in facts.traits else _LOG_N)
     return _detection(facts, SCAN, lambda _, x, rare: [x.times(gain)] * (rare == UNIT))
+
+
+def by_variance(statistic: SubgraphCount, criterion: Criterion) -> Callable[[Facts], Detected]:
+    """Where points are not alike, the order of each term of the count's variance is derived."""
+    v = statistic.graph.order
+
+    def ratios(spectrum: Any, mean: Monomial, rare: Monomial) -> list[Monomial]:
+        found = []
+        for new, skewed, _, parts in (x for x, ways in statistic.overlaps(False).items() if ways > 0):
+            if None not in (sizes := list(map(spectrum.weight_bound, parts))):
+                term = reduce(Monomial.times, sizes, rare.power(mpq(-skewed, 2)))
+                found.append(mean.power(2).over(term).times(Monomial(n=mpq(v - new))))
+        return found
+
+    return _once(lambda facts: _detection(facts, criterion, ratios))
 
 
 def _detection(

@@ -26,8 +26,9 @@ from ..asymptotics.sparse import GROWTH
 from ..errors import NotAKernel
 from ..formulas.numbers import decimal_of
 from ..formulas.symbols import D, N, elementary
+from ..kernels.checks import is_in_range
 from ..kernels.kernel import Kernel, probability
-from ..spaces.protocols import LatentSpace
+from ..spaces.protocols import LatentSpace, Spectrum
 from .calibrated import limiting_kernel
 from .criteria import ESTIMATION, SCAN, TEST, TESTS, Criterion
 from .evidence import CONJECTURED, REFUTED, Evidence, status, weigh
@@ -114,16 +115,30 @@ class Scaling:
             return self.limit.decide(Regime(self.outcome(SCAN).size or (mpq(0), mpq(1))), rarity) == UNIT
         return False
 
+    def is_blind(self, criterion: Criterion) -> bool:
+        """Whether its statistic is 0 by symmetry. Where all points are alike, a leaf makes it so."""
+        if criterion.graph is None or "homogeneous" in self.space.traits:
+            return criterion.graph is not None and 1 in criterion.graph.degrees
+        return self._symbolic.weight_vanishes(criterion.graph)
+
+    @cached_property
+    def _symbolic(self) -> Spectrum:
+        return self.space.spectrum(self.kernel, D)
+
     def tests(self) -> dict[str, Criterion]:
         """Those that may see something here."""
-        live = {name: x for name, x in TESTS.items() if not x.vanishes_on(self.space.traits)}
+        live = {name: x for name, x in TESTS.items() if not self.is_blind(x)}
         return {name: x for name, x in live.items() if x != SCAN or self.may_scan()}
 
     def furthest_test(self) -> str | None:
         """By the order of its law; None if some order that might lead is not known."""
         outcomes = {name: self.outcome(x) for name, x in self.tests().items()}
         unknown = {name for name, x in outcomes.items() if x.size is None and not x.is_bounded}
-        if unknown and not (unknown == {"triangle"} and self.status(TEST) == REFUTED):
+        if (
+            unknown
+            and HUGE not in (x.size for x in outcomes.values())
+            and not (unknown == {"triangle"} and self.status(TEST) == REFUTED)
+        ):
             return None
         return max(outcomes, key=lambda name: outcomes[name].size or BOUNDED)
 
@@ -186,8 +201,8 @@ class Scaling:
         return False
 
     def _derive(self, criterion: Criterion) -> Law:
-        if criterion.vanishes_on(self.space.traits):
-            raise Bounded(f"the weight of a {criterion.name} is 0 on the {self.space.name}, as all points are alike")
+        if self.is_blind(criterion):
+            raise Bounded(f"the weight of a {criterion.name} is 0, by symmetry")
         law = logarithmic_law(self.limit, criterion) or derive(self.limit, criterion)
         if (
             self.kernel.density is not None
@@ -232,6 +247,6 @@ def check_in_the_limit(kernel: Kernel, size: Size, constant: sp.Expr | None) -> 
         if kernel.hard_density is not None:
             probability(kernel.hard_density, values, "the p of hard(p)")
         else:
-            _ = kernel.profile(values).validity
+            is_in_range(kernel, values)
     except NotAKernel as refusal:
         raise NotAKernel(f"as n grows, with d at the threshold, {refusal}") from None

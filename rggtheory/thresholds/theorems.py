@@ -246,6 +246,7 @@ PUBLISHED = (
         "nothing detects for d >> n^3",
         (UNDETECTABLE,),
         (
+            requires("K is a function of t", lambda facts: not facts.kernel.is_radial, "it is one of the distance"),
             Premise("K has bounded variation", Facts.bounded_variation),
             Premise("p stays away from 0 and 1", Facts.density_is_fixed),
         ),
@@ -265,6 +266,29 @@ PUBLISHED = (
         (UNDETECTABLE,),
         (_NOISY,),
         lambda facts: ProvedOrder(BOUNDED if _noisy_order(facts, 3) < BOUNDED else _noisy_order(facts, 2)),
+    ),
+    Theorem(
+        "MWX Theorem 9",
+        "signed wedges detect for d << n^(3/2)",
+        (DETECTABLE,),
+        (Premise("K is gamma exp(-beta dist^2/2), with gamma < 1", Facts.gaussian_bump),),
+        power_of_n(mpq(3, 2)),
+        "isotropic gaussian",
+    ),
+    Theorem(
+        "Liu and Racz, arXiv:2110.15886 (MWX Remark 1)",
+        "for K(r t), triangles detect for d << n^(3/4) r^(3/2), and nothing does for d >> n r^(4/3)",
+        (UNDETECTABLE,),
+        (
+            requires(
+                "K is the logistic or normal distribution function of r t + b", lambda f: f.sigmoid_slope, "it is not"
+            ),
+            requires(
+                "r <= sqrt(d) above n r^(4/3)", lambda f: f.order(f.sigmoid_slope) < (mpq(3, 2), 0), "r is too large"
+            ),
+        ),
+        lambda facts: ProvedOrder(facts.order(N * sp.S(facts.sigmoid_slope) ** sp.Rational(4, 3))),
+        "isotropic gaussian",
     ),
     Theorem(
         "MWX Theorem 5",
@@ -291,12 +315,17 @@ PUBLISHED = (
         (NOT_CONSISTENT,),
         _HARD_FIXED,
         power_of_n(mpq(1)),
+        "round",
     ),
     Theorem(
         "Li and Schramm (MWX section 2.3)",
         "recovery succeeds for d <= n/polylog n",
         (RECOVERABLE,),
-        (*_HARD_FIXED, Premise("the latent points are Gaussian", lambda facts: "the points are spherical")),
+        (
+            *_HARD_FIXED,
+            requires("the points are Gaussian", lambda f: "gaussian" in f.traits, "the points are spherical"),
+        ),
         lambda facts: ProvedOrder((mpq(1), mpq(0)), sharp=False),
+        "round",
     ),
 )

@@ -21,7 +21,6 @@ from ..errors import NotAKernel
 from ..formulas.symbols import N, Switch, T, nodes
 from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel
-from ..spaces.ceiling import weight_ceiling
 from ..spaces.protocols import Balls, Enclosure, Family, LatentSpace
 from ..spaces.roots import largest_root, shown_root, spectrum_at
 from ..spaces.sampled import SampledCurve
@@ -94,10 +93,7 @@ class WeightInD(CriterionInD):
 
     def precisely(self, x: sp.Rational, bits: int) -> arb:
         weight = self.n**self.power
-        if (
-            bits <= ROUGH
-            and (bound := weight_ceiling(self.block, self.families[0].at(x), rational(x)) * weight) < 2.0**-6
-        ):
+        if bits <= ROUGH and (bound := self.families[0].at(x).ceiling(self.block) * weight) < 2.0**-6:
             return bound.union(ZERO)
         spectrum = spectrum_at(self.space, self.families[0], x, _WEIGHT_WORK)
         return abs(spectrum.block_weight(self.block, bits, -bits - 2 - log_size(weight))) * weight

@@ -1,4 +1,5 @@
 import math
+from collections import Counter
 from itertools import combinations
 
 import numpy as np
@@ -87,7 +88,10 @@ def test_a_coupling_is_led_by_its_covers_on_both_spaces(graph):
     graph, seen, field = read_pattern(graph), set(), Field(2)
     covers = Covers(graph, lambda m, k: k > 0)
     for length, count in [(x, c) for x in range(graph.size, graph.size + 5) for c in range(x // 3, 0, -1)]:
-        for loads, ways in covers.of(length, count).items():
+        found = Counter()
+        for (loads, _), ways in covers.of(length, count).items():
+            found[loads] += ways
+        for loads, ways in found.items():
             loaded = Multigraph.of((i, j, k) for (i, j, _), k in zip(graph.edges, loads, strict=True))
             for coupling in (on_sphere, on_cube) if loads not in seen else ():
                 top, bottom = (sp.Poly(x, d) for x in sp.fraction(field.expression(coupling(loaded, field))))

@@ -17,9 +17,9 @@ from collections.abc import Iterable, Mapping
 from functools import cache, cached_property, reduce
 from itertools import chain, combinations, pairwise, takewhile
 from operator import mul
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from flint import acb, arb, arb_mat, arb_poly, fmpq, fmpq_poly
+from flint import arb, arb_mat, arb_poly
 
 from ...arithmetic.balls import ZERO
 from ...subgraphs.multigraph import Multigraph
@@ -125,16 +125,6 @@ def monic(betas: Iterable[arb], x: arb_poly, square: arb_poly | int = 1) -> list
         found.append((x * current - previous * square * beta, norm * later))
         previous, beta = current, later
     return found
-
-
-def gauss_rule(betas: list[fmpq]) -> list[tuple[arb, arb]]:
-    """With one node more than there are betas."""
-    previous, current = fmpq_poly([1]), fmpq_poly([0, 1])
-    for beta in betas:
-        previous, current = current, current * fmpq_poly([0, 1]) - previous * beta
-    divisor, norm = arb_poly(previous * current.derivative()), arb(math.prod(betas, start=fmpq(1)))
-    roots = cast(list[tuple[acb, int]], current.complex_roots())
-    return [(x.real, norm / cast(arb, divisor(x.real))) for x, _ in roots]
 
 
 class Suspension:

@@ -22,7 +22,7 @@ from ...kernels.kernel import Kernel
 from ..protocols import SpectralRatio
 from .basis import Basis
 from .numeric import Numerics
-from .routes import Reading
+from .routes import Reading, Route
 
 BITS = 16  # of a reading that an enclosure starts from
 MOST_BITS = 20_000  # that may cancel in p or 1 - p
@@ -41,10 +41,13 @@ class NumericFamily:
         self.hint: list = []
         self._reached: Counter[int] = Counter()  # the degree that each trace last needed
         self.is_sampled = False  # whether a range was passed over because the density has no solution at its ends
-        self.route = None if self.varies else self.numerics.route_for(kernel, {})
         self._bases: dict[sp.Rational, Basis] = {}
         self._spectra: dict[sp.Rational, Numerics] = {}
         self._refusals: dict[sp.Rational, NotAKernel | None] = {}
+
+    @cached_property
+    def route(self) -> Route | None:
+        return None if self.varies else self.numerics.route_for(self.kernel, {})
 
     def curve(self, ratio: SpectralRatio) -> Curve:
         raise NotImplementedError
@@ -119,12 +122,15 @@ class NumericFamily:
         """Why K is no kernel there, if it is none."""
         if self.varies and x not in self._refusals:
             try:
-                self.at(x).route.validate(self.at(x).request(BITS))
-                self.at(x).reading(BITS, 0).standardiser(False)
+                self._validate(x)
                 self._refusals[x] = None
             except NotAKernel as refusal:
                 self._refusals[x] = NotAKernel(f"at {self.variable} = {float(x):.6g}, {refusal}", refusal.place)
         return self._refusals.get(x)
+
+    def _validate(self, x: sp.Rational) -> None:
+        self.at(x).route.validate(self.at(x).request(BITS))
+        self.at(x).reading(BITS, 0).standardiser(False)
 
     def require_somewhere(self) -> None:
         """Refuse a density that none of a spread of dimensions can give."""

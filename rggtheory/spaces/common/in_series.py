@@ -57,13 +57,13 @@ class InSeries:
         return self._series(lambda spectrum: spectrum.density, known or self._if_polynomial(self.closed.density))
 
     def eigenvalues(self) -> list[Answer]:
-        return [self._eigenvalue(k) for k in range(self.closed.degree + 1)]
+        return [self._eigenvalue(k) for k in range(self.closed.degree + 1) if "homogeneous" in self.closed.traits]
 
     def trace(self, m: int) -> Answer:
         if m == 2 and self.closed.is_indicator:
             return self.density() if self.raw else Answer(sp.S.One)
         closed = self._if_polynomial(lambda: self.closed.trace(m))
-        return self._series(lambda spectrum: spectrum.variance() if m == 2 else spectrum.trace(m), closed)
+        return self._series(lambda spectrum: spectrum.variance() if m == 2 else spectrum.trace(m, self.count), closed)
 
     def signed_weight(self, graph: Multigraph) -> Answer:
         if self.closed.weight_vanishes(graph):

@@ -30,7 +30,9 @@ from ...arithmetic.roots import ROUGH
 from ...errors import Exhausted
 from ...formulas.evaluation import Values
 from ...kernels.kernel import Kernel
+from ...subgraphs.multigraph import Multigraph
 from ...subgraphs.networks import Network
+from ..ceiling import weight_ceiling
 from ..protocols import Peak
 from .basis import Basis
 from .calibration import CalibratedRoute
@@ -104,6 +106,9 @@ class Numerics:
     def network_weight(self, network: Network, size: int, routes: Routes, bits: int, enough: float = EXACT) -> arb:
         """E prod kappa over a network of `size` edges."""
         return by_polynomials(network, size, self, routes, bits, enough, None, self.request(bits).budget)
+
+    def ceiling(self, block: Multigraph) -> arb:
+        return weight_ceiling(block, self, self.basis.d)
 
     def parameter(self, bits: int) -> arb:
         """The one that a density fixes."""

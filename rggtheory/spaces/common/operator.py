@@ -45,6 +45,7 @@ class Operator:
     forms: ClassVar[type[ClosedForms]]
     numerics: ClassVar[type[Numerics]]
     limit: ClassVar[type[Limit]]
+    traits = frozenset({"homogeneous"})
     _route: Route | None = None
 
     def __init__(

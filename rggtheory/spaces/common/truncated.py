@@ -22,7 +22,6 @@ from ...arithmetic.precision import raise_precision, shortfall
 from ...arithmetic.recurrences import Recurrence
 from ...errors import Exhausted, TooLarge
 from ...subgraphs.multigraph import Multigraph
-from ..ceiling import weight_ceiling
 from .apexes import Degrees, Frame, Suspension, Zonal
 from .numeric import Numerics
 from .series_parallel import Calculus, Routes, ZonalFunction
@@ -71,9 +70,7 @@ class Truncation:
                     best = tighter(best, widened(weights[degree], self._doubt(weights)))
                 if accuracy(best) >= bits or error(best) <= enough:
                     break
-        return (
-            best if accuracy(best) > 0 else tighter(best, arb(0, weight_ceiling(self.block, self.source, self.basis.d)))
-        )
+        return best if accuracy(best) > 0 else tighter(best, arb(0, self.source.ceiling(self.block)))
 
     def degrees(self) -> Iterator[int]:
         degree = 0

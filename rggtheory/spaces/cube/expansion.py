@@ -107,7 +107,7 @@ class CubeExpansion(_Smoothed):
         if self.mirror and (self.zigzag or self.mirror.zigzag):
             raise NoLaw("the kernel has both a break and a factor that alternates")
 
-    def trace(self, m: int) -> Series:
+    def trace(self, m: int, count: int = 1) -> Series:
         return super().trace(m) + (self.mirror.trace(m) * self.standardiser**m if self.mirror else 0)
 
     @property

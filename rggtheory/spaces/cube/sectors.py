@@ -15,8 +15,9 @@ from typing import NamedTuple
 from flint import arb, arb_mat, arb_poly, fmpq
 
 from ...arithmetic.balls import ZERO
+from ...arithmetic.nodes import gauss_rule
 from ...formulas.power_series import series_of
-from ..common.apexes import Degrees, Frame, Orthogonal, Sector, gauss_rule, monic
+from ..common.apexes import Degrees, Frame, Orthogonal, Sector, monic
 from .basis import binomials
 
 _X = arb_poly([0, 1])

@@ -82,7 +82,7 @@ class SphereOperator(Operator):
 
 class Sphere:
     name, place = "sphere", "the unit sphere in R^d"
-    traits = frozenset({"spherical", "homogeneous"})
+    traits = frozenset({"spherical", "homogeneous", "round"})
     spectrum, family, limit, recurrence = SphereOperator, SphereFamily, SphereLimit, GEGENBAUER
     dimension = staticmethod(read_dimension)
 

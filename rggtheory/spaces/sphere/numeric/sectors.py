@@ -14,7 +14,8 @@ from flint import arb, arb_poly, fmpq
 
 from ....arithmetic.balls import ZERO
 from ....arithmetic.combinatorics import pairings
-from ...common.apexes import Degrees, Frame, Orthogonal, Sector, gauss_rule, monic
+from ....arithmetic.nodes import gauss_rule
+from ...common.apexes import Degrees, Frame, Orthogonal, Sector, monic
 from ...common.truncated import Truncation
 from ..exact.gegenbauer import GEGENBAUER, multiplicities
 
@@ -28,18 +29,18 @@ def frames(d: fmpq, apexes: int, reach: Degrees) -> Iterator[Frame]:
     if apexes == 1:
         yield Frame(arb(1), arb(1), [_X], sectors)
         return
-    for t, chance in gauss_rule(_betas(d, reach.between // 2)):
+    for t, chance in gauss_rule(monic_betas(d, reach.between // 2)):
         x, y = _X * ((1 + t) / 2).sqrt(), _X**reach.stride * ((1 - t) / 2).sqrt()
         yield Frame(chance, t, [x + y, x - y], sectors)
 
 
-def _betas(d: fmpq, count: int) -> list[fmpq]:
+def monic_betas(d: fmpq, count: int) -> list[fmpq]:
     """Of the monic Gegenbauer polynomials."""
     return [1 / d, *[k * (d + (k - 3)) / ((d + (2 * k - 2)) * (d + (2 * k - 4))) for k in range(2, count + 1)]][:count]
 
 
 def _line(count: arb, d: fmpq, m: int, reach: Degrees) -> Sector:
-    found = monic(map(arb, _betas(d, reach.edge - m)), _X)
+    found = monic(map(arb, monic_betas(d, reach.edge - m)), _X)
     dimension, moments = arb(d), [arb(1)]
     for j in range(0, reach.moment - 2 * m + 1, 2):
         moments += [ZERO, moments[-1] * (j + 1) / (dimension + j)]
@@ -49,8 +50,8 @@ def _line(count: arb, d: fmpq, m: int, reach: Degrees) -> Sector:
 def _disc(count: arb, d: fmpq, m: int, reach: Degrees) -> Sector:
     """Degree j in y, on the chord of half-length sqrt(1 - x^2), times degree k in x."""
     polynomials, mass, stride = {}, arb(1), reach.stride  # the mass is E (1 - x^2)^j
-    for j, (q, chord) in enumerate(monic(map(arb, _betas(d - 1, reach.edge - m)), _X**stride, 1 - _X * _X)):
-        for k, (p, norm) in enumerate(monic(map(arb, _betas(d + 2 * j, reach.edge - m - j)), _X)):
+    for j, (q, chord) in enumerate(monic(map(arb, monic_betas(d - 1, reach.edge - m)), _X**stride, 1 - _X * _X)):
+        for k, (p, norm) in enumerate(monic(map(arb, monic_betas(d + 2 * j, reach.edge - m - j)), _X)):
             polynomials[k + j * stride] = Orthogonal(p * q, norm * chord * mass, m + j + k)
         mass *= arb((d + (2 * j - 1)) / (d + 2 * j))
     top, moments = reach.moment - 2 * m, [ZERO] * (stride * (reach.moment - 2 * m + 1))

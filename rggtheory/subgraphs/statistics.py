@@ -12,14 +12,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import combinations, permutations
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..subgraphs.catalogue import Shape, shape_of
-from ..subgraphs.multigraph import Multigraph
-from ..subgraphs.patterns import read_pattern
+from .catalogue import Shape, shape_of
+from .multigraph import Multigraph
+from .patterns import read_pattern
 
 _MOST_SKEW = 0.1  # the 5% level is then off by about 0.3%
 _FEWEST_VERTICES = 40
@@ -57,29 +57,13 @@ class SubgraphCount:
     def canonical(self) -> Multigraph:
         return self._shape.graph
 
-    @cached_property
-    def overlaps(self) -> dict[Overlap, int]:
+    def overlaps(self, is_homogeneous: bool, is_binary: bool = True) -> dict[Overlap, int]:
         """The variance over the number of copies: each term counts C(n - v, new) times this often.
 
-        All points are taken to be alike, so that a weight is the product of its blocks', and a bridge's is 0.
+        Where all points are alike, copies that share one vertex are independent. The square of a real-valued edge has
+        the mean 1 + f^2, so that an edge which is kept is doubled.
         """
-        found, own = Counter[Overlap](), tuple(shape_of(x).graph for x in self.graph.blocks())
-        for new, shared, single in self._pairs():
-            found[Overlap(new, 0, 0, own * 2)] -= 1
-            for kept in _subsets(shared):
-                blocks = sorted((shape_of(x).graph for x in _graph(single | kept).blocks()), key=lambda x: x.edges)
-                found[Overlap(new, len(kept), len(shared) - len(kept), tuple(blocks))] += 1
-        return {term: ways for term, ways in found.items() if ways and all(x.size > 1 for x in term.blocks)}
-
-    def _pairs(self) -> Iterator[tuple[int, frozenset[Pair], frozenset[Pair]]]:
-        """Each copy that shares two vertices or more with the first: its new ones, and the edges in both and in one."""
-        v = self.graph.order
-        places = permutations(range(2 * v - 2), v)
-        copies = [frozenset(Pair((x[i], x[j])) for i, j, _ in self.graph.edges) for x in places]
-        for copy in dict.fromkeys(copies):
-            new = {i for pair in copy for i in pair if i >= v}
-            if new == set(range(v, v + len(new))):
-                yield len(new), copies[0] & copy, copies[0] ^ copy
+        return _overlaps(self.graph, is_homogeneous, is_binary)
 
     def null_skewness(self, n: int, p: float) -> float:
         """In size, under G(n, p). A third copy must be just what the product of two leaves."""
@@ -91,7 +75,9 @@ class SubgraphCount:
 
     @cached_property
     def _triples(self) -> list[tuple[int, int]]:
-        products = ((new, kept, single | kept) for new, shared, single in self._pairs() for kept in _subsets(shared))
+        products = (
+            (new, kept, single | kept) for new, shared, single in _pairs(self.graph, 2) for kept in _subsets(shared)
+        )
         return [
             (new, len(kept))
             for new, kept, edges in products
@@ -109,12 +95,36 @@ class SubgraphCount:
         return f"too {kind} (G(n, p) has about {self.copies(n) * min(p, 1 - p) ** 3:.2g} {pattern})"
 
 
+@cache
+def _overlaps(graph: Multigraph, is_homogeneous: bool, is_binary: bool) -> dict[Overlap, int]:
+    def parts(whole: Multigraph) -> tuple[Multigraph, ...]:
+        return tuple(sorted((shape_of(x).graph for x in whole.parts(is_homogeneous)), key=lambda x: x.edges))
+
+    found = Counter[Overlap]()
+    for new, shared, single in _pairs(graph, 1 + is_homogeneous):
+        found[Overlap(new, 0, 0, parts(graph) * 2)] -= 1
+        for kept in _subsets(shared):
+            product = _graph(single | kept, frozenset() if is_binary else kept)
+            found[Overlap(new, len(kept), len(shared) - len(kept), parts(product))] += 1
+    return {term: ways for term, ways in found.items() if ways and all(x.size > 1 for x in term.blocks)}
+
+
+def _pairs(graph: Multigraph, least: int) -> Iterator[tuple[int, frozenset[Pair], frozenset[Pair]]]:
+    """Each copy that shares so many vertices or more with the first: its new ones, the edges in both, and in one."""
+    v = graph.order
+    copies = [frozenset(Pair((x[i], x[j])) for i, j, _ in graph.edges) for x in permutations(range(2 * v - least), v)]
+    for copy in dict.fromkeys(copies):
+        new = {i for pair in copy for i in pair if i >= v}
+        if new == set(range(v, v + len(new))):
+            yield len(new), copies[0] & copy, copies[0] ^ copy
+
+
 def _subsets(edges: frozenset[Pair]) -> Iterator[frozenset[Pair]]:
     return (frozenset(x) for size in range(len(edges) + 1) for x in combinations(edges, size))
 
 
-def _graph(edges: frozenset[Pair]) -> Multigraph:
-    return Multigraph.of((i, j, 1) for i, j in sorted(map(sorted, edges)))
+def _graph(edges: frozenset[Pair], doubled: frozenset[Pair] = frozenset()) -> Multigraph:
+    return Multigraph.of((i, j, 1 + (Pair((i, j)) in doubled)) for i, j in sorted(map(sorted, edges)))
 
 
 TRIANGLES = SubgraphCount("triangle", "triangles", "triangles", read_pattern("triangle"))

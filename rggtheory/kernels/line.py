@@ -1,0 +1,54 @@
+"""Whether a formula lies in [0, 1] for every real t, or for every distance."""
+
+from __future__ import annotations
+
+from flint import arb
+
+from ..arithmetic.intervals import INFINITY, INTERVALS, hull
+from ..errors import NotAKernel
+from ..formulas.evaluation import Values, as_function
+from ..formulas.guarded import substitute
+from ..formulas.symbols import T
+from .kernel import Kernel
+from .profile import Profile
+
+_NEAR = 64  # up to this |t| the kernel is cut into pieces, and proved to be defined
+_FAR = [2**j for j in (7, 8, 10, 14, 22, 38, 70, 134, 1030, 4102)]
+
+
+def stretched(kernel: Kernel, values: Values) -> Profile:
+    """With [-1, 1] standing for all the t that are near."""
+    t = 1 - _NEAR * (1 - T) if kernel.is_radial else _NEAR * T
+    return Profile(substitute(kernel.formula, {T: t}), {**dict(kernel.values), **values})
+
+
+def is_proved_on_line(kernel: Kernel, values: Values) -> bool:
+    """Refuses a kernel that is seen to leave [0, 1]. Far out, it is enclosed; or failing that, sampled."""
+    near, known = stretched(kernel, values), {**dict(kernel.values), **values}
+    try:
+        is_proved = bool(near.validity)
+    except NotAKernel as refusal:
+        if refusal.place is None:
+            raise NotAKernel(f"the kernel is not a finite real number for every {_words(kernel)}") from None
+        raise _leaves(kernel, 1 - _NEAR * (1 - refusal.place) if kernel.is_radial else _NEAR * refusal.place) from None
+    enclose = as_function(kernel.formula, INTERVALS, known)
+    for side in (-1,) if kernel.is_radial else (-1, 1):
+        whole = enclose(hull(arb(side * _NEAR), side * INFINITY))
+        if not (whole.low >= 0 and whole.high <= 1):
+            is_proved = False
+            for t in (arb(side * x) for x in _FAR):
+                if (found := enclose(hull(t))).high < 0 or found.low > 1:
+                    raise _leaves(kernel, t)
+    return is_proved
+
+
+def _words(kernel: Kernel) -> str:
+    return "distance" if kernel.is_radial else "real t"
+
+
+def _leaves(kernel: Kernel, t: arb) -> NotAKernel:
+    name, place = ("dist", (2 - 2 * t).nonnegative_part().sqrt()) if kernel.is_radial else ("t", t)
+    return NotAKernel(
+        f"the kernel leaves [0, 1] at {name} = {place.mid().str(3, radius=False)}. On Gaussian points it must stay in "
+        f"[0, 1] for every {_words(kernel)}: use a sigmoid, or clip it with min and max"
+    )
