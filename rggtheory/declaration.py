@@ -16,6 +16,7 @@ _SHARED = {  # what a parameter means, unless a docstring says otherwise
     'such as "logistic(2t - 1)", "t >= 1/2" or '
     '"hard(1/10)". It may hold d, n and parameters of any other name.',
     "latent": "Where the points lie: sphere (default), cube, or gaussian for N(0, I/d).",
+    "channel": "bernoulli (default) for a graph; or gaussian, where an edge is the kernel plus N(0, 1) noise.",
     "d": "The dimension; without it, formulas in d.",
     "n": "The number of vertices, for a kernel that holds n.",
     "params": "Values for parameters, by name.",

@@ -18,7 +18,7 @@ READING = "--header|--columns 2,3|--format npy"
 SOURCES = f"--alpha 1/i|--covariance c.csv|--data x.csv|-p 1/2|{READING}"
 CASES = {  # what each call starts with, and the options that are added in pairs
     "threshold": (["--kernel 1/2+t/4+b*t^2", "--kernel 1/2+t/4"], "-n 100|--set b=1/8|--density 0.52"),
-    "patterns": (["--vertices 3", "--kernel 1/2+t/4"], f"{KERNEL}|-n 9|-d 5|--vertices 4|--latent cube"),
+    "patterns": (["--vertices 3", "--kernel 1/2+t/4"], f"{KERNEL}|-n 9|-d 5|--vertices 4|--channel gaussian"),
     "spectrum": (["-d 5", "--kernel logistic(t+b) --series 1"], f"{KERNEL}|-n 9|-d 5|--degree 2|--raw|--series 2"),
     "expand": (["-d 5", "--kernel logistic(t+b) -d 5"], f"{KERNEL}|-n 9|--degree 2"),
     "wick": (
@@ -41,7 +41,7 @@ CASES = {  # what each call starts with, and the options that are added in pairs
         f"-n 50|--kernel p+t/4|--set p=1/3|--density 1/3|--trials 299|--seed 3|--draws 19|{READING}",
     ),
 }
-ECHOES = {"n", "kernel", "model", "seed", "level", "latent", "series", "degree", "raw"}
+ECHOES = {"n", "kernel", "model", "seed", "level", "latent", "channel", "place", "series", "degree", "raw"}
 
 
 @functools.cache

@@ -76,6 +76,13 @@ class Coefficients(Field):
             side *= self.sign(factor, is_used) ** abs(power)
         return side
 
+    def standing_for(self, positive: sp.Expr) -> sp.Expr:
+        """An atom, so that no algebra is done on it until a law is written out."""
+        if positive.is_Rational:
+            return positive
+        self.stand_ins[atom := sp.Symbol(f"[{positive}]", positive=True)] = positive
+        return atom
+
     def magnitude_power(self, ratio: Ratio, exponent: sp.Expr) -> sp.Expr:
         """|ratio|^exponent, factor by factor."""
         scale, factors = self.factors(ratio)

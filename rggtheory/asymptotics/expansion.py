@@ -52,7 +52,7 @@ def shift_to_break(formula: sp.Expr, space: SeriesRing, drift: Drift | None) -> 
     places = {-x.xreplace({T: sp.S.Zero}) / x.diff(T) if degree(x) == 1 else None for x in conditions}
     if len(places) != 1 or None in places:
         return space.order(None)
-    z = Expander(space, drift).expand(places.pop()) * space.d(mpq(1, 2))
+    z = Expander(space, drift).expand(places.pop()) / space.deviation
     if z.size is None or space.regime.compare(z.size) > 0:
         return space.order(None)
     return Series(space, [term for term in z.terms if term.monomial != UNIT], z.error)
@@ -88,9 +88,7 @@ class Expander:
             return self.space.term(node)
         if node.is_Symbol:
             if node == T:
-                return self.space.d(mpq(-1, 2)) * (
-                    self.shift + self.space.series([(UNIT, self.field.z * self.where.side)])
-                )
+                return self.space.deviation * (self.shift + self.space.series([(UNIT, self.field.z * self.where.side)]))
             return self.space.d() if node == D else self.space.term(1, Monomial(n=mpq(1)))
         if isinstance(node, Switch):
             return self._switch(*node.args)

@@ -17,6 +17,7 @@ from functools import reduce
 from operator import mul
 from typing import Any
 
+import sympy as sp
 from flint import fmpq
 from gmpy2 import mpq
 
@@ -37,8 +38,9 @@ def graph_weight(spectrum: LimitSpectrum, graph: Multigraph, count: int = 1) -> 
     parts = graph.parts(spectrum.is_homogeneous)
     if any(part.size == 1 for part in parts) or any(j % 2 for j in graph.degrees) and spectrum.is_odd:
         return spectrum.space.order(None)
+    scale = spectrum.space.term(1 if spectrum.is_chance else 1 / sp.sqrt(graph.edge_symmetry))
     try:
-        return reduce(mul, [_part_weight(spectrum, part, count) for part in parts], spectrum.space.term(1))
+        return reduce(mul, [_part_weight(spectrum, part, count) for part in parts], scale)
     except Exhausted:
         raise NoLaw("the graph has too many covers by cycles") from None
 
@@ -69,11 +71,14 @@ class CoverSum:
         self.orders = tuple(m for *_, m in covers.graph.edges)
 
     def upon(self, total: Series) -> Series:
+        """Far past the first cover, it is the bound that is too loose: a deeper spectrum will tighten it."""
+        longest = math.inf
         for length, pieces, bound in self._cells():
-            if self._is_negligible(bound, total):
+            if self._is_negligible(bound, total) or length > longest:
                 return (total + self.space.order(bound)).settled()
             if cell := self.covers.of(length, pieces):
                 total = self.with_cell(total, cell).settled()
+                longest = min(longest, length + self.space.depth + 3 * self.count)
         return total
 
     def with_cell(self, total: Series, cell: Cell) -> Series:

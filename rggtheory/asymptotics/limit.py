@@ -21,8 +21,8 @@ from .drifting import Drift
 from .expansion import Expander
 from .limit_spectrum import ExpandedSpectrum, LimitSpectrum, NotAProbability
 from .normal_means import Gaussian, NormalMean
-from .regimes import NoLaw, Regime, Size
-from .series import Series, SeriesRing, TooShallow
+from .regimes import HUGE, NoLaw, Regime, Size
+from .series import Series, SeriesRing, Term, TooShallow
 from .sparse import SparseSpectrum
 
 R = TypeVar("R")
@@ -34,8 +34,10 @@ class Limit:
     """On its own it expands formulas in n and d. A space adds what its spectrum needs."""
 
     expansion: type[ExpandedSpectrum]
-    normal_mean, sparse = NormalMean, SparseSpectrum
+    sparse: type[SparseSpectrum] = SparseSpectrum
+    normal_mean = NormalMean
     is_homogeneous = True  # whether all points are alike
+    digits: int | None = None  # that its constants have, unless they are exact
     names_degrees = True  # whether a degree that leads stays bounded as d grows
 
     def __init__(
@@ -58,7 +60,13 @@ class Limit:
 
     def top(self, ceiling: int) -> Size:
         """Above which no root lies, for a criterion whose low degrees give none past n^ceiling."""
-        return ceiling + mpq(1, 8), mpq(0)
+        return (ceiling + mpq(1, 8), mpq(0)) if self.kernel.is_chance else HUGE
+
+    def regime_at(self, size: Size) -> Regime:
+        return Regime(size)
+
+    def require_constant(self, lead: Term) -> None:
+        """Refuse a term that is free of d only in appearance."""
 
     def vanishes(self, k: int) -> bool:
         """In every large dimension."""
@@ -75,9 +83,10 @@ class Limit:
         """Its series rank their terms in a regime of their own, whose floor the caller must take over."""
         if (depth, pin, regime.size) in self._spectra:
             return self._spectra[depth, pin, regime.size]
-        space = SeriesRing(self.field, Regime(regime.size), depth, pin)
+        space = SeriesRing(self.field, self.regime_at(regime.size), depth, pin)
         try:
             self._spectra[depth, pin, regime.size] = spectrum = self._new(space)
+            spectrum.is_chance = self.kernel.is_chance
         finally:
             regime.floor = max(regime.floor, space.regime.floor)
         return spectrum
@@ -136,8 +145,11 @@ class Limit:
         limits = [self] * (not conditions)
         for places in product((1, 3), repeat=len(conditions)) if conditions else ():
             formula = with_cases(self.kernel.formula, dict(zip(conditions, places, strict=True)))
-            limits.append(type(self)(replace(self.kernel, formula=formula), self.drift, self.raw, self.field))
+            limits.append(self._of(replace(self.kernel, formula=formula)))
         return [limit.decide(Regime(size), question, EVERY_C) for limit in limits]
+
+    def _of(self, kernel: Kernel) -> Limit:
+        return type(self)(kernel, self.drift, self.raw, self.field)
 
     def _new(self, space: SeriesRing) -> LimitSpectrum:
         if isinstance(self.formula, hard):
@@ -146,5 +158,7 @@ class Limit:
                 if rare.size is None or self.field.sign_of(rare.lead.coefficient) < 0:
                     raise NotAProbability("the edge density is not between 0 and 1")
                 if space.regime.compare(rare.lead.monomial) < 0:
+                    if not self.kernel.is_chance:
+                        raise NoLaw("so sparse a step has no expansion in this channel")
                     return self.sparse(p, rare.lead, side, self.expansion.multiplicities(space.d()))
         return self.expansion(self.formula, space, self.gaussian, self.drift, self.raw)

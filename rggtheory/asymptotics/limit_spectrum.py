@@ -44,6 +44,7 @@ class LimitSpectrum:
     """What both kinds of limit offer. `raw` leaves the kernel unstandardised."""
 
     is_homogeneous = True  # whether all points are alike
+    is_chance = True  # or else an edge is K plus noise of variance 1, and kappa is K - p
 
     def __init__(self, space: SeriesRing, multiplicities: Iterator[Series], raw: bool = False) -> None:
         self.space, self.raw, self._multiplicities = space, raw, multiplicities
@@ -97,6 +98,11 @@ class LimitSpectrum:
         from .graph_weights import by_cycles  # most requests do without
 
         return by_cycles(self, part, count)
+
+    def weight_bound(self, graph: Multigraph) -> Monomial | None:
+        from .graph_weights import graph_weight
+
+        return graph_weight(self, graph).size
 
     def _envelope(self, girth: int) -> Envelope:
         return Envelope(self.space, self.size_of, self.space.d(mpq(1, girth)).lead.monomial, False)
@@ -226,7 +232,7 @@ class ExpandedSpectrum(LimitSpectrum):
 
     @cached_property
     def standardiser(self) -> Series:
-        if self.raw:
+        if self.raw or not self.is_chance:
             return self.space.term(1)
         p, q = self.density.settled(), (-self.density + 1).settled()
         if any(x.size is None or self.space.field.sign_of(x.lead.coefficient) < 0 for x in (p, q)):

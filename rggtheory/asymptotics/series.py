@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import cmp_to_key
+from functools import cached_property, cmp_to_key
 from operator import mul
 from typing import NamedTuple
 
@@ -53,6 +53,11 @@ class SeriesRing:
 
     def order(self, error: Monomial | None) -> Series:
         return Series(self, [], error)
+
+    @cached_property
+    def deviation(self) -> Series:
+        """Of T. A space may set another."""
+        return self.d(mpq(-1, 2))
 
     def d(self, exponent: Exponent = 1) -> Series:
         if self.pin is None:

@@ -33,8 +33,7 @@ class SparseSpectrum(LimitSpectrum):
             raise NoLaw("log log n enters, which is outside the scale C n^a (log n)^b")
         doubt = space.term(1) + space.order(LOG_N.power(mpq(-1, 2)))
         slope = -2 * (as_formula(rare.monomial.n) + as_formula(rare.monomial.d) * GROWTH)
-        rate = sp.Symbol(f"[{slope}]", positive=True)
-        space.field.stand_ins[rate] = slope
+        rate = space.field.standing_for(slope)
         self._root = space.term(
             space.field.magnitude_power(rare.coefficient, sp.S.Half), rare.monomial.power(mpq(1, 2))
         )

@@ -72,11 +72,17 @@ class Growth:
         self.formula, self.digits = formula, min(digits, _MOST_DIGITS) + 4
         self.right = 10**6  # the fewest right digits of a constant that was found by numbers
         self.pieces = _pieces(formula)
-        self.sums = {q: self._total([x for piece in self.pieces for x in self._orders(*piece, q)]) for q in (2, 3, 4)}
+        self._sums: dict[int, Order] = {}
+        self.ratios()
+
+    def power_sum(self, q: int) -> Order:
+        if q not in self._sums:
+            self._sums[q] = self._total([x for piece in self.pieces for x in self._orders(*piece, q)])
+        return self._sums[q]
 
     def ratios(self) -> tuple[Order, Order]:
         """dim3 and dim4."""
-        two, three, four = self.sums.values()
+        two, three, four = map(self.power_sum, (2, 3, 4))
         return two.power(3).times(three.power(-2)), two.power(2).times(four.power(-1))
 
     def _total(self, orders: list[Order]) -> Order:

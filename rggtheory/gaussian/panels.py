@@ -19,7 +19,7 @@ from flint import acb, arb, arb_poly, ctx
 
 from .. import limits
 from ..arithmetic.algebras import COMPLEX, Function, box_around
-from ..arithmetic.balls import EXACT, magnitude, widened
+from ..arithmetic.balls import EXACT, ZERO, magnitude, widened
 from ..arithmetic.intervals import Interval
 from ..arithmetic.power_sums import power_sums
 from ..errors import Exhausted, InputError
@@ -92,11 +92,17 @@ class Summed(Variances):
                 self._groups[bits] = _Covering(self.ranges, self.values, bits).groups()
         return self._groups[bits]
 
+    def total(self) -> arb:
+        bits = ctx.prec
+        with ctx.extraprec(self.d.bit_length() + 16):
+            return sum((x.sums(1, 1)[0] for x in _Covering(self.ranges, self.values, bits, 1).groups()), ZERO)
+
 
 class _Covering:
     """The heaviest range first, so that it is known in time which are too light to matter."""
 
-    def __init__(self, ranges: list[IndexRange], values: Values, bits: int) -> None:
+    def __init__(self, ranges: list[IndexRange], values: Values, bits: int, power: int = 2) -> None:
+        self.power = power  # the lowest whose sum is wanted
         self.bits, self.formulas = bits, {part.formula: _Formula(part.formula, values) for part in ranges}
         self.atoms: list[Atom] = []
         self.panels: list[Group] = []
@@ -111,7 +117,7 @@ class _Covering:
             if self.work > 4 * limits.LISTED_VARIANCES * min(1, self.bits / 48) ** 3:
                 raise Exhausted
             lightness, _, part, enclosure = heapq.heappop(self.heap)
-            self._settle(part, enclosure, self.bits + 8 - max(0, lightness + 2 * self.top))
+            self._settle(part, enclosure, self.bits + 8 - max(0, lightness + self.power * self.top))
         if self.top == EXACT:
             raise all_zero()
         return [*by_octave(self.atoms), *self.panels]
@@ -120,7 +126,7 @@ class _Covering:
         enclosure = self.formulas[part.formula].on_axis(Interval(arb(part.low), arb(part.high)))
         if enclosure.high < 0:
             self.formulas[part.formula].at(part.low)
-        weight = 2 * enclosure.magnitude() + part.size.bit_length()
+        weight = self.power * enclosure.magnitude() + part.size.bit_length()
         heapq.heappush(self.heap, (-weight, next(self.order), part, enclosure))
 
     def _settle(self, part: IndexRange, enclosure: Interval, bits: float) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 
 import sympy as sp
@@ -42,6 +43,15 @@ class Ratios:
             )
         return answer
 
+    def smooth(self) -> Answer:
+        """(|alpha|_1/|alpha|_3)^6, which takes the place of dim3 for a smooth kernel."""
+
+        def ratio(dim3: arb, dim4: arb, norm: arb) -> arb:
+            total = self.variances.total()
+            return dim3 * (widened(total, total * power_of_two(self.variances.uncertainty)) / norm) ** 6
+
+        return self.derived(ratio)
+
     def derived(self, function: Callable[[arb, arb, arb], arb]) -> Answer:
         """A function of dim3, dim4 and |alpha|_2."""
         return self.shown(refine(lambda: function(*self.balls()), bits_for(self.digits)))
@@ -80,6 +90,12 @@ class LimitRatios:
 
     def value(self, index: int) -> Answer:
         return Answer(None, self.reason) if self.growth is None else self.rounded(self.growth.ratios()[index].at(D))
+
+    def smooth(self) -> Answer:
+        with suppress(NoLaw, TooLarge):
+            if self.growth is not None:
+                return self.rounded(self.growth.power_sum(1).power(6).times(self.growth.power_sum(3).power(-2)).at(D))
+        return Answer(None, self.reason)
 
     def law(self, index: int) -> Answer:
         if self.growth is None:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arithmetic.balls import magnitude
+from ..arithmetic.balls import ZERO, magnitude
 from .cutoff import Split
 from .variances import Variances, norm
 
@@ -44,8 +44,9 @@ class Transform:
     def __init__(self, variances: Variances, side: int) -> None:
         self.groups, self.side = variances.groups(), side
         self.deviation = norm(self.groups)
-        # D is of the size of the sum of the cubes, and needs all its bits.
-        self._bits = 48 - int(magnitude(sum(group.sums(3, 1)[0] for group in self.groups) / self.deviation**3))
+        # D may be as small as the sum of the fourth powers, and needs all its bits.
+        self.fourth = sum((group.sums(2, 2)[1] for group in self.groups), ZERO) / self.deviation**4
+        self._bits = 48 - int(magnitude(self.fourth))
         self._parts: dict[int, _SplitVariances] = {}
 
     def part(self, radius: float) -> _SplitVariances:

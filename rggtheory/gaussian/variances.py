@@ -61,6 +61,9 @@ class Variances:
         """Of the squares, cubes and fourth powers."""
         return [sum(column, arb(0)) for column in zip(*[group.sums(1, 4)[1:] for group in self.groups()], strict=True)]
 
+    def total(self) -> arb:
+        return sum((group.sums(1, 1)[0] for group in self.groups()), ZERO)
+
     def exact_sums(self) -> list[sp.Expr] | None:
         return None
 

@@ -121,33 +121,24 @@ class KernelModel(Model):
 
 
 @dataclass(frozen=True)
-class AnisotropicModel(Model):
+class UnequalModel(KernelModel):
     """Each variance with how often it occurs. One that occurs n times or more costs no more than n do."""
 
     variances: tuple[tuple[float, int], ...]
-    cutoff: float
-    scale: float  # of the points, which are drawn in units that doubles can hold
+    scale: float = 1  # of the points, which are drawn in units that doubles can hold
 
     def points(self, n: int, rng: np.random.Generator) -> Array:
         few = np.array([alpha for alpha, count in self.variances if count < n for _ in range(count)])
         blocks = [gaussian_points(n, count, rng) * math.sqrt(alpha) for alpha, count in self.variances if count >= n]
         return np.hstack([rng.standard_normal((n, len(few))) * np.sqrt(few), *blocks])
 
-    def chances(self, points: Array) -> Callable[[slice], Array]:
-        return lambda rows: _inner_products(points, rows) >= self.cutoff
-
 
 @dataclass(frozen=True)
-class DistanceModel(Model):
-    gamma: float
-    beta: float
+class NoisyModel(KernelModel):
+    """Real-valued edges, whose mean is p."""
 
-    def points(self, n: int, rng: np.random.Generator) -> Array:
-        assert self.d is not None
-        return gaussian_points(n, self.d, rng) / math.sqrt(self.d)
-
-    def chances(self, points: Array) -> Callable[[slice], Array]:
-        halves = np.einsum("ij,ij->i", points, points) / 2
-        return lambda rows: (
-            self.gamma * np.exp(self.beta * (_inner_products(points, rows) - halves[rows, None] - halves[: rows.stop]))
-        )
+    def draw(self, n: int, rng: np.random.Generator) -> tuple[Array, Array]:
+        points = self.points(n, rng)
+        with np.errstate(all="ignore"):
+            edges = np.tril(self.chances(points)(slice(0, n)) + rng.standard_normal((n, n)), -1)
+        return edges + edges.T, points

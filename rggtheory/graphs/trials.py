@@ -10,7 +10,7 @@ import numpy as np
 
 from ..subgraphs.statistics import STATISTICS
 from .embedding import relative_error, spectral_points
-from .models import Model
+from .models import Model, NoisyModel
 from .simple import Dense
 
 
@@ -19,19 +19,33 @@ def stream(seed: int, trial: int) -> np.random.Generator:
 
 
 def run_trials(model: Model, n: int, seed: int, trials: range, degree: int | None) -> list[tuple[float, ...]]:
-    """For each: the density, the standardised counts of the `STATISTICS`, and the error of recovering this degree."""
-    p, deviation, rows = Fraction(model.p), math.sqrt(model.p * (1 - model.p)), []
-    for trial in trials:
-        adjacency, points = model.draw(n, stream(seed, trial))
-        graph = Dense(adjacency)
-        sums = (graph.signed_triangles(p), graph.signed_squares(p), graph.signed_wedges(p))
-        counts = [float(total) / deviation**x.graph.size for total, x in zip(sums, STATISTICS, strict=True)]
-        error = math.nan
-        if degree is not None:
-            estimate = spectral_points(graph, model.geometry.multiplicity(degree, points.shape[1]), model.p)
-            error = relative_error(estimate, points, degree, model.geometry.recurrence)
-        rows.append((float(graph.density), *counts, error))
-    return rows
+    """For each: the density, the standardised counts of the `STATISTICS` and of doubled edges, and the error of
+    recovering this degree.
+    """
+    draws = (model.draw(n, stream(seed, trial)) for trial in trials)
+    if isinstance(model, NoisyModel):
+        return [_of_real_edges(edges, model.p) for edges, _ in draws]
+    return [_of_graph(Dense(adjacency), points, model, degree) for adjacency, points in draws]
+
+
+def _of_graph(graph: Dense, points: Any, model: Model, degree: int | None) -> tuple[float, ...]:
+    p, deviation, error = Fraction(model.p), math.sqrt(model.p * (1 - model.p)), math.nan
+    sums = (graph.signed_triangles(p), graph.signed_squares(p), graph.signed_wedges(p))
+    counts = [float(total) / deviation**x.graph.size for total, x in zip(sums, STATISTICS, strict=True)]
+    if degree is not None:
+        estimate = spectral_points(graph, model.geometry.multiplicity(degree, points.shape[1]), model.p)
+        error = relative_error(estimate, points, degree, model.geometry.recurrence)
+    return float(graph.density), *counts, math.nan, error
+
+
+def _of_real_edges(edges: Any, p: float) -> tuple[float, ...]:
+    """A closed walk of four steps is a 4-cycle, unless it comes back after two."""
+    n, centred = len(edges), edges - p
+    np.fill_diagonal(centred, 0)
+    paths, squares = centred @ centred, centred * centred
+    cycles = (np.vdot(paths, paths) - 2 * (squares.sum(axis=0) ** 2).sum() + np.vdot(squares, squares)) / 8
+    wedges, doubled = (paths.sum() - squares.sum()) / 2, (squares.sum() - n * (n - 1)) / math.sqrt(8)
+    return edges.sum() / (n * (n - 1)), np.vdot(paths, centred) / 6, cycles, wedges, doubled, math.nan
 
 
 def sample_mean(values: Any) -> tuple[float, float]:

@@ -110,23 +110,37 @@ class CountMoments:
         trace = cache(lambda m: numbers.trace(m, bits) if m > 2 else arb(1))
         trace(self.statistic.graph.order)
         p, q = numbers.densities(bits) if known is None else (ball(known, {}), ball(1 - known, {}))
-        skew = (q - p) / (p * q).sqrt() if self.spectrum.kernel.is_chance else arb(1)
+        skew = (q - p) / (p * q).sqrt() if self.spectrum.kernel.is_chance else arb(2).sqrt()
+
+        def cycle_size(m: int) -> arb:
+            """Where points are not alike, a long cycle costs more than the weight that it would be set against."""
+            return trace(m) if m < 5 or "homogeneous" in self.spectrum.traits else trace(4).abs_upper() ** (m / 4)
 
         def weight(block: Multigraph) -> arb:
             """With k new vertices, it is needed only beside the cycle on 2k + 2. No edge passes 1/sqrt(p(1 - p))."""
-            if block.is_cycle:
-                return numbers.trace(2, bits) if block.size == 2 else trace(block.size)
+            if block.is_cycle and block.size > 2:
+                return trace(block.size)
             if block == self.statistic.canonical:
                 return self.spectrum.block_weight(block, bits)
             terms = [x for x in self.terms if block in x.blocks and not (x.skewed and skew.is_zero())]
             if not terms:
                 return ZERO  # it is multiplied by 0
-            enough = min(magnitude(trace(2 * x.new + 2) / skew.abs_upper() ** x.skewed) for x in terms) - bits - 1
+            enough = min(magnitude(cycle_size(2 * x.new + 2) / skew.abs_upper() ** x.skewed) for x in terms) - bits - 1
             is_bounded = self.spectrum.kernel.is_chance and _has_two_wedges(block)
             crude = trace(4) * arb(0, 1) * (p * q).rsqrt() ** (block.size - 4) if is_bounded else UNKNOWN
             return tighter(crude, self.spectrum.block_weight(block, bits, enough))
 
         return Weights.of(self.statistic, self.terms, (p, skew, arb(1)), weight)
+
+
+def doubled_edges(spectrum: Spectrum, n: int, bits: int) -> tuple[arb, arb]:
+    """The mean and the variance of the sum of (A^2 - 1)/sqrt(2), over centred real-valued edges."""
+    with ctx.workprec(bits + 64):
+        pair, fourth = (spectrum.block_weight(Multigraph(2, ((0, 1, m),)), bits) for m in (2, 4))
+        variance = 1 + arb(8).sqrt() * pair + arb(6).sqrt() * fourth - pair * pair
+        if "homogeneous" not in spectrum.traits:
+            variance += 2 * (n - 2) * (spectrum.block_weight(Multigraph(3, ((0, 1, 2), (0, 2, 2))), bits) - pair * pair)
+        return math.comb(n, 2) * pair, math.comb(n, 2) * variance
 
 
 def _is_exact(value: sp.Expr | None) -> bool:

@@ -21,7 +21,7 @@ from ..formulas.numbers import ball
 from ..formulas.symbols import D
 from ..kernels.kernel import Kernel
 from ..spaces.protocols import LatentSpace
-from ..subgraphs.statistics import FOUR_CYCLES, TRIANGLES, SubgraphCount
+from ..subgraphs.statistics import STATISTICS, SubgraphCount
 from .moments import CountMoments, Weights, margin, work_share
 
 _GUARD = 14  # bits
@@ -95,13 +95,14 @@ class OperatingPoint:
         Laws with these moments are no closer, by Cauchy-Schwarz on each law less their common part.
         """
         with ctx.workprec(self.bits + 64):
-            best = self._separations(TRIANGLES)
-            name, rival = TRIANGLES.name, self._separations(FOUR_CYCLES) if self._may_pass(best[0]) else best
-            if rival[0].mid() > best[0].mid():
-                name = FOUR_CYCLES.name
-            return self._shown(
-                [1 / (1 + 1 / z) if (z := x.max(y)) > 1 else z / (1 + z) for x, y in zip(best, rival, strict=True)]
-            ), name
+            first, *others = STATISTICS
+            name, best = first.name, self._separations(first)
+            for statistic in others[::-1]:
+                if self._may_pass(statistic, best[0]):
+                    rival = self._separations(statistic)
+                    name = statistic.name if rival[0].mid() > best[0].mid() else name
+                    best = [x.max(y) if y.is_finite() else x for x, y in zip(best, rival, strict=True)]
+            return self._shown([1 / (1 + 1 / x) if x > 1 else x / (1 + x) for x in best]), name
 
     def _separations(self, statistic: SubgraphCount) -> list[arb]:
         """A large one needs fewer bits, as the bound is then near 1."""
@@ -111,16 +112,18 @@ class OperatingPoint:
         size = magnitude(counts[0].balls(_ROUGH).separation(self.n).abs_lower())
         return [x.balls(int(max(_ROUGH, self.bits - max(0, size)))).separation(self.n) for x in counts]
 
-    def _may_pass(self, separation: arb) -> bool:
-        """Whether 4-cycles may do better. Their mean alone often shows that they cannot."""
-        square = self.spectrum.numeric.trace(4, _ROUGH)
-        if square * square * FOUR_CYCLES.copies(self.n) < separation or self.n < 4:
+    def _may_pass(self, statistic: SubgraphCount, separation: arb) -> bool:
+        """Whether it may do better. Its mean alone often shows that it cannot."""
+        weight = self.spectrum.block_weight(statistic.canonical, _ROUGH)
+        if not statistic.copies(self.n) or weight * weight * statistic.copies(self.n) <= separation:
             return False
-        return not self._moments(FOUR_CYCLES)[0].balls(_ROUGH).separation(self.n) < separation
+        return self._moments(statistic)[0].balls(_ROUGH).separation(self.n).upper() > separation.lower()
 
     @cached_property
     def upper_bounds(self) -> tuple[Answer, Answer]:
         try:
+            if "homogeneous" not in self.spectrum.traits:
+                return Answer(None, "it is computed only on the sphere and the cube"), Answer(sp.S.One)
             kl = [x.spectrum.divergence(self.n, bits_for(self.digits) + 4) for x in self.counts]
             if any(accuracy(x) > 0 and magnitude(x) > limits.LARGEST_DIVERGENCE for x in kl):
                 raise OverflowError

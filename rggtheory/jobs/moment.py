@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
@@ -14,6 +15,7 @@ from ..formulas.quantities import Quantity, read_digits, read_series
 from ..formulas.symbols import D
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
+from ..latent import read_model
 from ..proof.reading import read_cut_operator
 from ..report.base import Report, View
 from ..report.headlines import of_moment
@@ -21,6 +23,9 @@ from ..report.proof import moment_report
 from ..results import FrozenMap
 from ..spaces.registry import read_space
 from ..subgraphs.patterns import Pattern, read_pattern
+
+if TYPE_CHECKING:
+    from ..files.formats import ReadAs
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,6 +38,8 @@ class Moment(Report):
     edges: int
     kernel: str | None
     latent: str
+    place: str
+    read_as: ReadAs | None
     d: sp.Expr
     digits: int
     is_asymptotic: bool
@@ -49,13 +56,17 @@ def moment(
     d: Quantity | None = None,
     *,
     kernel: KernelSource | None = None,
-    latent: str = "sphere",
+    latent: str | None = None,
+    alpha: Any = None,
+    covariance: Any = None,
+    data: Any = None,
     series: Quantity | None = None,
     degree: Quantity | None = None,
     digits: Quantity = 15,
     n: Quantity | None = None,
     params: Parameters = None,
     density: Quantity | None = None,
+    **reading: Any,
 ) -> Moment:
     """The mean of a product of inner products, or of kernels, over the edges of a graph.
 
@@ -81,35 +92,28 @@ def moment(
     >>> moment("K4", kernel="1/2 + t/4 + t^2/8", series=1).moment
     7/(64*d**6)
     """
-    pattern, points = read_pattern(graph), read_space(latent).name
+    pattern, variances = read_pattern(graph), {"alpha": alpha, "covariance": covariance, "data": data, **reading}
     about = (str(pattern), pattern.order, pattern.size)
     if kernel is None:
-        if params or any(x is not None for x in (series, degree, n, density)):
-            raise InputError(
-                "a series, a degree, n, parameters and a density belong to a kernel: give one, or leave them out"
-            )
+        given = {"params": params or None, "series": series, "degree": degree, "n": n, "density": density, **variances}
+        if unused := [name for name, x in given.items() if x is not None]:
+            raise InputError(f"{unused[0]} and the like belong to a kernel: give one, or leave them out")
         space, digits = read_space(latent), read_digits(digits)
         dimension = D if d is None else space.dimension(d)
-        found = space.inner_product_moment(pattern, dimension)
-        value, bound = (x and shortened(x, digits) for x in found)
-        return Moment(*about, None, points, dimension, digits, False, FrozenMap({}), value, bound, ())
-    if degree is not None and "homogeneous" not in read_space(latent).traits:
+        value, bound = (x and shortened(x, digits) for x in space.inner_product_moment(pattern, dimension))
+        return Moment(
+            *about, None, space.name, space.place, None, dimension, digits, False, FrozenMap({}), value, bound, ()
+        )
+    read, space, d, read_as = read_model(kernel, params, density, latent, None, d, digits, **variances)
+    if degree is not None and "homogeneous" not in space.traits:
         raise InputError("a polynomial is no kernel on Gaussian points: leave out the degree")
-    operator = read_cut_operator(kernel, d, n, params, density, False, digits, degree, latent)
+    if d is None and "unequal" in space.traits:
+        raise InputError("a formula for the variances needs d here: `threshold` gives the laws")
+    operator = read_cut_operator(read, d, n, None, None, False, digits, degree, space)
     count = read_series(series, d)
     spectrum = operator if count is None else operator.in_series(count)
     answer = spectrum.signed_weight(pattern)
     solved = FrozenMap({x: y.value for x, y in operator.solved.items()})
     notes = (*spectrum.notes, *gather([*operator.solved.items(), ("moment", answer)]))
-    return Moment(
-        *about,
-        operator.kernel.text,
-        points,
-        operator.d,
-        operator.digits,
-        series is not None,
-        solved,
-        answer.value,
-        None,
-        notes,
-    )
+    found = (operator.d, operator.digits, series is not None, solved, answer.value, None, notes)
+    return Moment(*about, operator.kernel.text, space.name, space.place, read_as, *found)

@@ -14,13 +14,13 @@ from ..arithmetic.answers import Answer, gather
 from ..declaration import command
 from ..formulas.quantities import Quantity, read_digits, read_integer, read_vertices
 from ..isolation import isolated
-from ..kernels.kernel import KernelSource, Parameters, read_kernel
+from ..kernels.kernel import KernelSource, Parameters
+from ..latent import channel_of, read_model
 from ..parallel import with_progress
 from ..report.base import Report, View
 from ..report.headlines import of_patterns
 from ..report.patterns import patterns_latex, patterns_report
 from ..results import EagerResult, deferred
-from ..spaces.registry import read_space
 from ..thresholds.ranking import Ranked, Ranking
 
 
@@ -58,6 +58,8 @@ class Patterns(Report):
     view = View(patterns_report, of_patterns, "the reach or the signal of the best graphs", {"ranking": "ranking"})
     kernel: str
     latent: str
+    channel: str
+    place: str
     vertices: int
     n: sp.Expr | None
     d: sp.Expr | None
@@ -87,12 +89,14 @@ def patterns(
     vertices: Quantity = 5,
     digits: Quantity = 15,
     latent: str = "sphere",
+    channel: str | None = None,
     params: Parameters = None,
     density: Quantity | None = None,
 ) -> Patterns:
     """Every small graph, ranked by how far its signed count sees the geometry.
 
-    A graph is listed if its weight is not 0, and is no product of smaller graphs' weights.
+    A graph is listed if its weight is not 0, and is no product of smaller graphs' weights. For real-valued edges,
+    so is each multigraph with at most one edge more than `vertices`.
 
     Parameters
     ----------
@@ -114,7 +118,7 @@ def patterns(
     triangle d**(-2) n**(3/4)
     square d**(-3) n**(2/3)
     """
-    read, digits, space = read_kernel(kernel, params, density), read_digits(digits), read_space(latent)
+    (read, space, *_), digits = read_model(kernel, params, density, latent, channel), read_digits(digits)
     size, dimension = None if n is None else read_vertices(n), None if d is None else space.dimension(d)
     most = read_integer(vertices, "the number of vertices of a pattern", 3, limits.RANKED_VERTICES)
     ranking = Ranking(space, read, most, size and size.p, dimension, digits)
@@ -125,6 +129,8 @@ def patterns(
     return Patterns(
         read.text,
         space.name,
+        channel_of(space),
+        space.place,
         most,
         size,
         dimension,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import sympy as sp
 
@@ -19,13 +19,17 @@ from ..formulas.symbols import D, N
 from ..inference.operating_point import OperatingPoint
 from ..inference.planning import Goal, solve_for_d, solve_for_n
 from ..isolation import isolated
-from ..kernels.kernel import KernelSource, Parameters, read_kernel, require_numbers
+from ..kernels.kernel import KernelSource, Parameters, require_numbers
+from ..latent import read_model
 from ..report.base import Report, View
 from ..report.graphs import power_report
 from ..report.headlines import of_power
 from ..results import EagerResult, FrozenMap, deferred
 from ..spaces.registry import read_space
 from ..subgraphs.statistics import WEDGES, read_statistic
+
+if TYPE_CHECKING:
+    from ..files.formats import ReadAs
 
 _SIMULATED = 400  # vertices, up to which the figure has simulated points by default
 
@@ -39,6 +43,8 @@ class Power(EagerResult, Report):
     )
     kernel: str
     latent: str
+    place: str
+    read_as: ReadAs | None
     statistic: str
     n: sp.Expr | None
     d: sp.Expr | None
@@ -60,6 +66,8 @@ class Power(EagerResult, Report):
         """The power to 3 digits, over the whole dimensions in which it falls: the curve of the figure."""
         if self.n is None or self.d is None:
             raise InputError("no n or d gives this power, so there is no curve around it")
+        if getattr(self._again.keywords["latent"], "fixed_d", None) is not None:
+            raise InputError("given variances fix d, so there is no curve against it: give a formula in i")
         low, high = (self._key("d", power=x) for x in ("99/100", self.level + (1 - self.level) / 20))
         ends = [max(2, float(x)) for x in (low / 2 if low else 2, high * 2 if high else 8, self.d)]
         sizes = sorted({round(min(ends) * (max(*ends, 8) / min(ends)) ** (i / 24)) for i in range(25)})
@@ -118,9 +126,13 @@ def power(
     statistic: str = "triangle",
     level: Quantity = "1/20",
     digits: Quantity = 15,
-    latent: str = "sphere",
+    latent: str | None = None,
+    alpha: Any = None,
+    covariance: Any = None,
+    data: Any = None,
     params: Parameters = None,
     density: Quantity | None = None,
+    **reading: Any,
 ) -> Power:
     """The chance of detecting geometry at one n and d, or the n or d for a chance.
 
@@ -148,19 +160,21 @@ def power(
     >>> power("logistic(t)", d=100, power=0.8).n
     6225
     """
+    variances = {"alpha": alpha, "covariance": covariance, "data": data, **reading}
+    read, points, d, read_as = read_model(kernel, params, density, latent, None, d, digits, **variances)
     unknown = [name for name, value in (("n", n), ("d", d), ("power", power)) if value is None]
     if len(unknown) != 1:
-        raise InputError("give just two of n, d and the power: the third is solved for")
-    read, digits, size = read_kernel(kernel, params, density), read_digits(digits), read_probability(level, "the level")
+        raise InputError("give just two of n, d and the power: the third is solved for. Given variances fix d")
+    digits, size = read_digits(digits), read_probability(level, "the level")
     require_numbers(read)
     target = None if power is None else read_probability(power, "the power")
     if target is not None and sign(target - size, {}) != 1:
         raise InputError(f"the power must be above the level, {size}, which is the chance of a false alarm")
     vertices, dimension = (
         None if n is None else read_vertices(n),
-        None if d is None else read_space(latent).dimension(d),
+        None if d is None else points.dimension(d),
     )
-    space = read_space(latent, dimension)
+    space = read_space(points, dimension)
     solution, point, count = Answer(None), None, read_statistic(statistic)
     if vertices is not None and vertices < count.graph.order:
         raise InputError(f"a count of {count.words} needs n of {count.graph.order} or more")
@@ -179,7 +193,9 @@ def power(
     notes = [f"the graph is {fault}, so the normal approximation is poor: simulate instead"] * bool(fault)
     return Power(
         kernel=read.text,
-        latent=read_space(latent).name,
+        latent=points.name,
+        place=points.place,
+        read_as=read_as,
         statistic=count.name,
         n=vertices,
         d=dimension,
@@ -194,7 +210,7 @@ def power(
         null_variance=None if vertices is None else sp.Integer(count.copies(vertices.p)),
         normal_is_sound=None if point is None else not fault,
         _point=point,
-        _again=partial(_power, read, statistic=count.name, level=size, latent=latent),
+        _again=partial(_power, read, statistic=count.name, level=size, latent=cast(str, points)),
         _notes=(*(point.spectrum.notes if point else ()), *notes, *gather(answers.items())),
     )
 

@@ -29,7 +29,7 @@ from ..report.base import Report, View
 from ..report.graphs import simulation_report
 from ..report.headlines import Asked, Headline, of_simulate
 from ..results import Result
-from ..subgraphs.statistics import STATISTICS, SubgraphCount, read_statistic
+from ..subgraphs.statistics import DOUBLED_EDGES, STATISTICS, SubgraphCount, read_statistic
 
 _DIGITS = 9  # that doubles and the predictions support
 _RECOVERED = 1000  # vertices, up to which recovery is tried by default
@@ -83,6 +83,7 @@ class Simulation(Report):
     triangles: Statistic
     four_cycles: Statistic
     wedges: Statistic
+    doubled_edges: Statistic | None
     recovery: Recovery | None
     notes: tuple[str, ...]
 
@@ -141,6 +142,7 @@ def sample(
     gamma: Quantity | None = None,
     beta: Quantity | None = None,
     latent: str | None = None,
+    channel: str | None = None,
     params: Parameters = None,
     density: Quantity | None = None,
     **reading: Any,
@@ -170,7 +172,12 @@ def sample(
     """
     given = {"p": p, "alpha": alpha, "covariance": covariance, "data": data, "gamma": gamma, "beta": beta}
     vertices, seed, setting = _read(
-        n, seed, kernel, d, {**given, "params": params, "density": density, "latent": latent}, reading
+        n,
+        seed,
+        kernel,
+        d,
+        {**given, "params": params, "density": density, "latent": latent, "channel": channel},
+        reading,
     )
     adjacency, points = setting.model.draw(vertices, stream(seed, 0))
     return Sample(adjacency, points * getattr(setting.model, "scale", 1), setting.model.p, seed)
@@ -196,13 +203,15 @@ def simulate(
     gamma: Quantity | None = None,
     beta: Quantity | None = None,
     latent: str | None = None,
+    channel: str | None = None,
     params: Parameters = None,
     density: Quantity | None = None,
     **reading: Any,
 ) -> Simulation:
     """Draw graphs, and set their signed triangles, 4-cycles and wedges beside the predictions.
 
-    The model is a kernel with d; alpha, a covariance or data, with p; gamma and beta, with d; or p alone, for G(n, p).
+    The model is a kernel with d, or with variances (alpha, a covariance or data); variances with p; gamma and beta with
+    d; or p alone, for G(n, p).
     A seed gives the same result for any number of jobs. Ctrl-C returns the trials that are done.
 
     Parameters
@@ -235,7 +244,12 @@ def simulate(
     given = {"p": p, "alpha": alpha, "covariance": covariance, "data": data, "gamma": gamma, "beta": beta}
     (count, workers, size, digits), tested = _options(trials, jobs, level, digits), read_statistic(statistic)
     vertices, seed, setting = _read(
-        n, seed, kernel, d, {**given, "params": params, "density": density, "latent": latent}, reading
+        n,
+        seed,
+        kernel,
+        d,
+        {**given, "params": params, "density": density, "latent": latent, "channel": channel},
+        reading,
     )
     theory = isolated(setting.theory)(tested)
     degree = _recovered_degree(setting, theory, vertices, recovery)
@@ -254,8 +268,13 @@ def simulate(
 def _recovered_degree(setting: Setting, theory: Theory, n: int, recovery: bool | None) -> int | None:
     d, k = setting.model.d, theory.recovery_degree
     is_possible = d is not None and d < n and setting.model.geometry.multiplicity(k, int(d)) < n
+    is_possible &= DOUBLED_EDGES not in theory.means
     if recovery and not is_possible:
-        cause = "isotropic points, and d below n" if k == 1 else f"N_{k} below n, as degree {k} leads for this kernel"
+        cause = (
+            "a graph on isotropic points, and d below n"
+            if k == 1
+            else f"N_{k} below n, as degree {k} leads for this kernel"
+        )
         raise InputError(f"recovery needs {cause}")
     return k if is_possible and (n <= _RECOVERED if recovery is None else recovery) else None
 
@@ -301,8 +320,9 @@ def _summary(
             measured(*sample_share(rejections), chance),
         )
 
-    density, *counts, errors = rows.T
-    fault = tested.why_not_normal(n, setting.model.p)
+    density, *counts, doubled, errors = rows.T
+    is_real = DOUBLED_EDGES in theory.means
+    fault = tested.why_not_normal(n, 0.5 if is_real else setting.model.p)
     recovery = Recovery(
         theory.recovery_degree, measured(*sample_mean(errors.round(9)), None), predicted(theory.recovery_signal)
     )
@@ -318,6 +338,7 @@ def _summary(
         statistic=tested.name,
         density=measured(*sample_mean(density), arb(setting.model.p)),
         **{x.plural: statistic(x, values) for x, values in zip(STATISTICS, counts, strict=True)},
+        doubled_edges=statistic(DOUBLED_EDGES, doubled) if is_real else None,
         recovery=None if math.isnan(errors[0]) else recovery,
         notes=(*setting.notes, *[f"the graph is {fault}, so the normal approximation is poor"] * bool(fault), *limit),
     )

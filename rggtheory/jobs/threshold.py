@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
@@ -13,16 +14,20 @@ from ..errors import InputError
 from ..formulas.quantities import Quantity, read_digits, read_vertices
 from ..formulas.symbols import elementary
 from ..isolation import isolated
-from ..kernels.kernel import KernelSource, Parameters, read_kernel
+from ..kernels.kernel import KernelSource, Parameters
+from ..latent import channel_of, read_model
 from ..report.base import Report, View
 from ..report.headlines import of_threshold
 from ..report.threshold import thresholds_report
 from ..results import FrozenMap, Result, deferred
-from ..spaces.registry import read_space
 from ..thresholds.analysis import Analysis
 from ..thresholds.criteria import CRITERIA, SCAN, TESTS, Criterion
 from ..thresholds.evidence import TheoremCheck
 from ..thresholds.phases import FurthestTest, Phase, ProvedBracket
+
+if TYPE_CHECKING:
+    from ..files.formats import ReadAs
+    from ..thresholds.variances import NormRatio
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,6 +47,16 @@ class Threshold(Result):
     def value(self) -> sp.Expr | None:
         """The root at the given n."""
         return self._analysis.value(self._criterion).answer.value
+
+    @deferred
+    def critical_n(self) -> sp.Expr | None:
+        """For given variances, which fix d: the n at which the criterion reaches 1."""
+        return self._analysis.at_given_variances(self._criterion)[0].value
+
+    @deferred
+    def at_n(self) -> sp.Expr | None:
+        """And the criterion's left side at the given n."""
+        return self._analysis.at_given_variances(self._criterion)[1].value
 
     @deferred
     def degree(self) -> int | None:
@@ -138,6 +153,9 @@ class Thresholds(Report):
     view = View(thresholds_report, of_threshold, "the regions of n and d", {"regions": "regions"})
     kernel: str
     latent: str
+    channel: str
+    place: str
+    read_as: ReadAs | None
     n: sp.Expr | None
     digits: int
     exponent_symbol: sp.Symbol | None
@@ -146,8 +164,14 @@ class Thresholds(Report):
     four_cycle: Threshold
     wedge: Threshold
     scan: Threshold
+    doubled_edge: Threshold
     reach: FurthestReach
     _analysis: Analysis = field(repr=False)
+
+    @deferred
+    def norm_ratio(self) -> NormRatio | None:
+        """For unequal variances, the ratio of their norms that decides d_test."""
+        return self._analysis.norm_ratio()
 
     @deferred
     def four_cycles_reach_further(self) -> bool | None:
@@ -204,17 +228,20 @@ class Thresholds(Report):
         """What the laws assume of free parameters."""
         return self._analysis.assumptions()
 
+    @isolated
     def against_n(self) -> list[tuple[int, dict[str, sp.Expr | None]]]:
         """Each root to 3 digits, on a log scale of n: the curves of the figure. The scan's only where it leads."""
         if self._analysis.free:
             raise InputError("a figure needs numbers: set the kernel's parameters")
+        if self._analysis.given_variances is not None:
+            raise InputError("given variances fix d, so there is no figure of n against d: give a formula in i")
         low, high, curve = min(100, int(self.n or 100)), min(max(10**8, 100 * int(self.n or 0)), 10**30), []
-        names = [x.name for x in CRITERIA if x != SCAN or self.reach.test == "scan"]
+        drawn = [x for x in CRITERIA if x != SCAN or self.reach.test == "scan"]
         for n in (min(high, round(low * (high / low) ** (i / 21))) for i in range(22)):
             values: dict[str, sp.Expr | None] = {}
             with suppress(InputError):
-                found = threshold(self._analysis.given, n, digits=3, latent=self.latent)
-                values.update((name, getattr(found, name).value) for name in names)
+                found = Analysis(self._analysis.space, self._analysis.given, n, 3)
+                values.update((x.name, found.value(x).answer.value) for x in drawn)
             curve.append((n, values))
         return curve
 
@@ -234,9 +261,14 @@ def threshold(
     n: Quantity | None = None,
     *,
     digits: Quantity = 15,
-    latent: str = "sphere",
+    latent: str | None = None,
+    channel: str | None = None,
+    alpha: Any = None,
+    covariance: Any = None,
+    data: Any = None,
     params: Parameters = None,
     density: Quantity | None = None,
+    **reading: Any,
 ) -> Thresholds:
     """Up to which dimension a kernel's geometry can be detected, or recovered.
 
@@ -260,11 +292,13 @@ def threshold(
     (sqrt(2)*n**(3/4)/4, 353.180695723683, 'proved')
     """
     vertices, digits = None if n is None else read_vertices(n), read_digits(digits)
-    read = read_kernel(kernel, params, density)
+    read, space, _, read_as = read_model(
+        kernel, params, density, latent, channel, None, digits, alpha=alpha, covariance=covariance, data=data, **reading
+    )
     if params and "n" in map(str, params):
         raise InputError("n is no parameter here: it has an argument of its own")
-    analysis = Analysis(read_space(latent), read, vertices and vertices.p, digits)
+    analysis = Analysis(space, read, vertices and vertices.p, digits)
     analysis.refuse_early()
-    d_test, d_est, four_cycle, wedge, scan = (Threshold(x.equation, x, analysis) for x in CRITERIA)
-    about = (read.text, analysis.space.name, vertices, digits, analysis.symbol)
-    return Thresholds(*about, d_test, d_est, four_cycle, wedge, scan, FurthestReach(analysis), analysis)
+    about = (read.text, space.name, channel_of(space), space.place, read_as, vertices, digits, analysis.symbol)
+    d_test, d_est, four_cycle, wedge, scan, doubled = (Threshold(x.equation, x, analysis) for x in CRITERIA)
+    return Thresholds(*about, d_test, d_est, four_cycle, wedge, scan, doubled, FurthestReach(analysis), analysis)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+import sympy as sp
 from flint import arb
 
 from ..arithmetic.intervals import INFINITY, INTERVALS, hull
@@ -12,14 +15,23 @@ from ..formulas.symbols import T
 from .kernel import Kernel
 from .profile import Profile
 
-_NEAR = 64  # up to this |t| the kernel is cut into pieces, and proved to be defined
+NEAR = 64  # up to this |t| the kernel is cut into pieces, and proved to be defined
 _FAR = [2**j for j in (7, 8, 10, 14, 22, 38, 70, 134, 1030, 4102)]
 
 
+def stretch(kernel: Kernel, t: Any) -> Any:
+    """From [-1, 1] onto all the t that are near."""
+    return 1 - NEAR * (1 - t) if kernel.is_radial else NEAR * t
+
+
 def stretched(kernel: Kernel, values: Values) -> Profile:
-    """With [-1, 1] standing for all the t that are near."""
-    t = 1 - _NEAR * (1 - T) if kernel.is_radial else _NEAR * T
-    return Profile(substitute(kernel.formula, {T: t}), {**dict(kernel.values), **values})
+    return Profile(substitute(kernel.formula, {T: stretch(kernel, T)}), {**dict(kernel.values), **values})
+
+
+def pieces_on_line(kernel: Kernel, values: Values) -> tuple[list[arb], list[sp.Expr]]:
+    """The cuts that are near, and the formulas between them."""
+    pieces, back = stretched(kernel, values).pieces, {T: (T - stretch(kernel, 0)) / NEAR}
+    return [stretch(kernel, x.high.ball()) for x in pieces[:-1]], [substitute(x.formula, back) for x in pieces]
 
 
 def is_proved_on_line(kernel: Kernel, values: Values) -> bool:
@@ -30,10 +42,10 @@ def is_proved_on_line(kernel: Kernel, values: Values) -> bool:
     except NotAKernel as refusal:
         if refusal.place is None:
             raise NotAKernel(f"the kernel is not a finite real number for every {_words(kernel)}") from None
-        raise _leaves(kernel, 1 - _NEAR * (1 - refusal.place) if kernel.is_radial else _NEAR * refusal.place) from None
+        raise _leaves(kernel, stretch(kernel, refusal.place)) from None
     enclose = as_function(kernel.formula, INTERVALS, known)
     for side in (-1,) if kernel.is_radial else (-1, 1):
-        whole = enclose(hull(arb(side * _NEAR), side * INFINITY))
+        whole = enclose(hull(arb(side * NEAR), side * INFINITY))
         if not (whole.low >= 0 and whole.high <= 1):
             is_proved = False
             for t in (arb(side * x) for x in _FAR):

@@ -14,6 +14,7 @@ from ..formulas.quantities import Quantity, read_constant, read_integer
 from ..kernels.checks import check_kernel
 from ..kernels.kernel import KernelSource, Parameters
 from ..spaces.common.operator import Operator
+from ..spaces.protocols import LatentSpace
 from ..spaces.registry import read_spectrum
 from .truncation import truncated
 
@@ -27,7 +28,7 @@ def read_cut_operator(
     raw: bool,
     digits: Quantity,
     degree: Quantity | None,
-    latent: str = "sphere",
+    latent: str | LatentSpace = "sphere",
 ) -> Operator:
     operator = cast(Operator, read_spectrum(kernel, d, n, params, density, raw, digits, 1, latent))
     return (

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from ..spaces.registry import read_space
-from ..subgraphs.statistics import STATISTICS, read_statistic
+from ..subgraphs.statistics import DOUBLED_EDGES, STATISTICS, read_statistic
 from .files import reading
 from .text import Block, formula, notes, number, place, rough, solved, table, wrapped
 
@@ -31,7 +30,8 @@ def power_report(result: Power) -> list[Block]:
         "n": f"n = {n} is the least that gives the power at d = {d}; it gives {chance}",
         "d": f"d = {d} is the largest that gives the power {chance} at n = {n}",
     }[result.solved_for]
-    heading = [f"Kernel {result.kernel} on {read_space(result.latent).place}", *solved(result.solved, result.digits)]
+    heading = wrapped(f"Kernel {result.kernel} on {result.place}") + reading(result.read_as)
+    heading += solved(result.solved, result.digits)
     if result.n is None or result.d is None:
         return [heading, notes(result.notes)]
     rows = [
@@ -50,7 +50,7 @@ def power_report(result: Power) -> list[Block]:
             f"Proved at this n and d: {rough(result.tv_lower)} <= total variation <= {rough(result.tv_upper)}",
             "No test's power passes its level by more than the total variation.",
             f"The lower end is by signed {read_statistic(result.tv_statistic).words}.",
-            f"The upper end is from MWX (58): KL <= {formula(result.kl_upper)}",
+            *[f"The upper end is from MWX (58): KL <= {formula(result.kl_upper)}"] * (result.kl_upper is not None),
         ],
         notes(result.notes),
     ]
@@ -61,8 +61,9 @@ def _row(name: str, x: Measured) -> list[str]:
 
 
 def simulation_report(result: Simulation) -> list[Block]:
-    rows = [["", "observed", "standard error", "predicted"], _row("edge density", result.density)]
-    for count in sorted(STATISTICS, key=lambda x: x.name != result.statistic):
+    name, others = ("edge density", []) if result.doubled_edges is None else ("mean edge", [DOUBLED_EDGES])
+    rows = [["", "observed", "standard error", "predicted"], _row(name, result.density)]
+    for count in sorted(STATISTICS, key=lambda x: x.name != result.statistic) + others:
         found = getattr(result, count.plural)
         rows += [_row(f"{count.words}: {key}", getattr(found, key)) for key in ("power", "mean", "variance")]
     about = (

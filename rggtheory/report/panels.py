@@ -23,7 +23,12 @@ from .headlines import follow
 from .text import formula
 
 _BOUNDARIES = (("d_test", r"$d_{\mathrm{test}}$", 2.4), ("d_est", r"$d_{\mathrm{est}}$", 1.2))
-_OTHER_TESTS = {"four_cycle": ("4-cycles", "#d55e00"), "wedge": ("wedges", "#009e73"), "scan": ("the scan", "#cc79a7")}
+_OTHER_TESTS = {
+    "four_cycle": ("4-cycles", "#d55e00"),
+    "wedge": ("wedges", "#009e73"),
+    "scan": ("the scan", "#cc79a7"),
+    "doubled_edge": ("squared edges", "#cc79a7"),
+}
 _RANKED = 16  # graphs in a figure
 _REGIONS = (
     ("recoverable", "#9ecae1", "..."),

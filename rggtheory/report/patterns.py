@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from ..arithmetic.answers import Answer, gather
 from ..formulas.symbols import D
 from ..parallel import with_progress
-from ..spaces.registry import read_space
 from .latex import comments, escaped, mathematics
 from .text import Block, brief, notes, number, place, rough, table, wrapped
 
@@ -23,7 +22,7 @@ def _columns(result: Patterns) -> list[str]:
 
 def patterns_report(result: Patterns) -> list[Block]:
     vertices = "" if result.n is None else f", n = {result.n} vertices"
-    heading = [f"Kernel {result.kernel} on {read_space(result.latent).place}{place(result.d or D)}{vertices}"]
+    heading = [f"Kernel {result.kernel} on {result.place}{place(result.d or D)}{vertices}"]
     titles = {"weight": "weight" if result.d else "weight as d -> oo", "law": "reach as n -> oo", "value": "at this n"}
     rows = [[*[_cell(x, key) for key in _columns(result)], x.name] for x in with_progress(result.rows[:_SHOWN], "root")]
     lines = table([[*[titles.get(key, key) for key in _columns(result)], "graph"], *rows])
@@ -53,9 +52,11 @@ def _answer(result: Patterns) -> Block:
         is_open = any(x.law is None and "not grow" not in str(x.reason) for x in result.rows)
         lines += wrapped(f"{among}{' that have a law' * is_open}, {best.name} reaches furthest: d ~ {brief(best.law)}.")
     if result.advantage is not None:
+        is_graph = result.channel == "bernoulli"
+        degree, null = ("", "G(n, p)") if is_graph else (f" and degree {result.vertices + 1}", "pure noise")
         lines += wrapped(
             f"The advantage is {number(result.advantage, result.digits)}. No polynomial in the edges whose terms "
-            f"have up to {result.vertices} vertices shifts by more than its root, in deviations under G(n, p)."
+            f"have up to {result.vertices} vertices{degree} shifts by more than its root, in deviations under {null}."
         )
     return lines
 

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from .text import Block, formula, notes, number, pattern, place, series, solved, table
+from ..spaces.registry import read_space
+from .files import reading
+from .text import Block, formula, notes, number, pattern, place, series, solved, table, wrapped
 
 if TYPE_CHECKING:
     from ..jobs.moment import Moment
@@ -52,12 +54,13 @@ def wick_report(result: Wick) -> list[Block]:
 
 
 def moment_report(result: Moment) -> list[Block]:
-    points = "N(0, I)" if result.kernel is None else "N(0, I/d)"
+    points = "N(0, I)" if result.kernel is None else "N(0, I/d)" if result.place == read_space("gaussian").place else ""
     points = points if result.latent == "gaussian" else f"uniform on the {result.latent}"
     factor = "<x_i, x_j>" if result.kernel is None else "kappa(<x_i, x_j>)"
     lines = [
         f"Graph {pattern(result.graph)} ({result.vertices} vertices, {result.edges} edges)",
-        f"Points {points}{place(result.d)}",
+        *wrapped(f"{f'Points {points}' if points else f'{result.place},'}{place(result.d)}"),
+        *reading(result.read_as),
     ]
     lines += [] if result.kernel is None else [f"Kernel {result.kernel}", *solved(result.solved, result.digits)]
     is_series = result.is_asymptotic and result.moment != 0

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from ..spaces.registry import read_space
 from ..thresholds.analysis import DEFAULT_N
 from ..thresholds.arguments import PAGE, is_unpublished
+from ..thresholds.criteria import DOUBLED, TESTS
 from ..thresholds.evidence import CONJECTURED, REFUTED, TheoremCheck
 from ..thresholds.phases import ExponentRange
 from ..thresholds.theorems import NOT_CONSISTENT, SIDES
+from .files import reading
 from .text import Block, brief, formula, notes, number, rough, solved, table, wrapped
 
 if TYPE_CHECKING:
@@ -28,26 +29,49 @@ _MEANINGS = {
     "four_cycle": "signed 4-cycles",
     "wedge": "signed wedges",
     "scan": "up to a logarithm",
+    "doubled_edge": "squared edges",
 }
 TEST_NAMES = {
     "triangle": "signed triangles",
     "four_cycle": "signed 4-cycles",
     "wedge": "signed wedges",
     "scan": "the scan of all placings",
+    str(DOUBLED.graph): "squared edges",
 }
 
 
 def thresholds_report(result: Thresholds) -> list[Block]:
-    parts = {name: getattr(result, name) for name in _MEANINGS if name in (*SIDES, *result.reach.among)}
+    shown = {"d_test", *[TESTS[x].name for x in result.reach.among]}
+    parts = {name: getattr(result, name) for name in _MEANINGS if name in shown}
+    if result.d_test.critical_n is not None or result.d_test.at_n is not None:
+        return [_model(result), _at_given_variances(result, parts), _ratio(result), notes(result.notes)]
+    if "each direction" not in str(result.d_est.reason):
+        parts = {"d_test": result.d_test, "d_est": result.d_est} | parts
     if (symbol := result.exponent_symbol) is None:
         answer = [_reach(result), _summary(result, parts), _exactly(parts), _recovered(result), _missing(result, parts)]
-        detail = [_proofs(parts), _scaled_eigenvalues(result)]
+        detail = [_ratio(result), _proofs(parts), _scaled_eigenvalues(result)]
     else:
         answer = [_reach_table(result, str(symbol)), *[_phase_table(*x, str(symbol)) for x in parts.items()]]
         answer.append(_bracket_table(result.d_test, str(symbol)))
         detail = [_recovered(result), wrapped(_OF_ORDERS, later="")]
     assumed = wrapped(f"Assumed: {', '.join(result.assumptions)}.") if result.assumptions else []
     return [_model(result), *answer, *detail, assumed + notes(result.notes)]
+
+
+def _at_given_variances(result: Thresholds, parts: dict[str, Threshold]) -> Block:
+    names = {x.name: TEST_NAMES[test] for test, x in TESTS.items()}
+    rows = [[names[name], x.criterion, formula(x.critical_n), formula(x.at_n)] for name, x in parts.items()]
+    rows = [["test", "criterion", "met at n =", f"its left side at n = {result.n}"], *rows]
+    first = [f"The geometry shows first in {TEST_NAMES[x]}." for x in [result.reach.test] if x]
+    closing = "The variances fix d, so these are thresholds in n. `power` gives the n for a chance of detection."
+    return [*first, *table([row[: 3 if result.n is None else 4] for row in rows]), closing]
+
+
+def _ratio(result: Thresholds) -> Block:
+    if (ratio := result.norm_ratio) is None:
+        return []
+    size = "" if ratio.value is None else f" {'=' if ratio.value.is_number else '~'} {brief(ratio.value)}"
+    return wrapped(f"For this kernel, triangles set n^3 against {ratio.name}{size}, times a constant.")
 
 
 def _reach(result: Thresholds) -> Block:
@@ -58,9 +82,9 @@ def _reach(result: Thresholds) -> Block:
     text = "in every dimension" if law is sp.oo else f"to {', or '.join(places)}"
     lines = wrapped(f"Furthest reach: {TEST_NAMES[test]}, {text}.")
     if result.d_test.status == REFUTED:
-        lines += wrapped(
-            "MWX CONJECTURE 1 FAILS HERE: the geometry is provably detectable at a larger order than d_test."
-        )
+        is_covered = result.latent != "gaussian" and result.channel == "bernoulli"
+        what = "MWX CONJECTURE 1" if is_covered else "THE ANALOGUE OF MWX CONJECTURE 1"
+        lines += wrapped(f"{what} FAILS HERE: the geometry is provably detectable at a larger order than d_test.")
     elif test != "triangle":
         lines += wrapped("THAT IS FURTHER THAN TRIANGLES, so d_test may understate what can be detected.")
     elif result.four_cycles_reach_further:
@@ -72,13 +96,15 @@ def _reach(result: Thresholds) -> Block:
 
 def _model(result: Thresholds) -> Block:
     vertices = "" if result.n is None else f", n = {result.n} vertices"
-    densities = [] if result.p is None else [f"{number(result.p, result.digits)} at d_test"]
+    densities = [] if result.p is None else [number(result.p, result.digits) + " at d_test" * bool(result.d_test.value)]
     if result.p_limit is not None:
         limit = f"{brief(result.p_limit)} to leading order"
         densities = [number(result.p, result.digits)] if result.p == result.p_limit else [*densities, limit]
-    density = [f"Edge density p = {', and '.join(densities)}"] if densities else []
+    name = "Edge density" if result.channel == "bernoulli" else "Mean edge"
+    density = [f"{name} p = {', and '.join(densities)}"] if densities else []
     return [
-        f"Kernel {result.kernel} on {read_space(result.latent).place}{vertices}",
+        *wrapped(f"Kernel {result.kernel} on {result.place}{vertices}"),
+        *reading(result.read_as),
         *solved(result.solved, result.digits),
         *density,
     ]
@@ -122,8 +148,8 @@ def _missing(result: Thresholds, parts: dict[str, Threshold]) -> Block:
 
 def _proofs(parts: dict[str, Threshold]) -> Block:
     lines = ["What is proved, of the order of growth as n -> oo (never of the constant, or of one n):"]
-    for name, sides in SIDES.items():
-        part = parts[name]
+    for name, part in ((x, y) for x, y in parts.items() if x in SIDES):
+        sides = SIDES[name]
         lines += wrapped(f"{name}: {_claims(part, sides)}.", "  ", "    ")
         if part.refuted_by and not any(x.applies and x.source == part.refuted_by for x in part.theorems):
             lines += wrapped(f"It is also detectable on a range above d_test [{part.refuted_by}].", "    - ", "      ")
@@ -138,9 +164,8 @@ def _claims(part: Threshold, sides: tuple[str, str]) -> str:
     for side, order, sign in zip(sides, (part.proved_lower, part.proved_upper), ("<<", ">>"), strict=True):
         if order is not None:
             source = next(check.source for check in part.theorems if side in check.sides and check.order == order)
-            by_source.setdefault(source, []).append(
-                f"{side} for d {sign} {formula(order).replace('polylog', 'polylog(n)')}"
-            )
+            where = f"for d {sign} {formula(order).replace('polylog', 'polylog(n)')}"
+            by_source.setdefault(source, []).append(f"{side} {'in every dimension' if order is sp.oo else where}")
     for check in part.theorems:
         if check.applies and check.sides == (NOT_CONSISTENT,):
             claim = f"{NOT_CONSISTENT} for d >~ {formula(check.order)}, which does not rule out beating chance"
@@ -151,7 +176,9 @@ def _claims(part: Threshold, sides: tuple[str, str]) -> str:
 def _misses(part: Threshold) -> list[TheoremCheck]:
     """Theorems about this kind of kernel whose later hypotheses fail; or else the main theorem."""
     failed = [check for check in part.theorems if check.failed and not is_unpublished(check.source)]
-    return [check for check in failed if check.failed != check.hypotheses[0]] or failed[:1]
+    return [check for check in failed if check.failed != check.hypotheses[0]] or [
+        x for x in failed[:1] if x.source.startswith("MWX")
+    ]
 
 
 def _scaled_eigenvalues(result: Thresholds) -> Block:

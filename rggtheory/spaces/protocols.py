@@ -51,7 +51,7 @@ class Balls(Protocol):
     def densities(self, bits: int) -> list[arb]: ...  # p and 1 - p
     def trace(self, m: int, bits: int, enough: float = ...) -> arb: ...
     def peak(self, bits: int) -> Peak: ...
-    def leading_degree(self, m: int) -> int: ...  # of a trace
+    def leading_degree(self, m: int) -> int | None: ...  # of a trace
     def ceiling(self, block: Multigraph) -> arb: ...  # on the size of its weight, and cheap
     def parameter(self, bits: int) -> arb: ...  # the one that a density fixes
 
@@ -155,7 +155,7 @@ class LatentSpace(Protocol):
     recurrence: Recurrence  # of its polynomials
 
     @property
-    def limit(self) -> type[Limit]: ...
+    def limit(self) -> Callable[..., Limit]: ...  # (kernel, drift, raw, field)
     @property
     def spectrum(self) -> Callable[..., Spectrum]: ...  # (kernel, d, raw, digits, degree, work_factor, hint, route)
     @property

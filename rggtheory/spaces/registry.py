@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import importlib
-from typing import Any
+from typing import Any, cast
 
 import sympy as sp
 
@@ -23,14 +23,17 @@ _FOLDERS = {  # each holds a module `space` with a `SPACE`, which is loaded on f
 }
 
 
-def read_space(latent: str = "sphere", d: sp.Expr | None = None) -> LatentSpace:
+def read_space(latent: str | LatentSpace | None = None, d: sp.Expr | None = None) -> LatentSpace:
     """In one dimension the sphere is two points, and so is the cube."""
+    if hasattr(latent, "spectrum") and latent is not read_space():
+        return cast(LatentSpace, latent)
+    latent = "sphere" if latent is None else getattr(latent, "name", latent)
     if (folder := _FOLDERS.get(str(latent).strip().lower())) is None:
         raise InputError(f"the latent points here are {', '.join(dict.fromkeys(_FOLDERS.values()))}, not {latent}")
     return importlib.import_module(f"{__package__}.{'cube' if d == 1 and folder == 'sphere' else folder}.space").SPACE
 
 
-def spectrum_on(latent: str, kernel: Kernel, d: sp.Expr, *options: Any) -> Spectrum:
+def spectrum_on(latent: str | LatentSpace, kernel: Kernel, d: sp.Expr, *options: Any) -> Spectrum:
     return read_space(latent, d).spectrum(kernel, d, *options)
 
 
@@ -43,7 +46,7 @@ def read_spectrum(
     raw: bool,
     digits: Quantity,
     degree: Quantity,
-    latent: str = "sphere",
+    latent: str | LatentSpace = "sphere",
 ) -> Spectrum:
     dimension, digits = D if d is None else read_space(latent).dimension(d), read_digits(digits)
     degree = read_integer(degree, "the degree", 0, limits.SYMBOLIC_DEGREE if d is None else limits.DEGREE)

@@ -28,13 +28,16 @@ def shape_of(graph: Multigraph) -> Shape:
 
 
 @cache
-def shapes(vertices: int) -> list[Shape]:
+def shapes(vertices: int, edges: int = 0) -> list[Shape]:
     """Those with no isolated vertex, on at most so many. The smaller come first.
+
+    Those with a multiple edge are listed too, up to so many `edges` in all.
 
     >>> [len(shapes(vertices)) for vertices in range(2, 6)]
     [1, 3, 10, 33]
     """
-    listed = classes(vertices, vertices - 1, math.comb(vertices, 2), is_simple=True)
+    listed = list(classes(vertices, vertices - 1, math.comb(vertices, 2), is_simple=True))
+    listed += [x for x in classes(vertices, edges, edges) if x[0].edge_symmetry > 1]
     found = [(len(graph.rows()), graph.edges, labelled) for graph, labelled in listed if graph.edges]
     return [
         Shape(Multigraph(order, edges), math.perm(vertices, order) // labelled)
@@ -50,5 +53,7 @@ def name_of(graph: Multigraph) -> str:
 @cache
 def _names() -> dict[Multigraph, str]:
     sizes = range(2, limits.RANKED_VERTICES + 1)
-    families = [f"{x}{k}" for x in "PCK" for k in sizes] + [f"K{j},{k}" for j in (2, 3) for k in sizes if j <= k]
+    families = [f"{x}{k}" for x in "PCK" for k in sizes if k > 2] + [
+        f"K{j},{k}" for j in (2, 3) for k in sizes if j <= k
+    ]
     return {shape_of(read_pattern(name)).graph: name for name in (*families, *NAMED)}

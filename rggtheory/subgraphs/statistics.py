@@ -130,6 +130,7 @@ def _graph(edges: frozenset[Pair], doubled: frozenset[Pair] = frozenset()) -> Mu
 TRIANGLES = SubgraphCount("triangle", "triangles", "triangles", read_pattern("triangle"))
 FOUR_CYCLES = SubgraphCount("four_cycle", "four_cycles", "4-cycles", read_pattern("square"))
 WEDGES = SubgraphCount("wedge", "wedges", "wedges", read_pattern("wedge"))
+DOUBLED_EDGES = SubgraphCount("doubled_edge", "doubled_edges", "squared edges", read_pattern("1-2^2"))  # real ones
 STATISTICS = (TRIANGLES, FOUR_CYCLES, WEDGES)
 _SPELLINGS = {"4_cycle": "four_cycle", "c4": "four_cycle", "square": "four_cycle"}
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, wraps
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import sympy as sp
 
@@ -26,6 +26,9 @@ from .phases import NO_KERNEL, Diagram, FurthestTest, Phase, ProvedBracket, expo
 from .scaling import Outcome, Scaling
 from .theorems import LMSY, SIDES
 from .values import ThresholdsAtN, Value, far_constant, local_exponent
+
+if TYPE_CHECKING:
+    from .variances import AtGivenVariances, NormRatio
 
 R = TypeVar("R")
 DEFAULT_N = 10**6  # where a local exponent is estimated if no n is given
@@ -55,7 +58,7 @@ class Analysis:
 
     def refuse_early(self) -> None:
         """Do the part of the work that can end in a refusal."""
-        if self.n is not None and self.free:
+        if self.given_variances is not None or self.n is not None and self.free:
             return
         if self.n is not None:
             self.value(TEST)
@@ -68,7 +71,32 @@ class Analysis:
 
     @cached_property
     def _values(self) -> ThresholdsAtN | None:
-        return None if self.n is None or self.free else ThresholdsAtN(self.space, self.kernel, self.n, self.digits)
+        if self.n is None or self.free or self.given_variances is not None:
+            return None
+        return ThresholdsAtN(self.space, self.kernel, self.n, self.digits)
+
+    @cached_property
+    def given_variances(self) -> AtGivenVariances | None:
+        """They fix d, so that there is no root in it."""
+        if getattr(self.space, "fixed_d", None) is None:
+            return None
+        from .variances import AtGivenVariances
+
+        return AtGivenVariances(self.space, self.given, self.n, self.digits)
+
+    @_once
+    def at_given_variances(self, criterion: Criterion) -> tuple[Answer, Answer]:
+        """The n at which the criterion is 1, and the criterion at the given n."""
+        if self.given_variances is None or self.scaling.why_blind(criterion):
+            return Answer(None), Answer(None)
+        return self.given_variances.critical_n(criterion), self.given_variances.at_n(criterion)
+
+    def norm_ratio(self) -> NormRatio | None:
+        if "unequal" not in self.space.traits:
+            return None
+        from .variances import deciding_ratio
+
+        return deciding_ratio(self.space, self.kernel, self.digits)
 
     @cached_property
     def scaling(self) -> Scaling:
@@ -80,7 +108,7 @@ class Analysis:
 
     @_once
     def value(self, criterion: Criterion) -> Value:
-        if self._values is None or self.scaling.is_blind(criterion):
+        if self._values is None or self.scaling.why_blind(criterion):
             return Value(Answer(None), has_no_root=self._values is not None)
         found = self._values.value(criterion)
         return (
@@ -89,7 +117,7 @@ class Analysis:
 
     @_once
     def phases(self, criterion: Criterion) -> tuple[Phase, ...]:
-        if self._diagram is None or self.scaling.is_blind(criterion):
+        if self._diagram is None or self.scaling.why_blind(criterion):
             return ()
         with work.allowance(limits.LAW_WORK * (2 if criterion == TEST else 1)):
             return self._diagram.phases(criterion)
@@ -115,6 +143,9 @@ class Analysis:
     @cached_property
     def furthest_test(self) -> str | None:
         """In the limit if every order is known, and else at n."""
+        if self.given_variances is not None:
+            sizes = {name: self.at_given_variances(x)[0].value for name, x in self.scaling.tests().items()}
+            return None if None in sizes.values() else min(sizes, key=lambda name: float(sizes[name] or 0))
         if self.symbol is not None:
             tests = {x.test for x in self.furthest_tests if x.law is not None}
             return tests.pop() if len(tests) == 1 else None
@@ -129,7 +160,9 @@ class Analysis:
         if self.symbol is None:
             return tuple(self.scaling.tests())
         leaders = {x.test for x in self.furthest_tests}
-        return tuple(name for name, x in TESTS.items() if name in leaders or x != SCAN and not self.scaling.is_blind(x))
+        return tuple(
+            name for name, x in TESTS.items() if name in leaders or x != SCAN and not self.scaling.why_blind(x)
+        )
 
     def furthest_law(self) -> sp.Expr | None:
         if self.symbol is not None:
@@ -138,7 +171,7 @@ class Analysis:
 
     @_once
     def outcome(self, criterion: Criterion) -> Outcome:
-        if self.symbol is not None and not self.scaling.is_blind(criterion):
+        if self.symbol is not None and not self.scaling.why_blind(criterion):
             return self._piecewise(criterion)
         outcome = self.scaling.outcome(criterion)
         if outcome.law is None and outcome.size is not None and outcome.size[1] == 0 and not self.kernel.parameters:
@@ -165,7 +198,7 @@ class Analysis:
     @_once
     def local_exponent(self, criterion: Criterion) -> sp.Expr | None:
         outcome = self.outcome(criterion)
-        if outcome.law is not None or outcome.is_bounded or self.free:
+        if outcome.law is not None or outcome.is_bounded or self.free or self.given_variances is not None:
             return None
         known = None if self._values is None else self._values.family
         return local_exponent(self.space, self.kernel, criterion, self.n or DEFAULT_N, known)
@@ -191,6 +224,7 @@ class Analysis:
             size is None
             or self.kernel.hard_density is not None
             and size == (0, 3)
+            or "channel" in self.space.traits
             or not (self.scaling.limit.names_degrees and self.scaling.limit.is_homogeneous)
         )
 
@@ -207,6 +241,9 @@ class Analysis:
 
     @cached_property
     def at_the_root(self) -> AtRoot:
+        if self.given_variances is not None:
+            spectrum = self.given_variances.spectrum
+            return AtRoot(spectrum.density().value, (), tuple((name, x.value) for name, x in spectrum.solved.items()))
         root = self.value(TEST).root
         if root is not None and self._values and (root.d.is_exact() or not self._values.family.is_whole):
             degree = max(_SHOWN_DEGREES, k if (k := root.degree or 0) <= _MOST_SHOWN_DEGREES else 0)
@@ -235,6 +272,9 @@ class Analysis:
         return [x for x in CRITERIA if x != SCAN or "scan" in self.tests()]
 
     def notes(self) -> list[str]:
+        if self.given_variances is not None:
+            answers = ((x.name, self.at_given_variances(x)[0]) for x in CRITERIA)
+            return [*self.given_variances.spectrum.notes, *gather(answers)]
         notes = check_kernel(self.kernel) if self._values is None else list(self._values.notes)
         if self.n is not None and self.free:
             notes.append(f"values need a number for {', '.join(map(str, self.free))}: set each, or give a density")

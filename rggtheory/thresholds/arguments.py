@@ -9,10 +9,10 @@ from gmpy2 import mpq
 
 from ..asymptotics.regimes import BOUNDED, HUGE, Size
 from ..subgraphs.statistics import FOUR_CYCLES, STATISTICS
-from .criteria import FOUR_CYCLE, SCAN, TEST, TESTS, WEDGE, Criterion
+from .criteria import DOUBLED, FOUR_CYCLE, SCAN, TEST, TESTS, WEDGE, Criterion
 from .hypotheses import Facts, smooth_near_zero
 from .noise import sources
-from .ranges import Detected, by_four_cycles, by_scan, by_variance, divergence_vanishes_from
+from .ranges import Detected, by_doubled_edges, by_four_cycles, by_scan, by_variance, divergence_vanishes_from
 from .theorems import (
     DETECTABLE,
     FIXED,
@@ -155,8 +155,15 @@ OWN = (
             by_variance(x, TESTS[x.name]),
             *[requires("4-cycles reach further than triangles and wedges", _four_cycles_lead, "they do not")]
             * (x == FOUR_CYCLES),
-            trait="gaussian",
+            trait=trait,
         )
-        for x in STATISTICS
+        for x, trait in product(STATISTICS, ("gaussian", "channel"))
     ],
+    _of_test(
+        7,
+        "the sum of the squared edges detects while n^2 (tr kappa^2)^2 outgrows its variance",
+        DOUBLED,
+        by_doubled_edges,
+        trait="channel",
+    ),
 )

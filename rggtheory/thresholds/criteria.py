@@ -47,8 +47,8 @@ class Criterion(NamedTuple):
 
 
 def signed_count(name: str, graph: Multigraph) -> Criterion:
-    """n^v Phi^2 = 1, for a connected simple graph with v vertices and the weight Phi."""
-    v, is_cycle = graph.order, set(graph.degrees) == {2}
+    """n^v Phi^2 = 1, for a connected graph with v vertices and the weight Phi."""
+    v, is_cycle = graph.order, graph.is_cycle and graph.order > 2
     equation = f"n^{v} {f'tr(kappa^{v})' if is_cycle else 'Phi'}^2 = 1"
     return Criterion(name, equation, Fraction(v, 2), *((v, None) if is_cycle else (None, graph)))
 
@@ -58,5 +58,7 @@ ESTIMATION = Criterion("d_est", "n max_k lambda_k^2 = 1", Fraction(1, 2), None)
 FOUR_CYCLE = Criterion("four_cycle", "n^4 tr(kappa^4)^2 = 1", Fraction(2), 4)
 WEDGE = signed_count("wedge", Multigraph(3, ((0, 1, 1), (0, 2, 1))))
 SCAN = Criterion("scan", "n tr(kappa^2)/d = 1", Fraction(1), 2)
-CRITERIA = (TEST, ESTIMATION, FOUR_CYCLE, WEDGE, SCAN)
-TESTS = {"triangle": TEST, "four_cycle": FOUR_CYCLE, "wedge": WEDGE, "scan": SCAN}  # in the order that settles a tie
+DOUBLED = signed_count("doubled_edge", Multigraph(2, ((0, 1, 2),)))
+CRITERIA = (TEST, ESTIMATION, FOUR_CYCLE, WEDGE, SCAN, DOUBLED)
+# In the order that settles a tie.
+TESTS = {"triangle": TEST, "four_cycle": FOUR_CYCLE, "wedge": WEDGE, "scan": SCAN, str(DOUBLED.graph): DOUBLED}

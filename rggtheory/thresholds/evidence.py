@@ -105,5 +105,6 @@ def _about(facts: Facts, name: str) -> list[Theorem]:
     return [
         x
         for x in (*PUBLISHED, *OWN)
-        if x.trait in facts.traits and (x.sides[0] in SIDES["d_test"]) == (name == "d_test")
+        if x.trait in (facts.traits & {"channel"} or facts.traits)
+        and (x.sides[0] in SIDES["d_test"]) == (name == "d_test")
     ]

@@ -351,6 +351,8 @@ def course(limit: Limit, formula: sp.Expr, top: Size, bottom: Size, mark: Monomi
 
 def rarity(spectrum: LimitSpectrum) -> Monomial:
     """The order of p(1 - p), which is that of min(p, 1 - p)."""
+    if not spectrum.is_chance:
+        return UNIT
     p, q = (x.settled().lead for x in (spectrum.density, -spectrum.density + 1))
     if min(spectrum.space.field.sign_of(x.coefficient) for x in (p, q)) < 0:
         raise NotAProbability("the edge density is not between 0 and 1")

@@ -96,6 +96,8 @@ def balance(limit: Limit, criterion: Criterion, rivals: Rivals) -> Law:
         elif regime.size is HUGE:
             if not any(map(_passes_one, found)):
                 raise NoLaw("the criterion levels off at 1 or less as d grows")
+            for series in filter(_passes_one, found):
+                limit.require_constant(series.lead)
             return Law(sp.S.One, HUGE, None)
     if above is None:
         raise NotAProbability(f"{criterion.name} would lie where K is no kernel")

@@ -17,7 +17,8 @@ from .laws import Bounded, Law
 def logarithmic_law(limit: Limit, criterion: Criterion) -> Law | None:
     """None if the kernel is of neither kind."""
     p = limit.kernel.hard_density
-    if not limit.is_homogeneous or criterion.graph is not None or criterion.is_scan and p is not None:
+    is_covered = limit.is_homogeneous and limit.kernel.is_chance and criterion.graph is None
+    if not is_covered or criterion.is_scan and p is not None:
         return None
     if p is None:
         return None if limit.kernel.symbols & {N, D} or not limit.names_degrees else _far_cap(limit, criterion)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache, reduce
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import sympy as sp
 from gmpy2 import mpq
@@ -21,7 +21,7 @@ from ..asymptotics.series import Series, TooShallow
 from ..formulas.polynomials import degree
 from ..formulas.symbols import D, N, Switch, T
 from ..subgraphs.statistics import SubgraphCount
-from .criteria import FOUR_CYCLE, SCAN, TEST, Criterion
+from .criteria import DOUBLED, FOUR_CYCLE, SCAN, TEST, Criterion
 from .hypotheses import N_CUBED, Facts, rarity
 
 R = TypeVar("R")
@@ -81,18 +81,27 @@ def by_scan(facts: Facts) -> Detected:
 
 
 def by_variance(statistic: SubgraphCount, criterion: Criterion) -> Callable[[Facts], Detected]:
-    """Where points are not alike, the order of each term of the count's variance is derived."""
+    """The order of each term of the count's variance is derived."""
     v = statistic.graph.order
 
-    def ratios(spectrum: Any, mean: Monomial, rare: Monomial) -> list[Monomial]:
-        found = []
-        for new, skewed, _, parts in (x for x, ways in statistic.overlaps(False).items() if ways > 0):
-            if None not in (sizes := list(map(spectrum.weight_bound, parts))):
+    def ratios(spectrum: LimitSpectrum, mean: Monomial, rare: Monomial) -> list[Monomial]:
+        found, terms = list[Monomial](), statistic.overlaps(spectrum.is_homogeneous, spectrum.is_chance)
+        for new, skewed, _, parts in (x for x, ways in terms.items() if ways > 0):
+            if len(sizes := [x for x in map(spectrum.weight_bound, parts) if x is not None]) == len(parts):
                 term = reduce(Monomial.times, sizes, rare.power(mpq(-skewed, 2)))
                 found.append(mean.power(2).over(term).times(Monomial(n=mpq(v - new))))
         return found
 
     return _once(lambda facts: _detection(facts, criterion, ratios))
+
+
+@_once
+def by_doubled_edges(facts: Facts) -> Detected:
+    def ratios(spectrum: LimitSpectrum, energy: Monomial, rare: Monomial) -> list[Monomial]:
+        pairs, fourth = energy.power(2).times(Monomial(n=mpq(2))), spectrum.of_power(4, 0).size or UNIT
+        return [pairs, pairs.over(fourth).over(Monomial(n=mpq(not spectrum.is_homogeneous)))]
+
+    return _detection(facts, DOUBLED, ratios)
 
 
 def _detection(

@@ -43,7 +43,7 @@ class Ranking:
         self.space, self.vertices, self.n, self.d, self.digits = space, vertices, n, d, digits
         self.analysis, self.bits = Analysis(space, kernel, n, digits), bits_for(digits) + 8
         self.kernel = kernel if n is None else kernel.at(N, sp.Integer(n))
-        self._is_homogeneous = "homogeneous" in space.traits
+        self._is_homogeneous, self._edges = "homogeneous" in space.traits, (vertices + 1) * ("channel" in space.traits)
         self._exact, self._ball = cache(self._exactly), cache(self._as_ball)
 
     @cached_property
@@ -51,7 +51,7 @@ class Ranking:
         """At d, or else in symbols."""
         if self.d is None:
             return self.space.spectrum(self.analysis.given, D, False, self.digits)
-        return spectrum_on(self.space.name, self.kernel, self.d, False, self.digits, 1, _WEIGHT_WORK)
+        return spectrum_on(self.space, self.kernel, self.d, False, self.digits, 1, _WEIGHT_WORK)
 
     def refuse_early(self) -> None:
         if self.analysis.symbol is not None:
@@ -88,7 +88,7 @@ class Ranking:
 
     def candidates(self) -> list[Ranked]:
         """The graphs whose weight is no product of smaller ones', and is not 0 by symmetry."""
-        blocks = (x for x in shapes(self.vertices) if len(x.graph.parts(self._is_homogeneous)) == 1)
+        blocks = (x for x in shapes(self.vertices, self._edges) if len(x.graph.parts(self._is_homogeneous)) == 1)
         symbolic = self.space.spectrum(self.analysis.given, D) if self.d is not None else self.spectrum
         return [
             Ranked(x, signed_count(name_of(x.graph), x.graph))
@@ -153,7 +153,7 @@ class Ranking:
         if self.n is None or self.d is None:
             return Answer(None)
         total = ZERO
-        for shape in shapes(min(self.vertices, self.n)):
+        for shape in shapes(min(self.vertices, self.n), self._edges):
             factors = [self._ball(shape_of(block).graph) for block in shape.graph.parts(self._is_homogeneous)]
             with ctx.workprec(self.bits + 32):
                 weight = ZERO if any(map(arb.is_zero, factors)) else reduce(mul, factors)

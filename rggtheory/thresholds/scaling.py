@@ -30,7 +30,7 @@ from ..kernels.checks import is_in_range
 from ..kernels.kernel import Kernel, probability
 from ..spaces.protocols import LatentSpace, Spectrum
 from .calibrated import limiting_kernel
-from .criteria import ESTIMATION, SCAN, TEST, TESTS, Criterion
+from .criteria import DOUBLED, ESTIMATION, SCAN, TEST, TESTS, Criterion
 from .evidence import CONJECTURED, REFUTED, Evidence, status, weigh
 from .hypotheses import Facts, rarity
 from .laws import Bounded, LargestRoot, Law, balance, derive
@@ -115,11 +115,18 @@ class Scaling:
             return self.limit.decide(Regime(self.outcome(SCAN).size or (mpq(0), mpq(1))), rarity) == UNIT
         return False
 
-    def is_blind(self, criterion: Criterion) -> bool:
-        """Whether its statistic is 0 by symmetry. Where all points are alike, a leaf makes it so."""
-        if criterion.graph is None or "homogeneous" in self.space.traits:
-            return criterion.graph is not None and 1 in criterion.graph.degrees
-        return self._symbolic.weight_vanishes(criterion.graph)
+    def why_blind(self, criterion: Criterion) -> str:
+        """Why it sees nothing in this model, or "". Where all points are alike, a leaf makes a weight 0."""
+        traits, graph = self.space.traits, criterion.graph
+        if criterion in (DOUBLED, SCAN) and (criterion == SCAN) == ("channel" in traits):
+            return "doubled edges always reach further" if criterion == SCAN else "it is a test for real-valued edges"
+        if criterion in (ESTIMATION, SCAN) and "unequal" in traits:
+            return "with unequal variances each direction has a threshold of its own"
+        if graph is None or not (
+            1 in graph.degrees if "homogeneous" in traits else self._symbolic.weight_vanishes(graph)
+        ):
+            return ""
+        return f"the weight of a {criterion.name} is 0, by symmetry"
 
     @cached_property
     def _symbolic(self) -> Spectrum:
@@ -127,7 +134,7 @@ class Scaling:
 
     def tests(self) -> dict[str, Criterion]:
         """Those that may see something here."""
-        live = {name: x for name, x in TESTS.items() if not self.is_blind(x)}
+        live = {name: x for name, x in TESTS.items() if not self.why_blind(x)}
         return {name: x for name, x in live.items() if x != SCAN or self.may_scan()}
 
     def furthest_test(self) -> str | None:
@@ -201,8 +208,8 @@ class Scaling:
         return False
 
     def _derive(self, criterion: Criterion) -> Law:
-        if self.is_blind(criterion):
-            raise Bounded(f"the weight of a {criterion.name} is 0, by symmetry")
+        if reason := self.why_blind(criterion):
+            raise Bounded(reason)
         law = logarithmic_law(self.limit, criterion) or derive(self.limit, criterion)
         if (
             self.kernel.density is not None
@@ -226,9 +233,11 @@ class Scaling:
             raise NoLaw("its constant cannot be written out: type the kernel's numbers so that less cancels in them")
         if constant.has(NormalMean) and constant.free_symbols:
             raise NoLaw("its constant is an integral with no closed form: set the parameters")
-        if constant.has(NormalMean, LargestRoot, TaylorCoefficient) or self._limiting[1]:
-            most = MOST_DIGITS if constant.has(NormalMean) else self._limiting[1] or self.digits
-            return constant.evalf(min(self.digits, most))
+        limits_on_digits = [
+            x for x in (self._limiting[1], self.limit.digits, constant.has(NormalMean) * MOST_DIGITS) if x
+        ]
+        if limits_on_digits or constant.has(LargestRoot, TaylorCoefficient):
+            return constant.evalf(min([self.digits, *limits_on_digits]))
         return constant
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import sympy as sp
 from gmpy2 import mpq
@@ -117,6 +117,11 @@ def _sparse_converse(facts: Facts) -> ProvedOrder:
 def _noisy_order(facts: Facts, power: int) -> Size:
     """Of n^3 q^power."""
     return facts.order(N**3 * sp.S(facts.noise) ** power)
+
+
+def _dim4(facts: Facts) -> Size:
+    """Its order in d and log d."""
+    return cast(Any, facts.limit).growth.ratios()[1].size
 
 
 _BOTH = (DETECTABLE, UNDETECTABLE)
@@ -289,6 +294,14 @@ PUBLISHED = (
         ),
         lambda facts: ProvedOrder(facts.order(N * sp.S(facts.sigmoid_slope) ** sp.Rational(4, 3))),
         "isotropic gaussian",
+    ),
+    Theorem(
+        "Eldan and Mikulincer, Theorem 2",
+        "nothing detects for (|alpha|_2/|alpha|_4)^4 >> n^3",
+        (UNDETECTABLE,),
+        (*_HARD_FIXED, requires("that ratio grows like a power of d", lambda f: _dim4(f)[0] > 0, "it does not")),
+        lambda facts: ProvedOrder((3 / _dim4(facts)[0], -_dim4(facts)[1] / _dim4(facts)[0])),
+        "unequal",
     ),
     Theorem(
         "MWX Theorem 5",

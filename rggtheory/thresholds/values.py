@@ -151,7 +151,7 @@ class ThresholdsAtN:
         )
 
 
-def _leading_degree(spectrum: Balls, m: int | None) -> int:
+def _leading_degree(spectrum: Balls, m: int | None) -> int | None:
     return spectrum.peak(ROUGH).degree if m is None else spectrum.leading_degree(m)
 
 

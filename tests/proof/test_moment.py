@@ -170,8 +170,8 @@ def test_spellings_of_a_double_edge(graph):
         ({"graph": nx.DiGraph([(1, 2)])}, "directed"),
         ({"graph": 5}, "not int"),
         ({"graph": "K4", "kernel": "logistic(t - 1)", "d": 9, "series": 1}, "leave out d"),
-        ({"graph": "C3", "kernel": "logistic(t)", "latent": "gaussian"}, "sphere"),
-        ({"graph": "C3", "latent": "torus"}, "sphere or cube"),
+        ({"graph": "C3", "kernel": "logistic(t)", "latent": "gaussian", "degree": 2}, "polynomial"),
+        ({"graph": "C3", "latent": "torus"}, "sphere, cube"),
         ({"graph": "C3", "degree": 3}, "kernel"),
     ],
 )

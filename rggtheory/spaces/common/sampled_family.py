@@ -37,6 +37,8 @@ class SampledFamily(NumericFamily):
 
     def top(self, bound: int, m: int | None) -> sp.Integer:
         """Beyond the bound, by a margin for what points that are not alike may add."""
+        if not self.kernel.is_chance:  # no bound holds for a mean that may be of any size
+            bound = 10**limits.D_EXPONENT if self.varies else bound * 10**12
         return sp.Integer(min(bound * (10**12 if self.kernel.is_radial else 100), 10**limits.D_EXPONENT))
 
     def curve(self, ratio: Any) -> Curve:

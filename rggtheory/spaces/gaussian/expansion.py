@@ -56,30 +56,27 @@ class ByClusters(LimitSpectrum):
     """What the expansions on Gaussian points share."""
 
     is_homogeneous, is_radial = False, False
+    may_level = False  # whether each further load may cost as little as nothing, in what is only bounded
 
     def cluster(self, m: int) -> Series:
         """What one of m edges is worth."""
         return self.space.d() * self.space.field(sp.sqrt(2) ** -m if self.is_radial else sp.S.One)
 
-    @property
-    def worth(self) -> Monomial:
+    def worth(self, girth: int) -> Monomial:
         """By which one cluster less makes a cover smaller."""
         return self.space.d().lead.monomial
 
     def _envelope(self, girth: int) -> Envelope:
         return Envelope(
-            self.space, self.size_of, self.cluster(girth).lead.monomial.power(mpq(1, girth)), self.is_radial
+            self.space, self.size_of, self.cluster(girth).lead.monomial.power(mpq(1, girth)), self.may_level
         )
 
     def by_covers(self, part: Multigraph, count: int) -> Series:
         covers = ClusterCovers(part, self.bears, self.is_radial)
-        return _ClusterSum(self, covers, count, self.worth).upon(self.space.order(None))
+        return _ClusterSum(self, covers, count, self.worth(covers.girth)).upon(self.space.order(None))
 
     def trace(self, m: int, count: int = 1) -> Series:
         return graph_weight(self, cycle(m), count)
-
-    def weight_bound(self, graph: Multigraph) -> Monomial | None:
-        return graph_weight(self, graph).size
 
     def rivals(self) -> list[Series]:
         """A harmonic polynomial's Rayleigh quotient is its projection, plus multiples of later ones."""
@@ -126,7 +123,7 @@ class GaussianExpansion(ByClusters, ExpandedSpectrum):
     def _weight(self, k: int, side: int) -> Series:
         """(-1)^k times the k-th derivative of the density of T, over d^k and the normal density."""
         if side not in self._weights:
-            x = Expander(self.space, None, LINE._replace(side=side), self._shift).expand(T) * self.space.d(mpq(1, 2))
+            x = Expander(self.space, None, LINE._replace(side=side), self._shift).expand(T) / self.space.deviation
             half_square = self.space.series([Term(UNIT, self.space.field.z**2 / 2)])
             ratio = self.expander.apply("exp", half_square - x * x / 2)
             self._weights[side] = ([], (y * ratio for y in _hermite(x)))
@@ -144,7 +141,7 @@ def _hermite(x: Series) -> Iterator[Series]:
 
 
 class RadialExpansion(GaussianExpansion):
-    is_radial = True
+    is_radial = may_level = True
 
     def __init__(self, formula: sp.Expr, *others: Any) -> None:
         super().__init__(substitute(formula, {T: sp.sqrt(2) * T}), *others)
@@ -190,15 +187,16 @@ class RadialExpansion(GaussianExpansion):
             *[x.size for _, x in self._ranges if x.size != size],
         )
         constant = _limiting_weight(self._profile, shape_of(part).graph)
-        self.space.field.stand_ins[atom := sp.Symbol(f"[{abs(constant)}]", positive=True)] = abs(constant)
-        lead = self.space.term(sp.sign(constant) * atom, size.power(mpq(part.size)))
+        lead = self.space.term(
+            sp.sign(constant) * self.space.field.standing_for(abs(constant)), size.power(mpq(part.size))
+        )
         return lead + self.space.order(doubt and doubt.times(size.power(mpq(part.size - 1))))
 
 
 @lru_cache(maxsize=16)
 def _far_numbers(profile: sp.Expr) -> GaussianNumbers:
     formula = normal_form(profile.xreplace({T: sp.sqrt(_FAR / 2) * T}))
-    return GaussianNumbers(Kernel("", formula, variables="dist", on_line=True), _FAR, 0.3)
+    return GaussianNumbers(Kernel("", formula, variables="dist", on_line=True), _FAR, 1, is_limit=True)
 
 
 @lru_cache(maxsize=256)
@@ -216,12 +214,17 @@ def _limiting_weight(profile: sp.Expr, graph: Multigraph) -> sp.Expr:
 
 class GaussianLimit(Limit):
     expansion: Any = GaussianExpansion
-    normal_mean, sparse, is_homogeneous = MeanOnSphere, SparseOnLine, False
+    sparse: Any = SparseOnLine
+    normal_mean, is_homogeneous = MeanOnSphere, False
 
     def __init__(self, kernel: Kernel, *others: Any, **options: Any) -> None:
         super().__init__(kernel, *others, **options)
         if kernel.is_radial:
             self.expansion = RadialExpansion
+
+    @cached_property
+    def _depths(self) -> list[int]:
+        return [x for x in super()._depths if x <= (5 if self.kernel.is_radial else 8)]
 
     def top(self, ceiling: int) -> Size:
         return HUGE if self.kernel.is_radial else super().top(max(ceiling, 3))

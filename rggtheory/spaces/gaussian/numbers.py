@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property, partial
 from itertools import pairwise
-from operator import truediv
-from typing import NoReturn
 
 import sympy as sp
 from flint import arb, ctx
@@ -20,38 +17,39 @@ from ...arithmetic.balls import (
     accuracy,
     as_fraction,
     error,
-    power_of_two,
     rational,
     tighter,
     widened,
 )
-from ...arithmetic.normal import quantile
 from ...arithmetic.precision import raise_precision, shortfall
-from ...errors import Exhausted, NotAKernel
+from ...arithmetic.roots import ROUGH
+from ...errors import Exhausted
 from ...formulas.evaluation import Values
 from ...formulas.numbers import tight
 from ...formulas.pieces import is_smooth_as_written
-from ...formulas.symbols import T, step
-from ...kernels.kernel import CUTOFF, Kernel
+from ...kernels.kernel import Kernel
 from ...subgraphs.multigraph import Multigraph, cycle
 from ..ceiling import weight_ceiling
-from ..protocols import Peak
-from ..registry import read_space
+from ..protocols import Peak, Sketch
 from .radii import Radii, by_gauss, by_steps
 from .shells import Shells, is_reducible
+from .solving import sketch_of, solution_on_sphere, solve_for_odds, with_unknown
 
 _SIZES = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 31, 39, 49, 61, 76, 95)
-_BUDGET = 8e6  # microseconds, for one step of one rule
-_MOST_SECANTS = 40
+_BUDGET = 4e6  # microseconds, for one step of one rule
 
 
 class GaussianNumbers:
     """The `Balls` of a kernel with a number for every symbol. All errors are estimated."""
 
-    def __init__(self, kernel: Kernel, d: sp.Rational, work_factor: float) -> None:
+    notes = tuple[str, ...]()
+
+    def __init__(self, kernel: Kernel, d: sp.Rational, work_factor: float, is_limit: bool = False) -> None:
+        """If it `is_limit`, d is so large that only the product of two radii counts."""
+        self.is_limit, self._aim = is_limit, 0  # the bits to which a density is being solved for
         self.given, self.d, self.budget, self.log_d = kernel, d, _BUDGET * work_factor, int(d).bit_length()
         self.p = kernel.known_density
-        self.kernel = kernel if kernel.hard_density is None else replace(kernel, formula=step(T - CUTOFF, sp.S.One))
+        self.kernel, self._unknown = with_unknown(kernel)
         self.is_rough = not is_smooth_as_written(self.kernel.formula)
         self._shells: dict[int, Shells] = {}
 
@@ -74,6 +72,8 @@ class GaussianNumbers:
 
     def weight(self, graph: Multigraph, bits: int, enough: float = EXACT, raw: bool = False) -> arb:
         """Of a connected graph."""
+        if graph.is_cycle and graph.order == 2 and not raw:
+            return self.trace(2, bits, enough)
         if not is_reducible(graph):
             return UNKNOWN if raw else arb(0, self.ceiling(graph))
         if raw:
@@ -89,6 +89,9 @@ class GaussianNumbers:
             return sizes[found[0] - 1]
 
         return Peak(self._standardised(largest, 1, bits), found[0])
+
+    def sketch(self) -> Sketch:
+        return sketch_of(self.given, self.parameter)
 
     def leading_degree(self, m: int) -> None:
         return None
@@ -107,39 +110,41 @@ class GaussianNumbers:
             return 0 if error(value) < enough - 4 or value.is_zero() else shortfall(value, bits + 4)
 
         best, found, start = UNKNOWN, list[arb](), (bits + max(size, 4) * self.log_d // 2 + 56) // 16 * 16
+        if self.p is not None and self._aim < bits + 10:
+            self._aim, self._shells = bits + 16, {}
         with suppress(Exhausted):
             for rule in _SIZES:
                 found.append(raise_precision(partial(self._on_rule, quantity, rule), missing, start, 4 * start))
                 start = max(start, self._shells[rule].bits) if self._shells[rule].bits < 2 * start else start
                 with ctx.workprec(start):
-                    best = tighter(best, widened(found[-1], self._doubt(found, self._shells[rule])))
+                    best = tighter(best, widened(found[-1], self._doubt(found, self._shells[rule], bits)))
                 if accuracy(best) >= bits or error(best) <= enough:
                     break
         return best
 
-    def _doubt(self, found: list[arb], shells: Shells) -> arb:
+    def _doubt(self, found: list[arb], shells: Shells, bits: int) -> arb:
         """After a jump, errors fall like a power of the size, and two rules may agree by chance."""
         changes = [abs(x - y) for x, y in pairwise(found[-3:])]
-        if not changes or self.is_rough and len(changes) < 2:
+        if not changes or self.is_rough and len(changes) < 2 and (bits > ROUGH or self.d < 1000):
             return UNKNOWN
         if found[-1].is_zero():  # all that K does lies beyond the outermost radius
             return shells.radii.chances[-1].sqrt()
-        if self.is_rough:
+        if self.is_rough and len(changes) > 1:
             return 8 * changes[-1] + changes[0]
         return (8 if len(changes) > 1 else 32) * changes[-1] + 16 * shells.blur * abs(found[-1])
 
     def _on_rule(self, quantity: Callable[[Shells], arb], size: int, bits: int) -> arb:
         if size not in self._shells or self._shells[size].bits < bits:
-            is_low = not self.kernel.is_radial and (self.d < 6 or self.is_rough and self.d < 1000 and size >= 8)
+            is_low = (
+                self.is_limit
+                or not self.kernel.is_radial
+                and (self.d < 6 or self.is_rough and self.d < 1000 and size >= 8)
+            )
             radii = by_steps(self.d, 2.5 * size + 2) if is_low else by_gauss(self.d, size)
             last = size + 1 if self.is_rough or size < 9 else 2 * size // 3 + 4
             self._shells[size] = Shells(self.kernel, self._values(radii, last), self.d, radii, last, self.budget)
         with ctx.workprec(self._shells[size].bits):
             return quantity(self._shells[size])
-
-    @property
-    def _unknown(self) -> sp.Symbol:
-        return CUTOFF if self.given.hard_density is not None else self.given.parameters[0]
 
     def _values(self, radii: Radii, last: int) -> Values:
         """With the parameter that gives the density on this rule: by secants on the log odds, from the last rule's."""
@@ -159,32 +164,9 @@ class GaussianNumbers:
             )
             return (shells.p / shells.q / odds).log()
 
-        x, slope = self._start
-        y = miss(x)
-        for _ in range(_MOST_SECANTS):
-            if not y.is_finite():
-                break
-            if y.contains(0) or abs(y) < power_of_two(40 - ctx.prec):
-                self._start = x, slope
-                return {**values, self._unknown: as_fraction(x)}
-            later = (x - y.max(arb(-2)).min(arb(2)) / slope).mid()
-            x, y, run, before = later, miss(later), later - x, y
-            slope = ((y - before) / run).mid() if accuracy(y - before) > 4 else slope
-        return {**values, self._unknown: as_fraction(x)} if not y.is_finite() else _unsolved()
+        self._start = solve_for_odds(miss, self._start, self._aim)
+        return {**values, self._unknown: as_fraction(self._start[0])}
 
     @cached_property
     def _start(self) -> tuple[arb, arb]:
-        """The solution on the sphere, and the slope of the log odds there."""
-        if self.given.hard_density is not None:
-            root, z = rational(self.d).sqrt(), quantile(tight(self.p, dict(self.kernel.values)))
-            return (z / root).mid(), (-root * (1.6 + abs(z))).mid()
-        on_sphere, d = replace(self.given, on_line=False), max(self.d, sp.Integer(3))
-        x = read_space("sphere").spectrum(on_sphere, d).numeric.parameter(24).mid()
-        step = (abs(x) / 2**16 + arb(2) ** -40 / rational(d)).mid()
-        ends = (replace(on_sphere, density=None).at(self._unknown, as_fraction(y)) for y in (x, x + step))
-        low, high = (truediv(*read_space("sphere").spectrum(y, d).numeric.densities(96)) for y in ends)
-        return x, ((high / low).log() / step).mid()
-
-
-def _unsolved() -> NoReturn:
-    raise NotAKernel("the density could not be solved for on Gaussian points: set the parameter")
+        return solution_on_sphere(self.given, self.d)

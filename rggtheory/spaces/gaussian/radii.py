@@ -37,14 +37,15 @@ def by_gauss(d: sp.Rational, size: int) -> Radii:
 def by_steps(d: sp.Rational, bits: float) -> Radii:
     """The trapezoid rule in log r. It converges geometrically even at d = 1, and products of radii repeat."""
     size, depth = float(d), bits * math.log(2)
-    h = max(2 * math.pi * a / (depth - size / 2 * math.log(math.cos(2 * a))) for a in (j / 41 for j in range(1, 33)))
+    strips = [min(0.78, math.sqrt(depth / size) * j / 12) for j in range(1, 17)]  # half-widths that may serve
+    h = max(2 * math.pi * a / (depth - size / 2 * math.log1p(-2 * math.sin(a) ** 2)) for a in strips)
 
     def counts(j: int) -> bool:
         return size * (j * h - math.expm1(2 * j * h) / 2) > -depth
 
     places = [*reversed(list(takewhile(counts, count(-1, -1)))), *takewhile(counts, count())]
     lengths = [(j * arb(h)).exp() for j in places]
-    masses = [(rational(d) * (j * arb(h) - r * r / 2)).exp() for j, r in zip(places, lengths, strict=True)]
+    masses = [(rational(d) * (j * arb(h) - (2 * j * arb(h)).expm1() / 2)).exp() for j in places]
     total = sum(masses, ZERO)
     return Radii(
         list(map(as_fraction, lengths)), [x / total for x in masses], lambda i, j: ((i + j) // 2, (i + j + 1) // 2)

@@ -9,21 +9,25 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import cache, cached_property, lru_cache, reduce
-from itertools import islice, product, repeat, starmap
-from operator import add, mul
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache, partial, reduce
+from itertools import islice, pairwise, product, repeat, starmap
+from operator import add, itemgetter, mul
+from typing import Any, cast
 
 import sympy as sp
 from flint import arb, arb_mat, ctx
 
 from ...arithmetic.algebras import REAL
-from ...arithmetic.balls import ZERO, power_of_two, rational
+from ...arithmetic.balls import ZERO, as_fraction, power_of_two, rational
 from ...arithmetic.nodes import Nodes, gauss_rule
+from ...formulas.cuts import LEFT, RIGHT, Cut
 from ...formulas.evaluation import Values, as_function
 from ...formulas.guarded import substitute
-from ...formulas.pieces import is_smooth_as_written
+from ...formulas.pieces import Piece, is_smooth_as_written
 from ...formulas.symbols import T
 from ...kernels.kernel import Kernel
+from ...kernels.line import pieces_on_line
 from ...kernels.profile import Profile
 from ...subgraphs.multigraph import Multigraph
 from ...subgraphs.networks import reduced
@@ -44,12 +48,12 @@ class Shells:
     def __init__(self, kernel: Kernel, values: Values, d: sp.Rational, radii: Radii, last: int, budget: float) -> None:
         self.kernel, self.values, self.d, self.radii, self.budget = kernel, values, d, radii, budget
         self.last, self.size, self.bits = min(last, 1) if d == 1 else last, len(radii.lengths), ctx.prec
-        self._sphere = read_space("sphere", d).spectrum.numerics
+        self._sphere = cast(Any, read_space("sphere", d).spectrum).numerics
         self.basis = self._sphere.basis_at(d)
         self.counts = self.basis.multiplicities(self.last + 1)[: self.last + 1]
         self.blur = ZERO  # how far the rule in the angle is off, relative to the kernel's spread
-        self._readings, self.edge = cache(self._read), cache(self._edge)
-        self.p, self.q = (self._mean(self._matrix(1, lambda x, side=side: x[side])) for side in (0, 1))
+        self._readings, self.edge, self._pieces = cache(self._read), cache(self._edge), cache(self._pieces_on_line)
+        self.p, self.q = (self._mean(self._matrix(1, itemgetter(side))) for side in (0, 1))
 
     def _read(self, power: int) -> dict[tuple[int, int], Reading]:
         """Of K^power on each pair of radii.
@@ -74,9 +78,20 @@ class Shells:
         return r * s, 1 - (r * r + s * s) / 2 if self.kernel.is_radial else sp.S.Zero
 
     def _by_routes(self, formula: sp.Expr, pair: tuple[int, int], last: int) -> Reading:
-        values = {**self.values, **dict(zip((_SCALE, _SHIFT), self._line(pair), strict=True))}
-        route = self._sphere.solved_route.route_of(Profile(_on_shells(formula, self.kernel.is_radial), values))
-        return self._sphere(route, self.basis, True, 0.3).reading(self.bits - 32, min(last, self.last))
+        (scale, shift), is_radial = self._line(pair), self.kernel.is_radial
+        profile = Profile(_on_shells(formula, is_radial), {**self.values, _SCALE: scale, _SHIFT: shift})
+        places, formulas = self._pieces(formula)
+        places = [(x - rational(shift)) / rational(scale) for x in places]
+        first, stop = sum(not x > -1 for x in places), sum(bool(x < 1) for x in places)
+        cuts = [LEFT, *[Cut(as_fraction(x), {}) for x in places[first:stop]], RIGHT]
+        parts = zip(pairwise(cuts), formulas[first:], strict=False)
+        vars(profile)["pieces"] = [Piece(*ends, _on_shells(x, is_radial)) for ends, x in parts]
+        numbers = self._sphere(self._sphere.solved_route.route_of(profile), self.basis, True, 0.3)
+        return numbers.reading(self.bits - 32, min(last, self.last))
+
+    def _pieces_on_line(self, formula: sp.Expr) -> tuple[list[arb], list[sp.Expr]]:
+        """They are found once, and only moved for each pair of radii."""
+        return pieces_on_line(replace(self.kernel, formula=formula), self.values)
 
     def _by_rule(self, formula: sp.Expr, pairs: list[tuple[int, int]]) -> dict[tuple[int, int], Reading]:
         function, (rule, _, to_degrees) = as_function(formula, REAL, self.values), self._angles
@@ -116,7 +131,7 @@ class Shells:
         for j in range(1, m + 1):
             power, factor = 1 if self.kernel.is_indicator else j, math.comb(m, j) * (-self.p) ** (m - j)
             for k in range(self.last + 1):
-                table[k] += self._matrix(power, lambda x, k=k: x.projection.values[k] if k else x.p) * factor
+                table[k] += self._matrix(power, partial(_eigenvalue, k)) * factor
         return table
 
     def energy(self) -> arb:
@@ -187,9 +202,13 @@ class Shells:
         return rule, arb_mat([list(map(mul, row, self.counts)) for row in rows]), to_degrees.transpose()
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _on_shells(formula: sp.Expr, is_radial: bool) -> sp.Expr:
     return substitute(formula, {T: _SCALE * T + (_SHIFT if is_radial else 0)})
+
+
+def _eigenvalue(k: int, reading: Reading) -> arb:
+    return reading.projection.values[k] if k else reading.p
 
 
 def _gap(found: Reading, truth: Reading) -> arb:

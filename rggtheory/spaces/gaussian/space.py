@@ -5,15 +5,17 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import sympy as sp
 
 from ... import limits
+from ...asymptotics.limit import Limit
 from ...errors import InputError
-from ...formulas.quantities import read_dimension
+from ...formulas.quantities import Quantity, read_dimension
 from ...kernels.kernel import Kernel
 from ...subgraphs.multigraph import Multigraph
+from ..common.by_numbers import NumericSpectrum
 from ..common.sampled_family import SampledFamily
 from ..protocols import Balls, Family, LatentSpace, Spectrum
 from ..sphere.exact.gegenbauer import GEGENBAUER
@@ -21,7 +23,7 @@ from ..sphere.exact.inner_products import inner_product_moment, pairing_bound
 from ..sphere.space import Sphere
 from .expansion import GaussianLimit
 from .numbers import GaussianNumbers
-from .spectrum import GaussianSpectrum, settle
+from .symmetry import settle, symmetric_mean
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -29,19 +31,33 @@ if TYPE_CHECKING:
 
 
 class GaussianPoints:
-    name, place, notes = "gaussian", "Gaussian points N(0, I/d)", tuple[str, ...]()
+    name, place = "gaussian", "Gaussian points N(0, I/d)"
     traits = frozenset({"gaussian", "isotropic gaussian", "independent coordinates", "round"})
-    recurrence, dimension, settle = GEGENBAUER, staticmethod(read_dimension), staticmethod(settle)
-    limit: Any = GaussianLimit
-    require_drawable = Sphere.require_drawable
+    recurrence = GEGENBAUER
+
+    @property
+    def limit(self) -> Callable[..., Limit]:
+        return GaussianLimit
 
     @property
     def spectrum(self) -> Callable[..., Spectrum]:
-        return partial(GaussianSpectrum, self)
+        return cast(Any, partial(NumericSpectrum, self))
 
     @property
     def family(self) -> Callable[..., Family]:
         return partial(SampledFamily, self)
+
+    def dimension(self, value: Quantity) -> sp.Rational:
+        return read_dimension(value)
+
+    def settle(self, kernel: Kernel) -> tuple[Kernel, dict[str, sp.Expr]]:
+        return settle(kernel)
+
+    def require_drawable(self, n: int, d: sp.Expr) -> None:
+        Sphere().require_drawable(n, d)
+
+    def symmetric_mean(self, kernel: Kernel, d: sp.Expr) -> sp.Expr | None:
+        return symmetric_mean(kernel)
 
     def numbers(self, kernel: Kernel, d: sp.Rational, work_factor: float) -> Balls:
         return GaussianNumbers(kernel, d, work_factor)

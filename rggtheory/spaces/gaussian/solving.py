@@ -1,0 +1,61 @@
+"""The cutoff, or the parameter, that gives a density on Gaussian points."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from operator import truediv
+
+import sympy as sp
+from flint import arb
+
+from ...arithmetic.balls import accuracy, as_fraction, power_of_two, rational
+from ...arithmetic.normal import quantile, tail
+from ...errors import NotAKernel
+from ...formulas.numbers import tight
+from ...formulas.symbols import T, step
+from ...kernels.kernel import CUTOFF, Kernel
+from ..protocols import Sketch
+from ..registry import read_space
+
+_MOST_SECANTS = 40
+
+
+def with_unknown(kernel: Kernel) -> tuple[Kernel, sp.Symbol]:
+    """hard(p) becomes a step at an unknown cutoff. The symbol counts only if a density is known."""
+    if kernel.hard_density is not None:
+        return replace(kernel, formula=step(T - CUTOFF, sp.S.One)), CUTOFF
+    return kernel, next(iter(kernel.parameters), CUTOFF)
+
+
+def sketch_of(given: Kernel, parameter: Callable[[int], arb]) -> Sketch:
+    (kernel, unknown), values = with_unknown(given), dict(given.values)
+    if given.known_density is not None:
+        values[unknown] = as_fraction(parameter(32))
+    return Sketch((), (kernel.formula,), values, "dist" if kernel.is_radial else "t")
+
+
+def solve_for_odds(miss: Callable[[arb], arb], start: tuple[arb, arb], bits: int) -> tuple[arb, arb]:
+    """By secants, from a place and a slope to the same at the zero. `miss` is a log of odds, less the wanted one."""
+    (x, slope), y = start, miss(start[0])
+    for _ in range(_MOST_SECANTS):
+        if not y.is_finite() or y.contains(0) or abs(y) < power_of_two(-bits):
+            return x, slope
+        later = (x - y.max(arb(-2)).min(arb(2)) / slope).mid()
+        x, y, run, before = later, miss(later), later - x, y
+        slope = ((y - before) / run).mid() if accuracy(y - before) > 4 else slope
+    raise NotAKernel("the density could not be solved for on Gaussian points: set the parameter")
+
+
+def solution_on_sphere(kernel: Kernel, d: sp.Rational) -> tuple[arb, arb]:
+    """And the slope of the log odds there."""
+    if kernel.hard_density is not None:
+        root, z = rational(d).sqrt(), quantile(tight(kernel.hard_density, dict(kernel.values)))
+        height = (-z * z / 2).exp() / (2 * arb.pi()).sqrt()
+        return (z / root).mid(), (-root * height / (tail(z) * tail(-z))).mid()
+    on_sphere, d = replace(kernel, on_line=False), max(d, sp.Integer(3))
+    x = read_space("sphere").spectrum(on_sphere, d).numeric.parameter(24).mid()
+    run = (abs(x) / 2**16 + arb(2) ** -40 / rational(d)).mid()
+    near = (replace(on_sphere, density=None).at(kernel.parameters[0], as_fraction(y)) for y in (x, x + run))
+    low, high = (truediv(*read_space("sphere").spectrum(y, d).numeric.densities(96)) for y in near)
+    return x, ((high / low).log() / run).mid()
