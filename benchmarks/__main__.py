@@ -9,6 +9,7 @@ import sys
 from .cube import cube
 from .everyday import everyday
 from .gaussian import anisotropic
+from .gaussian_points import gaussian
 from .graphs import dense_graph, sparse_graph
 from .patterns import k4, patterns
 from .proof import moments, wick
@@ -31,6 +32,7 @@ PARTS = {
         moments,
         k4,
         patterns,
+        gaussian,
         anisotropic,
         dense_graph,
         everyday,

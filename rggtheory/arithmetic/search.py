@@ -96,7 +96,7 @@ class Search:
                 cells += reversed(found)
                 last = last if found else near if _octaves(near, far) < _BESIDE_VOID else far
         except Exhausted:
-            if self.curve.zigzags and (root := self._first_seen(near, end)):
+            if self.is_whole and (root := self._first_seen(near, end)):
                 return root
             place = f"{self.curve.name} = {float(near):.6g}"
             raise Undecided(

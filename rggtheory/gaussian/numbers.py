@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from itertools import pairwise, takewhile
 from operator import mul
 
+import sympy as sp
 from flint import arb, ctx
 
 from .. import work
@@ -43,7 +44,7 @@ class UnequalNumbers:
         self.given, self.variances, self.notes, self.budget = kernel, variances, variances.notes, _BUDGET * work_factor
         (self.kernel, self._unknown), self.p = with_unknown(kernel), kernel.known_density
         self._waves = cache(lambda size: waves.fitted(self._samples, size))
-        self._on_waves = cache(self._weight_on)
+        self._on_waves, self._sampled = cache(self._weight_on), cache(self._sample)
 
     @cached_property
     def _law(self) -> ProductLaw:
@@ -55,8 +56,10 @@ class UnequalNumbers:
         return self._at(None if self.p is None else self.parameter(_BITS))
 
     def _at(self, x: arb | None) -> Samples:
-        values = dict(self.kernel.values) | ({} if x is None else {self._unknown: as_fraction(x)})
-        return Samples(self.kernel, values, self._law)
+        return self._sampled(None if x is None else as_fraction(x))
+
+    def _sample(self, x: sp.Rational | None) -> Samples:
+        return Samples(self.kernel, dict(self.kernel.values) | ({} if x is None else {self._unknown: x}), self._law)
 
     @cached_property
     def _blur(self) -> arb:

@@ -113,7 +113,7 @@ def _of_kernel(
     def theory(tested: SubgraphCount) -> Theory:
         share = work_share(FOUR_CYCLES) / (1 if tested == FOUR_CYCLES else 10)
         brief = spectrum_on(points, spectrum.kernel, dimension, False, 17, 1, share)
-        found = {x: CountMoments(brief if x == FOUR_CYCLES else spectrum, x).balls(_BITS) for x in STATISTICS}
+        found = {x: CountMoments(brief if x == FOUR_CYCLES else spectrum, x, n).balls(_BITS) for x in STATISTICS}
         means, (size, k) = {key: x.mean(n) for key, x in found.items()}, spectrum.numeric.peak(_BITS)
         means[FOUR_CYCLES] = FOUR_CYCLES.copies(n) * spectrum.numeric.trace(4, _BITS)
         variances = {key: x.variance(n) for key, x in found.items()}

@@ -17,6 +17,7 @@ from flint import arb, ctx
 from ..arithmetic.balls import UNKNOWN, ZERO, magnitude, tighter
 from ..arithmetic.jets import Jet, jet
 from ..arithmetic.normal import quantile
+from ..arithmetic.roots import ROUGH
 from ..formulas.numbers import ball, is_short
 from ..spaces.protocols import Spectrum
 from ..subgraphs.multigraph import Multigraph
@@ -82,8 +83,9 @@ class Weights(Generic[Weight]):
 class CountMoments:
     """Of one statistic, under a kernel in one dimension."""
 
-    def __init__(self, spectrum: Spectrum, statistic: SubgraphCount) -> None:
-        self.spectrum, self.statistic = spectrum, statistic
+    def __init__(self, spectrum: Spectrum, statistic: SubgraphCount, n: int | None = None) -> None:
+        """If only one n will be asked for, terms that are small at it are found to fewer bits."""
+        self.spectrum, self.statistic, self.n = spectrum, statistic, n
         self.terms = statistic.overlaps("homogeneous" in spectrum.traits, spectrum.kernel.is_chance)
         self._balls: dict[int, Weights[arb]] = {}
 
@@ -114,7 +116,10 @@ class CountMoments:
 
         def cycle_size(m: int) -> arb:
             """Where points are not alike, a long cycle costs more than the weight that it would be set against."""
-            return trace(m) if m < 5 or "homogeneous" in self.spectrum.traits else trace(4).abs_upper() ** (m / 4)
+            if m < 3 or "homogeneous" in self.spectrum.traits:
+                return trace(m)
+            bound = numbers.trace(4, ROUGH).abs_upper() ** (m / 4)
+            return bound if self.n is None else bound.max(arb(self.n) ** (1 - m // 2) / 8)
 
         def weight(block: Multigraph) -> arb:
             """With k new vertices, it is needed only beside the cycle on 2k + 2. No edge passes 1/sqrt(p(1 - p))."""

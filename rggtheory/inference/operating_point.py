@@ -54,7 +54,7 @@ class OperatingPoint:
         @cache
         def moments(count: SubgraphCount) -> list[CountMoments]:
             share = work_share(count) / (1 if count == statistic else 4)
-            return [CountMoments(space.spectrum(kernel, end, False, digits, 1, share, hint), count) for end in ends]
+            return [CountMoments(space.spectrum(kernel, end, False, digits, 1, share, hint), count, n) for end in ends]
 
         self._moments, self.counts, self.bits = moments, moments(statistic), bits_for(digits) + _GUARD
         self.spectrum, self.n, self.digits, self._varies = self.counts[0].spectrum, n, digits, D in kernel.symbols

@@ -42,6 +42,7 @@ class CountRatio:
     """
 
     raw, is_costly = False, True
+    n: int | None = None  # if it is fixed
 
     def __init__(self, space: LatentSpace, families: Sequence[Family], statistic: SubgraphCount = TRIANGLES) -> None:
         self.space, self.families, self.statistic, self.edges = space, families, statistic, statistic.graph.size
@@ -70,7 +71,7 @@ class CountRatio:
         key = family, x if family.varies or family.d is None else None
         if key not in self._moments:
             share = work_share(self.statistic) * (0.3 if family.d is None else 1)
-            self._moments[key] = CountMoments(spectrum_at(self.space, family, x, share), self.statistic)
+            self._moments[key] = CountMoments(spectrum_at(self.space, family, x, share), self.statistic, self.n)
         return self._moments[key]
 
 

@@ -9,7 +9,7 @@ from ..formulas.evaluation import Values
 from ..formulas.polynomials import degree
 from ..formulas.symbols import D, N, Switch, T, nodes
 from .kernel import Kernel, constant_kernel
-from .line import is_proved_on_line, stretched
+from .line import is_proved_on_line, require_moments, stretched
 
 _UNPROVED_RANGE = "0 <= K <= 1 held wherever it was tested, but interval arithmetic could not prove it everywhere"
 _SPREAD = ((10**6, 1000), (10**30, 10**6), (100, 10**30), (10**30, 10**60), (10**30, 3), (3, 3))  # of n and d
@@ -26,12 +26,28 @@ def check_kernel(kernel: Kernel, raw: bool = False) -> list[str]:
     if kernel.symbols:
         return _check_somewhere(kernel, raw)
     profile = kernel.typical
+    if not kernel.is_chance:
+        return _check_mean(kernel)
     if raw:
         return [] if profile.spread < float("inf") else [_UNPROVED_RANGE]
     notes = [] if is_in_range(kernel, {}) else [_UNPROVED_RANGE]
     if (stretched(kernel, {}) if kernel.on_line else profile).is_constant:
         raise constant_kernel()
     return notes
+
+
+def _check_mean(kernel: Kernel) -> list[str]:
+    """Of a real-valued edge."""
+    if kernel.hard_density is not None:
+        return []
+    profile = stretched(kernel, {}) if kernel.on_line else kernel.typical
+    if not profile.spread < float("inf"):
+        raise NotAKernel("the mean of an edge must be a finite real number for every t, and could not be shown to be")
+    if profile.is_constant:
+        raise constant_kernel()
+    if kernel.on_line:
+        require_moments(kernel)
+    return []
 
 
 def is_in_range(kernel: Kernel, values: Values) -> bool:

@@ -16,6 +16,7 @@ from .kernel import Kernel
 from .profile import Profile
 
 NEAR = 64  # up to this |t| the kernel is cut into pieces, and proved to be defined
+_HIGHEST_POWER = 200
 _FAR = [2**j for j in (7, 8, 10, 14, 22, 38, 70, 134, 1030, 4102)]
 
 
@@ -52,6 +53,13 @@ def is_proved_on_line(kernel: Kernel, values: Values) -> bool:
                 if (found := enclose(hull(t))).high < 0 or found.low > 1:
                     raise _leaves(kernel, t)
     return is_proved
+
+
+def require_moments(kernel: Kernel) -> None:
+    enclose, far = as_function(kernel.formula, INTERVALS, dict(kernel.values)), arb(2**22)
+    for side in (-1,) if kernel.is_radial else (-1, 1):
+        if not all(abs(x) < far**_HIGHEST_POWER for x in enclose(hull(side * far))):
+            raise NotAKernel("on Gaussian points the mean of an edge may grow no faster than a power of t")
 
 
 def _words(kernel: Kernel) -> str:

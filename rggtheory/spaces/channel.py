@@ -17,11 +17,9 @@ import sympy as sp
 from flint import arb, ctx
 
 from ..arithmetic.balls import EXACT, UNKNOWN, magnitude, rational
-from ..arithmetic.intervals import INTERVALS, hull
 from ..arithmetic.precision import refine
 from ..arithmetic.roots import ROUGH
-from ..errors import InputError, NotAKernel
-from ..formulas.evaluation import as_function
+from ..errors import InputError
 from ..formulas.numbers import tight
 from ..kernels.kernel import Kernel
 from ..kernels.line import stretched
@@ -30,8 +28,6 @@ from .common.by_numbers import NumericSpectrum
 from .common.sampled_family import SampledFamily
 from .protocols import LatentSpace, Peak, Sketch
 from .registry import spectrum_on
-
-_FAR, _HIGHEST_POWER = 2**22, 200  # of t, that f may grow like
 
 
 class GaussianChannel:
@@ -123,12 +119,4 @@ class ChannelNumbers:
 def _size(kernel: Kernel) -> int:
     """A power of 2 that is at least 4|f|; on Gaussian points, at least that near 0."""
     profile = stretched(kernel, {}) if kernel.on_line else kernel.typical
-    if profile.is_constant:
-        raise NotAKernel("the kernel is constant, so the edges show no geometry: make it depend on t")
-    if not profile.spread < math.inf:
-        raise NotAKernel("the mean of an edge must be a finite real number for every t")
-    enclose = as_function(kernel.formula, INTERVALS, dict(kernel.values))
-    for t in (-_FAR, _FAR)[: 2 - kernel.is_radial] if kernel.on_line else ():
-        if not max(abs((found := enclose(hull(arb(t)))).low), abs(found.high)) < arb(_FAR) ** _HIGHEST_POWER:
-            raise NotAKernel("on Gaussian points the mean of an edge may grow no faster than a power of t")
     return 2 ** math.ceil(3 + max(0, profile.spread, magnitude(tight(profile.centred[0], profile.values))))

@@ -45,6 +45,10 @@ def shown_root(root: Root, family: Family, digits: int) -> Answer:
     value, remark, _ = shown(root.x, digits)
     if family.is_whole:
         low, high = (f"{float(x):.6g}" for x in ends(root.x))
+        if not family.zigzag(root.point):
+            return Answer(
+                value, remark and f"it lies from {low} to {high}: too few digits could be reached to settle it"
+            )
         return Answer(
             value,
             remark

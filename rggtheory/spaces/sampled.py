@@ -60,7 +60,7 @@ class SampledCurve(Curve):
                 values = [self.at(x, bits) for x in points]
                 found = estimated(points, [x.abs_upper() for x in values] if is_wide else values)
                 blur = arb(1, self.ratio.edges * family.zigzag(low) if self.zigzags else 0)
-                return [jet(found[0] * blur, UNKNOWN) if self.zigzags or is_wide else found]
+                return [jet(found[0] * blur, UNKNOWN) if is_whole or is_wide else found]
         return [jet(UNKNOWN, UNKNOWN)]
 
     def _middle(self, low: sp.Rational, high: sp.Rational, is_whole: bool) -> sp.Rational:

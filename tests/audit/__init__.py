@@ -2,7 +2,7 @@
 
 import random
 
-from . import commands, coverage, cube, patterns, spectra, traces, verdicts
+from . import commands, coverage, cube, gaussian, patterns, spectra, traces, verdicts
 
 DIGITS = (1, 2, 3, 6, 15, 15, 15, 20, 30, 50, 80)
 KINDS = (
@@ -33,6 +33,9 @@ KINDS = (
     patterns.k4,
     patterns.advantage,
     verdicts.bracket,
+    gaussian.isotropic,
+    gaussian.unequal,
+    gaussian.step,
 )
 
 
