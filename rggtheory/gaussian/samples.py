@@ -15,7 +15,6 @@ from ..arithmetic.algebras import COMPLEX, REAL
 from ..arithmetic.balls import ZERO, magnitude, widened
 from ..errors import Exhausted
 from ..formulas.evaluation import Values, as_function
-from ..formulas.pieces import is_smooth_as_written
 from ..kernels.kernel import Kernel
 from ..kernels.line import pieces_on_line
 from .law import NEGLIGIBLE, ProductLaw
@@ -33,8 +32,7 @@ class Samples:
     def __init__(self, kernel: Kernel, values: Values, law: ProductLaw) -> None:
         self.law, self._sigma = law, law.deviation.mid()
         with ctx.workprec(128 - 8 * min(0, int(magnitude(self._sigma)))):
-            smooth = is_smooth_as_written(kernel.formula)
-            self._cuts, formulas = ([], [kernel.formula]) if smooth else pieces_on_line(kernel, values)
+            self._cuts, formulas = pieces_on_line(kernel, values)
             self._real, self._complex = ([as_function(x, y, values) for x in formulas] for y in (REAL, COMPLEX))
             low, high = np.array(self._panels()).T[:, :, None]
             self.z = ((high + low + (high - low) * _NODES) / 2).ravel()

@@ -11,6 +11,7 @@ from ..arithmetic.intervals import INFINITY, INTERVALS, hull
 from ..errors import NotAKernel
 from ..formulas.evaluation import Values, as_function
 from ..formulas.guarded import substitute
+from ..formulas.pieces import is_smooth_as_written
 from ..formulas.symbols import T
 from .kernel import Kernel
 from .profile import Profile
@@ -31,6 +32,8 @@ def stretched(kernel: Kernel, values: Values) -> Profile:
 
 def pieces_on_line(kernel: Kernel, values: Values) -> tuple[list[arb], list[sp.Expr]]:
     """The cuts that are near, and the formulas between them."""
+    if is_smooth_as_written(kernel.formula):
+        return [], [kernel.formula]
     pieces, back = stretched(kernel, values).pieces, {T: (T - stretch(kernel, 0)) / NEAR}
     return [stretch(kernel, x.high.ball()) for x in pieces[:-1]], [substitute(x.formula, back) for x in pieces]
 

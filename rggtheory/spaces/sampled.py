@@ -9,12 +9,13 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import Protocol
 
 import sympy as sp
 from flint import arb, ctx
 
-from ..arithmetic.balls import UNKNOWN, as_fraction, magnitude, rational
+from ..arithmetic.balls import UNKNOWN, ZERO, as_fraction, magnitude, rational
 from ..arithmetic.jets import ESTIMATED_WIDTH, Jet, estimated, jet
 from ..arithmetic.search import Curve, Undecided
 from ..errors import Exhausted, NotAKernel
@@ -52,22 +53,31 @@ class SampledCurve(Curve):
             raise Undecided(_UNSCALED.format(self.name))
         is_whole = family.is_whole or family.variable != D
         points = (low, self._middle(low, high, is_whole), high)
-        if not width < _WIDEST or points[1] in (low, high) or self.zigzags and low < _LEAST_SMOOTH:
+        if not width < 2 * _WIDEST or points[1] in (low, high) or self.zigzags and low < _LEAST_SMOOTH:
             return [jet(UNKNOWN, UNKNOWN)]
         bits, is_wide = 8 - 4 * min(0, int(magnitude(width)) // 2), not width < ESTIMATED_WIDTH
         with suppress(Exhausted), ctx.workprec(bits + 64):
-            if not is_wide or all(self.at(x, bits) < 0.125 for x in (low, high, points[1])):
+            if is_wide and not self.zigzags and self._falls_like_a_power(points, bits):
+                return [jet(self.at(low, bits).union(ZERO), UNKNOWN)]
+            if not is_wide or width < _WIDEST and all(self.at(x, bits) < 0.125 for x in (low, high, points[1])):
                 values = [self.at(x, bits) for x in points]
                 found = estimated(points, [x.abs_upper() for x in values] if is_wide else values)
                 blur = arb(1, self.ratio.edges * family.zigzag(low) if self.zigzags else 0)
                 return [jet(found[0] * blur, UNKNOWN) if is_whole or is_wide else found]
         return [jet(UNKNOWN, UNKNOWN)]
 
+    def _falls_like_a_power(self, points: tuple[sp.Rational, ...], bits: int) -> bool:
+        """From below 1, and with slopes in the logarithms that agree to a tenth."""
+        if not all(0 < self.at(x, bits) < 0.8 for x in points[::2]):
+            return False
+        a, b = ((self.at(y, bits) / self.at(x, bits)).log() / rational(y / x).log() for x, y in pairwise(points))
+        return bool(abs(a - b) < -a / 10)
+
     def _middle(self, low: sp.Rational, high: sp.Rational, is_whole: bool) -> sp.Rational:
         if is_whole:
             return sp.Integer(math.isqrt(int(low * high)) + 1)
         with ctx.workprec(24 + (high // (high - low)).p.bit_length()):
-            return as_fraction(rational(low * high).sqrt())
+            return as_fraction((rational(low) * rational(high)).sqrt())
 
     def breaks(self, low: sp.Rational, high: sp.Rational, bits: int) -> list[sp.Rational]:
         return self.family.breaks(low, high, bits)
