@@ -11,6 +11,7 @@ Which test sees furthest        patterns
 The mathematics behind that     spectrum, expand, moment, wick, and the functions of `proof`
 Graphs of a given size          power, simulate, sample
 Your own network                detect, embed
+mpf in and out                  the functions of `mp`
 Tables, and stored values       sweep, parse
 
 Each has its own help. Most return a frozen result, which prints as a report, and has `to_dict`, `to_latex` and `plot`.
@@ -26,6 +27,7 @@ from .jobs import HOMES
 from .lazy import loader
 
 if TYPE_CHECKING:
+    from . import mp as mp
     from . import proof as proof
     from .jobs.anisotropic import *  # noqa: F403
     from .jobs.detect import *  # noqa: F403
@@ -49,4 +51,4 @@ _HOMES = {name: f"jobs.{module}" for module, names in HOMES.items() for name in 
 _HOMES |= dict.fromkeys(("dim3", "dim4"), "thresholds.norm_ratios")
 __all__ = ["InputError"]
 __all__ += sorted(_HOMES)
-__getattr__, __dir__ = loader(__name__, {**_HOMES, "proof": "proof", "thresholds": "thresholds"})
+__getattr__, __dir__ = loader(__name__, {**_HOMES, "mp": "mp", "proof": "proof", "thresholds": "thresholds"})

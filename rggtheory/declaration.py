@@ -8,7 +8,12 @@ from __future__ import annotations
 import inspect
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar, cast
+
+from .enclosures import enclosures
+from .isolation import isolated
+from .kernels.sources import WithBreaks
 
 F = TypeVar("F", bound=Callable[..., Any])
 _SHARED = {  # what a parameter means, unless a docstring says otherwise
@@ -37,10 +42,14 @@ _SHARED = {  # what a parameter means, unless a docstring says otherwise
     "header": "Whether its first row names the columns.",
     "columns": "Those to use, by name or by number from 1, as in 2-5.",
     "comments": "Whether lines that start with # or % are comments.",
+    "breaks": "The values of t at which a callable or a table jumps or kinks.",
+    "enclose": "Also give each number as an interval: exact, proved or estimated.",
     "linear": "The form for a linear kernel.",
     "values": "Numbers or formulas for the symbols.",
 }
 _READING = ("format", "header", "columns", "comments")
+_BREAKS = inspect.Parameter("breaks", inspect.Parameter.KEYWORD_ONLY, default=None, annotation="Any")
+_ENCLOSE = inspect.Parameter("enclose", inspect.Parameter.KEYWORD_ONLY, default=False, annotation="bool")
 _SECTION = "Parameters\n----------\n"
 
 
@@ -64,12 +73,29 @@ def parameters(function: Callable[..., Any]) -> list[Parameter]:
     return found
 
 
-def documented(function: F) -> F:
-    """Complete its docstring's Parameters with those that many functions share."""
-    text, listed = inspect.getdoc(function) or "", [f"{x.name}\n    {x.meaning}" for x in parameters(function)]
-    head, returns, tail = text.partition("Returns\n-------\n")
-    function.__doc__ = head.partition(_SECTION)[0] + _SECTION + "\n".join(listed) + f"\n\n{returns}{tail}"
-    return function
+def documented(function: F, may_enclose: bool = False) -> F:
+    """Give it the options that many functions share, and complete its docstring's Parameters."""
+    signature = inspect.signature(function)
+    shared = [_BREAKS] * ("kernel" in signature.parameters) + [_ENCLOSE] * may_enclose
+
+    @wraps(function)
+    def declared(*arguments: Any, **options: Any) -> Any:
+        breaks, enclose = (options.pop(x.name, None) if x in shared else None for x in (_BREAKS, _ENCLOSE))
+        if breaks is not None:
+            given = signature.bind(*arguments, **options)
+            given.arguments["kernel"] = WithBreaks(given.arguments.get("kernel"), breaks)
+            arguments, options = given.args, given.kwargs
+        result = function(*arguments, **options)
+        if enclose:
+            vars(result)["enclosures"] = isolated(enclosures)(result)
+        return result
+
+    listed = sorted([*signature.parameters.values(), *shared], key=lambda x: x.kind)
+    vars(declared)["__signature__"] = signature.replace(parameters=listed)
+    head, returns, tail = (inspect.getdoc(function) or "").partition("Returns\n-------\n")
+    lines = "\n".join(f"{x.name}\n    {x.meaning}" for x in parameters(declared))
+    declared.__doc__ = f"{head.partition(_SECTION)[0]}{_SECTION}{lines}\n\n{returns}{tail}"
+    return cast(F, declared)
 
 
 class Command(NamedTuple):
@@ -82,11 +108,12 @@ class Command(NamedTuple):
         return vars(inspect.getmodule(self.function))[self.function.__annotations__["return"]].view
 
 
-def command(example: str, file: str | None = None) -> Callable[[F], F]:
+def command(example: str, file: str | None = None, may_enclose: bool = True) -> Callable[[F], F]:
     """Make a function a command too, with these arguments as the example in its help."""
 
     def declare(function: F) -> F:
-        vars(function)["command"] = Command(documented(function), example, file)
-        return function
+        declared = documented(function, may_enclose)
+        vars(declared)["command"] = Command(declared, example, file)
+        return declared
 
     return declare

@@ -9,6 +9,7 @@ from .errors import InputError
 from .formulas.quantities import Quantity, read_digits
 from .formulas.tokens import tokenize
 from .kernels.kernel import Kernel, KernelSource, Parameters, read_kernel
+from .kernels.sources import written_form
 from .spaces.protocols import LatentSpace
 from .spaces.registry import read_space
 
@@ -38,7 +39,9 @@ def read_model(
     if any(x is not None for x in variances.values()):
         found = _with_variances(kernel, params, density, latent, d, read_digits(digits), variances)
     else:
-        found = KernelOnSpace(read_kernel(kernel, params, density), read_space(latent), d)
+        found = KernelOnSpace(
+            read_kernel(kernel, params, density, read_space(latent).recurrence), read_space(latent), d
+        )
     if (is_real := _CHANNELS.get(str(channel or "bernoulli").strip().lower())) is None:
         raise InputError(f"the channel is bernoulli or gaussian, not {str(channel)[:40]}")
     if not is_real:
@@ -74,7 +77,7 @@ def _with_variances(
         raise InputError(f"{min(x for x in options if options[x] is not None)} is for a file of variances or data")
     if latent is not None and read_space(latent).name != "gaussian":
         raise InputError(f"variances are of Gaussian points, and do not go with the {read_space(latent).name}")
-    held = {x.name for x in read_kernel(kernel).symbols}
+    held = {x.name for x in written_form(kernel)[0].free_symbols} if params else set()
     names = {key: tokenize(str(key))[0].text for key in params} if isinstance(params, Mapping) else {}
     others = {key: x for key, x in (params or {}).items() if names[key] not in held} if names else None
     source = read_source(alpha, covariance, data, None, None, others, ReadOptions.of(options))

@@ -56,7 +56,12 @@ class Result:
 
     def _keys(self) -> list[str]:
         fields = [field.name for field in dataclasses.fields(self) if field.repr]  # type: ignore[arg-type]
-        return fields + [name for name, member in vars(type(self)).items() if isinstance(member, deferred)]
+        later = [name for name, member in vars(type(self)).items() if isinstance(member, deferred)]
+        return fields + later + ["enclosures"] * ("enclosures" in vars(self))
+
+    def kind_of(self, key: str, low: sp.Expr, high: sp.Expr) -> str | None:
+        """How a number is known to lie there, unless it is plainly exact, or an estimated decimal."""
+        return None
 
     @isolated
     def to_dict(self, floats: bool = False) -> dict[str, Any]:

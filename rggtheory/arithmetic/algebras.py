@@ -37,6 +37,10 @@ class RealBalls:
             return (-x / arb(2).sqrt()).erfc() / 2
         return getattr(x, name)()
 
+    def special(self, function: Any, *arguments: Any) -> Any:
+        found = function(*arguments)
+        return found.real if found.imag.contains(0) else arb.nan()
+
     def layer(self, over: Callable[[Any], Function], slope: Function) -> Function:
         """By the mean value theorem, where that is tighter. Next to a branch point, rounding costs half the bits."""
         with ctx.extraprec(ctx.prec):
@@ -90,6 +94,9 @@ class ComplexBalls(RealBalls):
             # A wide box hides that |1 + exp(-z)| >= sin(3.01) > 1/8 on this strip.
             return acb(arb(0, 8), arb(0, 8))
         return value
+
+    def special(self, function: Any, *arguments: Any) -> Any:
+        return function(*arguments)
 
 
 REAL, COMPLEX = RealBalls(), ComplexBalls()

@@ -116,6 +116,12 @@ class Intervals:
         y = hull(self._at(name, x.low), self._at(name, x.high))
         return y.clipped(self.RANGES[name]) if name in self.RANGES else y
 
+    def special(self, function: Any, *arguments: Any) -> Interval:
+        if not all(isinstance(x, Interval) for x in arguments):  # only its values can be had
+            return EVERYTHING
+        found = REAL.special(function, *[x.ball() for x in arguments])
+        return hull(found) if found.is_finite() else EVERYTHING
+
     def _at(self, name: str, x: arb) -> arb:
         """The value of a monotone function, or its limit."""
         if name == "log" and x.is_zero():

@@ -37,3 +37,6 @@ class Recurrence:
             shifted = [result[1], *[y + (x - y) * k / (d + (slope * k + self.shift)) for k, (x, y) in pairs]]
             result = [x + coefficient * y for x, y in zip(shifted, means, strict=False)]
         return result
+
+
+GEGENBAUER = Recurrence(1, -2)

@@ -39,6 +39,8 @@ class Curve:
     name = "d"
     zigzags = False  # so that it may cross 1 too often for each crossing to be tried
 
+    is_proved = True  # until a range is only estimated
+
     def at(self, x: sp.Rational, bits: int) -> arb:
         """Aims at an error under 2^-bits, or at as many right bits if it is large. May raise `NotAKernel`."""
         raise NotImplementedError

@@ -6,6 +6,7 @@ positive. Any other sign that depends on them is read off at typical values, and
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import sympy as sp
@@ -23,11 +24,11 @@ EVERY_C = sp.Dummy("C", positive=True)
 
 
 class Coefficients(Field):
-    def __init__(self, formula: sp.Expr, barred: sp.Symbol | None = None, spare: int = 16) -> None:
+    def __init__(self, formula: sp.Expr, barred: Sequence[sp.Symbol] = (), spare: int = 16) -> None:
         super().__init__(spare + 4 * (len(formula.atoms(sp.Function, sp.Symbol)) + len(formula.atoms(sp.Pow)) // 8))
         self.z = self.atom(Z)
         self.stand_ins: dict[sp.Symbol, sp.Expr] = {}  # symbols that keep long numbers out of the algebra
-        self.barred = barred  # no sign may depend on it
+        self.barred = barred  # no sign may depend on them
         self.expansions: dict[tuple, list[Ratio]] = {}  # Taylor coefficients, which are the same in every regime
         self.assumed: set[sp.Expr] = set()
 
@@ -48,8 +49,8 @@ class Coefficients(Field):
         if isinstance(formula, Sigmoid) or formula.is_Add and isinstance(1 - formula, Sigmoid):
             return 1
         formula = elementary(formula.xreplace(self.stand_ins))
-        if self.barred in formula.free_symbols:
-            raise NoLaw(f"{self.barred} is both an exponent and a coefficient: set it")
+        for symbol in formula.free_symbols.intersection(self.barred):
+            raise NoLaw(f"{symbol} is both an exponent and a coefficient: set it")
         if is_used and formula.has(EVERY_C) and not _keeps_its_sign(formula):
             raise NoLaw("a sign may change with the constant in d")
         side = _typical_sign(formula)

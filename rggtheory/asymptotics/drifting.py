@@ -17,6 +17,7 @@ from ..formulas.symbols import N
 from .regimes import HUGE, Exponent, NoLaw, Size, spend
 
 _COMPARISON_COST = 15  # microseconds
+EDGE = mpq(1000)  # stands for infinity
 
 
 class Drift:
@@ -24,7 +25,13 @@ class Drift:
 
     def __init__(self, symbol: sp.Symbol, start: mpq, limit: mpq) -> None:
         self.symbol, self.start, self.limit = symbol, start, limit
-        self.value = SymbolicExponent(self, fmpq_poly([0, 1]), fmpq_poly([1]))
+        self.values: dict[sp.Symbol, Exponent] = {symbol: SymbolicExponent(self, fmpq_poly([0, 1]), fmpq_poly([1]))}
+
+    def inside(self) -> dict[sp.Symbol, sp.Rational]:
+        """A plain value in the range."""
+        has_low, has_high = self.start > -EDGE, self.limit < EDGE
+        low, high = as_formula(self.start), as_formula(self.limit)
+        return {self.symbol: low + 1 if has_low > has_high else high - 1 if has_high > has_low else (low + high) / 2}
 
     def sign(self, polynomial: fmpq_poly) -> int:
         content, factors = polynomial.factor() if polynomial.degree() > 1 else (1, [(polynomial, 1)])
@@ -39,7 +46,52 @@ class Drift:
         return side
 
 
-class SymbolicExponent:
+class Drifting:
+    """What follows, for an exponent that is not constant, from its sum, its product and its sign."""
+
+    def formula(self) -> sp.Expr:
+        raise NotImplementedError
+
+    def sign(self) -> int:
+        raise NotImplementedError
+
+    def __add__(self, other: Exponent) -> Exponent:
+        raise NotImplementedError
+
+    def __mul__(self, other: Exponent) -> Exponent:
+        raise NotImplementedError
+
+    def __neg__(self) -> Exponent:
+        return self * mpq(-1)
+
+    def __sub__(self, other: Exponent) -> Exponent:
+        return self + -other
+
+    def __rsub__(self, other: Exponent) -> Exponent:
+        return -self + other
+
+    def __truediv__(self, other: Exponent) -> Exponent:
+        return self * (mpq(1) / other)
+
+    def _versus(self, other: Exponent) -> int:
+        spend(_COMPARISON_COST)
+        difference = self - other
+        return difference.sign() if isinstance(difference, Drifting) else (difference > 0) - (difference < 0)
+
+    def __lt__(self, other: Exponent) -> bool:
+        return self._versus(other) < 0
+
+    def __le__(self, other: Exponent) -> bool:
+        return self._versus(other) <= 0
+
+    def __gt__(self, other: Exponent) -> bool:
+        return self._versus(other) > 0
+
+    def __ge__(self, other: Exponent) -> bool:
+        return self._versus(other) >= 0
+
+
+class SymbolicExponent(Drifting):
     """A rational function of the symbol that is not constant."""
 
     def __init__(self, drift: Drift, top: fmpq_poly, bottom: fmpq_poly) -> None:
@@ -61,39 +113,18 @@ class SymbolicExponent:
         top, bottom = _parts(other)
         return self._new(self.top * top, self.bottom * bottom)
 
-    def __neg__(self) -> Exponent:
-        return SymbolicExponent(self.drift, -self.top, self.bottom)
-
-    def __sub__(self, other: Exponent) -> Exponent:
-        return self + -other
-
-    def __rsub__(self, other: Exponent) -> Exponent:
-        return -self + other
-
-    def __truediv__(self, other: Exponent) -> Exponent:
-        return self * (mpq(1) / other)
-
     def __rtruediv__(self, other: Exponent) -> Exponent:
         return self._new(self.bottom, self.top) * other
 
-    def _versus(self, other: Exponent) -> int:
-        spend(_COMPARISON_COST)
-        difference = self - other
-        if not isinstance(difference, SymbolicExponent):
-            return (difference > 0) - (difference < 0)
-        return self.drift.sign(difference.top) * self.drift.sign(difference.bottom)
+    def sign(self) -> int:
+        return self.drift.sign(self.top) * self.drift.sign(self.bottom)
 
-    def __lt__(self, other: Exponent) -> bool:
-        return self._versus(other) < 0
-
-    def __le__(self, other: Exponent) -> bool:
-        return self._versus(other) <= 0
-
-    def __gt__(self, other: Exponent) -> bool:
-        return self._versus(other) > 0
-
-    def __ge__(self, other: Exponent) -> bool:
-        return self._versus(other) >= 0
+    def formula(self) -> sp.Expr:
+        top, bottom = (
+            sp.Add(*[as_formula(_mpq(c)) * self.drift.symbol**j for j, c in enumerate(part.coeffs())])
+            for part in (self.top, self.bottom)
+        )
+        return top if bottom == 1 else sp.factor(top / bottom)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, SymbolicExponent) and self.top == other.top and self.bottom == other.bottom
@@ -113,21 +144,15 @@ def _parts(x: Exponent) -> tuple[fmpq_poly | fmpq, fmpq_poly | int]:
 
 
 def as_formula(x: Exponent) -> sp.Expr:
-    if not isinstance(x, SymbolicExponent):
-        return sp.Rational(int(x.numerator), int(x.denominator))
-    top, bottom = (
-        sp.Add(*[as_formula(_mpq(c)) * x.drift.symbol**j for j, c in enumerate(part.coeffs())])
-        for part in (x.top, x.bottom)
-    )
-    return top if bottom == 1 else sp.factor(top / bottom)
+    return x.formula() if isinstance(x, Drifting) else sp.Rational(int(x.numerator), int(x.denominator))
 
 
 def as_exponent(formula: sp.Expr, drift: Drift | None) -> Exponent | None:
     """None unless the formula is rational, or a rational function of the drifting symbol."""
     if formula.is_Rational:
         return mpq(formula.p, formula.q)
-    if drift is not None and formula == drift.symbol:
-        return drift.value
+    if drift is not None and formula in drift.values:
+        return drift.values[formula]
     parts: list[Exponent] = [as_exponent(argument, drift) for argument in formula.args]
     if any(part is None for part in parts):
         return None

@@ -18,7 +18,8 @@ from ..arithmetic.ratio import Ratio
 from ..formulas.identities import BY_IDENTITY, SLOPES
 from ..formulas.layers import unfolded
 from ..formulas.polynomials import degree
-from ..formulas.symbols import D, Layer, N, Switch, T, logistic
+from ..formulas.special import SPECIAL
+from ..formulas.symbols import D, Layer, N, Switch, T, hard, logistic
 from .coefficients import Z
 from .drifting import Drift, as_exponent, as_formula
 from .layered import is_deep, taylor_coefficients
@@ -28,6 +29,7 @@ from .series import Series, SeriesRing, TooShallow
 LOG_N = Monomial(log=mpq(1))
 _LIMITS = {"logistic": (0, 1), "probit": (0, 1), "tanh": (-1, 1), "erf": (-1, 1), "erfc": (2, 0), "exp": (0, None)}
 _MOST_RANGES = 24
+_MOST_SLOPES = 13
 
 
 class Range(NamedTuple):
@@ -59,9 +61,9 @@ def shift_to_break(formula: sp.Expr, space: SeriesRing, drift: Drift | None) -> 
 
 
 def expand_in_ranges(
-    formula: sp.Expr, space: SeriesRing, drift: Drift | None, shift: Series
+    formula: sp.Expr, space: SeriesRing, drift: Drift | None, shift: Series, whole: Range = LINE
 ) -> list[tuple[Range, Series]]:
-    pending = [LINE]
+    pending = [whole]
     done: list[tuple[Range, Series]] = []
     while pending:
         if len(pending) + len(done) > _MOST_RANGES:
@@ -84,7 +86,9 @@ class Expander:
         self.shift = shift or space.order(None)
 
     def expand(self, node: sp.Expr) -> Series:
-        if not node.has(T, D, N, Switch):
+        if isinstance(node, hard):
+            raise NoLaw("hard(p) has no expansion at a fixed t")
+        if not node.has(T, D, N, Switch, hard):
             return self.space.term(node)
         if node.is_Symbol:
             if node == T:
@@ -96,6 +100,8 @@ class Expander:
             return self._layered(node)
         if node.is_Pow:
             return self._power(node.base, node.exp)
+        if type(node).__name__ in SPECIAL:
+            return self._special(node)
         result, *others = map(self.expand, node.args)
         for other in others:
             result = result + other if node.is_Add else result * other
@@ -130,6 +136,20 @@ class Expander:
         if key not in self.field.expansions:
             self.field.expansions[key] = self._taylor(name, start, key[2])
         return small.composed(self.field.expansions[key])
+
+    def _special(self, node: sp.Expr) -> Series:
+        """By Taylor's formula in its last argument."""
+        x, u = self.expand(node.args[-1]), sp.Dummy()
+        if any(y.has(D, N) for y in node.args[:-1]) or x.size is not None and self.space.regime.compare(x.size) > 0:
+            raise NoLaw(f"an argument of {node.func} grows without bound")
+        start, slope, found = x.lead.coefficient if x.size == UNIT else self.field(0), node.func(*node.args[:-1], u), []
+        for j in range(min(self.space.depth, _MOST_SLOPES)):
+            value = slope.subs(u, self.field.plain(start))
+            if value.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.Subs):
+                raise NoLaw(f"the kernel sits at a singular point of {node.func}")
+            found.append(self.field(value) * fmpq(1, factorial(j)))
+            slope = sp.expand_mul(slope.diff(u))
+        return Series(self.space, x.terms[x.size == UNIT :], x.error).composed(found)
 
     def _layered(self, node: sp.Expr) -> Series:
         if is_deep(node):

@@ -13,9 +13,10 @@ import sympy as sp
 from gmpy2 import mpq
 
 from ..errors import TooLarge
+from ..formulas.guarded import substitute
 from ..formulas.polynomials import degree
 from ..formulas.symbols import D, N, Switch, T, hard, nodes, with_cases
-from ..kernels.kernel import Kernel
+from ..kernels.kernel import Kernel, step_mean
 from .coefficients import EVERY_C, Coefficients, positive_symbols
 from .drifting import Drift
 from .expansion import Expander
@@ -45,10 +46,12 @@ class Limit:
     ) -> None:
         if kernel.values:
             raise NoLaw("a number in the kernel is too large for exact algebra")
+        if kernel.is_given:
+            raise NoLaw("only the kernel's values are known: type it as a formula for a law")
         self.kernel, self.drift, self.raw = kernel, drift, raw
-        self.parameters = [x for x in kernel.parameters if drift is None or x != drift.symbol]
+        self.parameters = [x for x in kernel.parameters if drift is None or x not in drift.values]
         self.formula = self.with_signs(kernel.formula)
-        self.field = field or Coefficients(self.formula, drift and drift.symbol)
+        self.field = field or Coefficients(self.formula, [*drift.values] if drift else [])
         self.gaussian = Gaussian(self.field, self.normal_mean)
         self._spectra: dict[tuple[object, ...], LimitSpectrum] = {}
 
@@ -56,7 +59,7 @@ class Limit:
     def _depths(self) -> list[int]:
         """A drifting exponent may need ever more terms as it nears a value, each for a shorter range: so stop early."""
         powers = [degree(x) or 0 for x in nodes(self.formula, (sp.Pow, sp.Mul))]
-        return [x for x in _DEPTHS if self.field.barred is None or x <= 8 + 2 * max(powers, default=0)]
+        return [x for x in _DEPTHS if not self.field.barred or x <= 8 + 2 * max(powers, default=0)]
 
     def top(self, ceiling: int) -> Size:
         """Above which no root lies, for a criterion whose low degrees give none past n^ceiling."""
@@ -152,13 +155,23 @@ class Limit:
         return type(self)(kernel, self.drift, self.raw, self.field)
 
     def _new(self, space: SeriesRing) -> LimitSpectrum:
-        if isinstance(self.formula, hard):
-            p = Expander(space, self.drift).expand(self.formula.args[0]).settled()
+        for node in nodes(self.formula, hard):
+            p = Expander(space, self.drift).expand(node.args[0]).settled()
             for side, rare in ((1, p), (-1, (-p + 1).settled())):
                 if rare.size is None or self.field.sign_of(rare.lead.coefficient) < 0:
                     raise NotAProbability("the edge density is not between 0 and 1")
                 if space.regime.compare(rare.lead.monomial) < 0:
-                    if not self.kernel.is_chance:
-                        raise NoLaw("so sparse a step has no expansion in this channel")
-                    return self.sparse(p, rare.lead, side, self.expansion.multiplicities(space.d()))
+                    found = self.sparse(p, rare.lead, side, self.expansion.multiplicities(space.d()))
+                    return found if node == self.formula and self.kernel.is_chance else self._with_noise(found, node)
         return self.expansion(self.formula, space, self.gaussian, self.drift, self.raw)
+
+    def _with_noise(self, sparse: SparseSpectrum, node: hard) -> SparseSpectrum:
+        if (mean := step_mean(self.formula)) is None:
+            raise NoLaw("so sparse a step has no expansion beside another function of t")
+        low, high = (substitute(self.formula, {node: x}) for x in (sp.S.Zero, sp.S.One))
+        expander, p = Expander(sparse.space, self.drift), sparse.density
+        sparse.noise = expander.expand(sp.expand_mul(high - low)) * expander.power(p * (-p + 1), 1, 2)
+        sparse.mean = expander.expand(mean).settled()
+        if self.kernel.is_chance:
+            sparse.noise *= sparse.over_deviation(sparse.mean, expander)
+        return sparse

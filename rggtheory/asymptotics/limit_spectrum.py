@@ -21,8 +21,10 @@ from ..arithmetic.ratio import Ratio
 from ..arithmetic.recurrences import Recurrence
 from ..errors import TooLarge
 from ..formulas.field import Field
-from ..formulas.symbols import D, T, erfinv, hard
+from ..formulas.guarded import substitute
+from ..formulas.symbols import D, Switch, T, erfinv, hard, nodes
 from ..formulas.symmetry import part_degrees
+from ..kernels.kernel import step_mean
 from ..subgraphs.catalogue import shape_of
 from ..subgraphs.multigraph import Multigraph
 from .coefficients import Z
@@ -59,6 +61,12 @@ class LimitSpectrum:
     def standardiser(self) -> Series:
         return self.space.term(1)
 
+    def over_deviation(self, density: Series, expander: Expander) -> Series:
+        p, q = density.settled(), (-density + 1).settled()
+        if any(x.size is None or self.space.field.sign_of(x.lead.coefficient) < 0 for x in (p, q)):
+            raise NotAProbability("the edge density is not between 0 and 1")
+        return expander.power(p * q, -1, 2)
+
     def projection(self, k: int) -> Series:
         """lambda_k over the standardiser, for k >= 1."""
         raise NotImplementedError
@@ -77,7 +85,7 @@ class LimitSpectrum:
 
     def variance(self) -> Series:
         """tr kappa^2."""
-        return self.space.term(1)
+        return self.standardiser**2
 
     def of_power(self, m: int, k: int) -> Series:
         """E (K - p)^m P_k, in the unit of `projection`."""
@@ -174,16 +182,13 @@ class ExpandedSpectrum(LimitSpectrum):
         self._shift = shift_to_break(formula, space, drift)
         self._weights: dict[int, tuple[list[Series], Iterator[Series]]] = {}
         self._projections: dict[tuple[int, int], Series] = {}
-        ranges = (
-            self._step(formula.args[0])
-            if isinstance(formula, hard)
-            else expand_in_ranges(formula, space, drift, self._shift)
-        )
+        steps = nodes(formula, hard)
+        ranges = self._around_step(formula, *steps) if steps else expand_in_ranges(formula, space, drift, self._shift)
         # A constant adds exactly nothing to later degrees, but would add to their truncation errors.
         self._level = space.series(term for term in ranges[0][1].terms if not space.field.varies(term.coefficient))
         self._ranges = [(where, series - self._level) for where, series in ranges]
-        self._fixed_density = self.expander.expand(formula.args[0]) if isinstance(formula, hard) else None
-        self._part_degrees = (None, None) if isinstance(formula, hard) else part_degrees(((formula, formula),))
+        self._fixed_density = None if (mean := step_mean(formula)) is None else self.expander.expand(mean)
+        self._part_degrees = (None, None) if steps else part_degrees(((formula, formula),))
 
     def vanishes(self, k: int) -> bool:
         highest = self._part_degrees[k % 2]
@@ -234,10 +239,7 @@ class ExpandedSpectrum(LimitSpectrum):
     def standardiser(self) -> Series:
         if self.raw or not self.is_chance:
             return self.space.term(1)
-        p, q = self.density.settled(), (-self.density + 1).settled()
-        if any(x.size is None or self.space.field.sign_of(x.lead.coefficient) < 0 for x in (p, q)):
-            raise NotAProbability("the edge density is not between 0 and 1")
-        return self.expander.power(p * q, -1, 2)
+        return self.over_deviation(self.density, self.expander)
 
     def _beyond(self, series: Series, k: int) -> Series:
         """Without the polynomials that P_k and all later degrees are orthogonal to."""
@@ -278,7 +280,15 @@ class ExpandedSpectrum(LimitSpectrum):
         known += islice(later, max(0, k + 1 - len(known)))
         return known[k]
 
-    def _step(self, density: sp.Expr) -> list[tuple[Range, Series]]:
+    def _around_step(self, formula: sp.Expr, node: hard, *others: hard) -> list[tuple[Range, Series]]:
+        if others or any(x.args[0].has(T) for x in nodes(formula, Switch)):
+            raise NoLaw("beside hard(p) the kernel has another break")
+        sides = zip(self._step(node.args[0]), (sp.S.Zero, sp.S.One), strict=True)
+        pending = [(where, substitute(formula, {node: value})) for where, value in sides]
+        drift = self.expander.drift
+        return [x for where, part in pending for x in expand_in_ranges(part, self.space, drift, self._shift, where)]
+
+    def _step(self, density: sp.Expr) -> list[Range]:
         """hard(p) is the step at sqrt(d) t = z + shift, with z the normal quantile. Newton's method finds the shift."""
         field, p = self.space.field, self.expander.expand(density)
         limit = field.plain(p.lead.coefficient)
@@ -294,7 +304,7 @@ class ExpandedSpectrum(LimitSpectrum):
             slope = weight.mapped(lambda x: field.substituted(x, Z, field(z))) * height
             self._shift = self.space.series((self._shift + miss / slope).terms)
         self._shift += self.space.order(miss.size)
-        return [(Range(-1, -z, sp.oo), self.space.order(None)), (where, self.space.term(1))]
+        return [Range(-1, -z, sp.oo), where]
 
 
 @lru_cache(maxsize=2**12)

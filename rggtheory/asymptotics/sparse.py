@@ -14,7 +14,7 @@ from gmpy2 import mpq
 from .drifting import as_formula
 from .expansion import LOG_N
 from .limit_spectrum import LimitSpectrum
-from .regimes import NoLaw
+from .regimes import UNIT, NoLaw
 from .series import Series, SeriesRing, Term
 
 GROWTH = sp.Dummy("x", positive=True)
@@ -28,7 +28,8 @@ class SparseSpectrum(LimitSpectrum):
         """`rare` leads p if the side is 1, and 1 - p if it is -1."""
         space: SeriesRing = p.space
         super().__init__(space, multiplicities)
-        self._density, self.side = p, side
+        self.mean, self.side = p, side
+        self.noise = space.term(1)  # the factor by which noise shrinks kappa
         if rare.monomial.d == 0 and rare.monomial.n == 0 or rare.monomial.d != 0 and space.regime.size[0] == 0:
             raise NoLaw("log log n enters, which is outside the scale C n^a (log n)^b")
         doubt = space.term(1) + space.order(LOG_N.power(mpq(-1, 2)))
@@ -42,7 +43,11 @@ class SparseSpectrum(LimitSpectrum):
 
     @property
     def density(self) -> Series:
-        return self._density
+        return self.mean
+
+    @property
+    def standardiser(self) -> Series:
+        return self.noise
 
     def projection(self, k: int) -> Series:
         return self._root * self._cutoff**k * self.side ** (k + 1)
@@ -51,5 +56,6 @@ class SparseSpectrum(LimitSpectrum):
         """The next term, while the terms fall."""
         ratio = (self._cutoff**m * self.space.d(mpq(m - spread, 2))).lead.monomial
         if self.space.regime.compare(ratio) >= 0:
-            raise NoLaw("the graph is so sparse that its mean degree does not grow")
+            cause = "noise leaves no root that grows like a power of n" if self.noise.size != UNIT else ""
+            raise NoLaw(cause or "the graph is so sparse that its mean degree does not grow")
         return self.space.order(self._root.lead.monomial.power(m).times(ratio.power(degree + 1)))

@@ -82,7 +82,7 @@ def _options(command: Command) -> Options:
         settings = {"help": meaning.replace("%", "%%"), **_BY_TYPE.get(annotation, {})}
         if name == command.file:
             options[name] = {**settings, "metavar": "FILE"}
-        else:
+        elif name != "breaks":  # they are for Python's own functions
             flag = "--set" if name == "params" else f"-{name}" if len(name) == 1 else f"--{name}"
             options[flag] = {**settings, "required": is_required}
     options |= {"--json": _switch("Print every key as JSON."), "--latex": _switch("Print the main answers as LaTeX.")}

@@ -16,7 +16,8 @@ from flint import ctx
 
 from ..arithmetic.algebras import Function
 from ..errors import NotAKernel
-from .symbols import Layer, Switch, T, U, slope_of
+from .special import SPECIAL, special_at
+from .symbols import Given, Handle, Layer, Switch, T, U, slope_of
 
 Values = Mapping[sp.Symbol, Any]  # each a fraction; or, for algebras that have `between`, a pair of ends
 
@@ -30,6 +31,7 @@ class Algebra(Protocol):
     """Numbers with + and *, and these further operations.
 
     One that has `switch` also takes formulas with cases. One that has `layer` encloses a `Layer` by its slope.
+    `special` is given a special function of complex balls, whose one fixed argument is its name, and its arguments.
     """
 
     def rational(self, p: int, q: int) -> Any: ...
@@ -71,6 +73,8 @@ def _build(node: sp.Expr, algebra: Any, values: Values, layers: dict[Layer, tupl
         return False, algebra.pi()
     if node is sp.E:
         return False, algebra.apply("exp", algebra.rational(1, 1))
+    if isinstance(node, Handle):
+        return False, node.source
     if not node.args:  # a case has put a zero under a fraction bar, or the like
         raise NotAKernel("the kernel is not a finite real number on part of [-1, 1]: look for a division by zero")
     if node.is_Pow and node.exp.is_Rational:
@@ -91,6 +95,8 @@ def _build(node: sp.Expr, algebra: Any, values: Values, layers: dict[Layer, tupl
     if isinstance(node, Switch):
         return _joined(algebra.switch, parts)
     name = type(node).__name__
+    if name in SPECIAL or isinstance(node, Given):
+        return _joined(partial(algebra.special, partial(special_at, name)), parts)
     return _compose(partial(algebra.apply, name), parts[0])
 
 

@@ -13,7 +13,7 @@ atom       = number | name | name "(" arguments ")" | "(" either ")" | "|" sum "
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import sympy as sp
 from sympy.logic.boolalg import BooleanAtom, BooleanFunction
@@ -23,21 +23,22 @@ from ..errors import InputError
 from .guarded import build
 from .symbols import D, HiddenCases, N, T
 from .tokens import END, Token, decimal, tokenize
-from .vocabulary import KERNEL_FUNCTIONS, Named, look_up
+from .vocabulary import KERNEL_FUNCTIONS, SPECIAL_FUNCTIONS, look_up
 
-_HEADING = re.compile(r"^\s*\w+\s*\(\s*t\s*\)\s*:?=(?!=)|^\s*K\s*:?=(?!=)")
+_HEADING = re.compile(r"^\s*\w+\s*\(\s*(?:t|x\s*,\s*y)\s*\)\s*:?=(?!=)|^\s*K\s*:?=(?!=)")
 _RELATIONS = {"<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge, "==": sp.Eq, "!=": sp.Ne}
 _CONSTANTS = {"pi": sp.pi, "Pi": sp.pi, "PI": sp.pi, "e": sp.E, "E": sp.E, "t": T, "d": D, "n": N}
+_CONSTANTS |= {"EulerGamma": sp.EulerGamma, "Catalan": sp.Catalan}
 _TRUTH = {"true": sp.true, "otherwise": sp.true, "false": sp.false}
 _NOT_NUMBERS = ("inf", "infinity", "nan", "oo", "zoo")
 
 
-def read_formula(text: str, functions: Mapping[str, Named] = KERNEL_FUNCTIONS) -> sp.Expr:
+def read_formula(text: str, may_be_infinite: bool = False) -> sp.Expr:
     """
     >>> read_formula("K(t) = ½ + 0.25t²")
     t**2/4 + 1/2
     """
-    reader = _Reader(tokenize(_HEADING.sub("", text)), functions)
+    reader = _Reader(tokenize(_HEADING.sub("", text)), may_be_infinite)
     formula = reader.either()
     if reader.next != END:
         raise reader.unexpected()
@@ -62,8 +63,8 @@ def _condition(node: sp.Basic) -> sp.Basic:
 
 
 class _Reader:
-    def __init__(self, tokens: list[Token], functions: Mapping[str, Named]) -> None:
-        self.tokens, self.functions = tokens, functions
+    def __init__(self, tokens: list[Token], may_be_infinite: bool) -> None:
+        self.tokens, self.may_be_infinite = tokens, may_be_infinite
         self.position = self.depth = 0
         self.within_bars = False
 
@@ -172,7 +173,7 @@ class _Reader:
         if self.take("("):
             return self.enclosed(self.either, ")")
         if self.take("|"):
-            return self.functions["abs"].build(indicator(self.enclosed(self.sum, "|")))
+            return KERNEL_FUNCTIONS["abs"].build(indicator(self.enclosed(self.sum, "|")))
         if self.take("√"):
             return build(sp.sqrt, indicator(self.nested(self.atom)))
         raise self.unexpected()
@@ -187,11 +188,13 @@ class _Reader:
     def named(self, name: str) -> sp.Basic:
         if name in _CONSTANTS or name.lower() in _TRUTH:
             return _CONSTANTS[name] if name in _CONSTANTS else _TRUTH[name.lower()]
+        if name == "oo" and self.may_be_infinite:
+            return sp.oo
         if name.lower() in _NOT_NUMBERS:
             raise InputError(f"{name} is not a finite number")
         if self.take("("):
             return self.enclosed(self.cases if name.lower() == "piecewise" else lambda: self.call(name), ")")
-        if name == "phi" or name.lower() in ("eq", "ne") or name.lower() not in KERNEL_FUNCTIONS:
+        if name == "phi" or name.lower() in ("eq", "ne", *SPECIAL_FUNCTIONS) or name.lower() not in KERNEL_FUNCTIONS:
             return sp.Symbol(name)
         if name.lower() == "hard":
             raise InputError("hard needs its edge density, as in hard(1/10)")
@@ -200,16 +203,17 @@ class _Reader:
         return self.apply(name, [T])
 
     def call(self, name: str) -> sp.Expr:
-        look_up(name, self.functions)
+        look_up(name, KERNEL_FUNCTIONS)
         arguments = [indicator(self.either())]
         while self.take(","):
             arguments.append(indicator(self.either()))
         return self.apply(name, arguments)
 
     def apply(self, name: str, arguments: list[sp.Expr]) -> sp.Expr:
-        function = look_up(name, self.functions)
+        function = look_up(name, KERNEL_FUNCTIONS)
         if not function.fewest <= len(arguments) <= function.most:
-            raise InputError(f"{name} takes {function.fewest} argument(s), not {len(arguments)}")
+            cure = f": for a product, write {name}*(...)" * (name == "beta")
+            raise InputError(f"{name} takes {function.fewest} argument(s), not {len(arguments)}{cure}")
         return build(function.build, *arguments)
 
     def cases(self) -> sp.Expr:

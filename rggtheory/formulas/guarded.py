@@ -16,6 +16,7 @@ from ..errors import TooLarge
 from .evaluation import PRIMITIVES
 from .numbers import ball, is_plain_number
 from .polynomials import degree
+from .special import SPECIAL
 from .symbols import HiddenCases, Switch, T
 
 _BITS = math.ceil(limits.NUMBER_DIGITS * math.log2(10))
@@ -31,7 +32,8 @@ def build(function: Callable[..., sp.Expr], *arguments: sp.Expr) -> sp.Expr:
         result = _combined(function, arguments)
     else:
         _check_arguments(function, arguments)
-        result = function(*arguments, evaluate=False) if _is_final(function, arguments) else function(*arguments)
+        is_final = _is_final(function, arguments) and function is not sp.betainc_regularized  # which never evaluates
+        result = function(*arguments, evaluate=False) if is_final else function(*arguments)
     if result.is_Rational and _bits(result) > _BITS:
         raise too_large()
     return result
@@ -81,7 +83,11 @@ def _is_final(function: Callable[..., sp.Expr], arguments: tuple[sp.Expr, ...]) 
     if function is sp.Pow:
         base, exponent = arguments
         return exponent.is_Integer and exponent.p not in (0, 1) and (base == T or base.is_Add and base.has(T))
-    return getattr(function, "__name__", "") in PRIMITIVES and bool(degree(arguments[0])) and len(arguments) == 1
+    if (name := getattr(function, "__name__", "")) in SPECIAL:  # sympy would write out any factorial
+        return (
+            name.startswith("bessel") and arguments[1] != 0 or not all(x.is_Rational and abs(x) < 50 for x in arguments)
+        )
+    return name in PRIMITIVES and bool(degree(arguments[0])) and len(arguments) == 1
 
 
 def substitute(formula: sp.Expr, values: Mapping[sp.Expr, sp.Expr]) -> sp.Expr:

@@ -1,6 +1,7 @@
 """Rewrite any sympy expression in the few forms that the rest of the package knows.
 
-Those are rationals, pi, E, plain symbols, sums, products, powers, the `PRIMITIVES`, `Switch` and `hard`.
+Those are rationals, pi, E, plain symbols, sums, products, powers, the `PRIMITIVES`, the `SPECIAL` functions,
+`Switch`, `hard` and `Given`.
 """
 
 from __future__ import annotations
@@ -16,8 +17,10 @@ from ..errors import InputError
 from .evaluation import PRIMITIVES
 from .grammar import is_condition
 from .guarded import build
-from .symbols import UNDEFINED, Layer, Switch, T, U, hard, logistic
+from .special import SPECIAL
+from .symbols import UNDEFINED, Given, Handle, Layer, Switch, T, U, erfinv, hard, logistic
 from .tokens import decimal
+from .vocabulary import KERNEL_FUNCTIONS
 
 _ZERO, _ONE = sp.S.Zero, sp.S.One
 _MOST_TURNS = 100
@@ -57,8 +60,15 @@ def normal_form(node: sp.Basic) -> sp.Expr:
         return sp.expand_trig(node.func(*arguments), deep=False)
     if node.is_Pow and (simpler := _power(*arguments)) is not None:
         return simpler
-    if not (node.is_Add or node.is_Mul or node.is_Pow or name in PRIMITIVES or isinstance(node, (hard, Switch, Layer))):
-        raise InputError(f"a kernel cannot hold {name}: write it with elementary functions and erf")
+    if name in SPECIAL:
+        if any(x.has(T) for x in arguments[:-1]):
+            raise InputError(f"only the last argument of {name} may depend on t")
+        return build(erfinv if name == "erfinv" else node.func, *arguments)
+    if name == "beta":
+        return normal_form(KERNEL_FUNCTIONS["beta"].build(*arguments))
+    is_own = isinstance(node, (hard, Switch, Layer, Given))
+    if not (node.is_Add or node.is_Mul or node.is_Pow or name in PRIMITIVES or is_own):
+        raise InputError(f"a formula cannot hold {name}: to use any function, pass it as a callable in mpmath")
     return node if tuple(arguments) == node.args else build(node.func, *arguments)
 
 
@@ -71,9 +81,13 @@ def exact_float(number: sp.Float) -> sp.Rational:
 def _atom(node: sp.Basic) -> sp.Expr:
     if node.is_Symbol:
         return node if node is T or node is UNDEFINED else sp.Symbol(node.name)
+    if node is sp.EulerGamma:
+        return -sp.polygamma(0, 1, evaluate=False)
+    if node is sp.Catalan:
+        return (sp.polygamma(1, sp.Rational(1, 4), evaluate=False) - sp.pi**2) / 8
     if node.is_Float:
         return exact_float(node)
-    if node.is_Rational or node is sp.pi or node is sp.E or node is U:
+    if node.is_Rational or node is sp.pi or node is sp.E or node is U or isinstance(node, Handle):
         return node
     raise InputError("the formula is not a finite real number: look for a division by zero or a negative root")
 

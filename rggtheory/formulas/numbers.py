@@ -12,7 +12,8 @@ from ..arithmetic.digits import as_float, bits_for
 from ..arithmetic.precision import HEADROOM, decide_sign, raise_precision, shortfall
 from ..errors import Exhausted
 from .evaluation import PRIMITIVES, Values, constant
-from .symbols import Layer, U
+from .special import SPECIAL
+from .symbols import U
 
 LONGEST_NUMBER = 3300  # bits; past 1000 digits a decimal serves better
 
@@ -21,7 +22,7 @@ def is_plain_number(node: sp.Basic) -> bool:
     """Whether `ball` can evaluate it with no values."""
     if not node.args:
         return node.is_Rational or node is sp.pi or node is sp.E or node is U
-    known = node.is_Add or node.is_Mul or node.is_Pow or type(node).__name__ in PRIMITIVES or isinstance(node, Layer)
+    known = node.is_Add or node.is_Mul or node.is_Pow or type(node).__name__ in (*PRIMITIVES, *SPECIAL, "Layer")
     return known and all(map(is_plain_number, node.args))
 
 

@@ -17,7 +17,8 @@ from .cuts import CENTRE, LEFT, RIGHT, Cut, compare, in_order, inner_point, zero
 from .evaluation import Values, as_function
 from .guarded import substitute
 from .polynomials import degree
-from .symbols import UNDEFINED, Layer, Switch, T, U, nodes
+from .special import SPECIAL
+from .symbols import UNDEFINED, Given, Layer, Switch, T, U, hard, nodes
 
 _NOT_REAL = tuple(map(type, (sp.I, sp.zoo, sp.nan)))
 
@@ -113,7 +114,7 @@ def _too_many() -> InputError:
 
 def is_smooth_as_written(formula: sp.Expr) -> bool:
     """Whether it is analytic on the whole real line, whatever its other symbols are."""
-    return _first_hazard(formula, frozenset()) is None
+    return not nodes(formula, (hard, Given)) and _first_hazard(formula, frozenset()) is None
 
 
 def _critical(node: sp.Expr) -> list[sp.Expr]:
@@ -122,6 +123,8 @@ def _critical(node: sp.Expr) -> list[sp.Expr]:
     if isinstance(node, Layer):
         body, x = node.args
         return [Layer(part, x) for inner in nodes(body, sp.Expr) for part in _critical(inner) if part.has(U)]
+    if name in SPECIAL:
+        return SPECIAL[name].critical(*node.args)
     if name in ("Switch", "log") or node.is_Pow and not (node.exp.is_Integer and node.exp.p > 0):
         return [node.args[0]]
     if name in ("asin", "acos", "atanh", "acosh"):

@@ -50,6 +50,8 @@ class _RationalPolynomials:
     def apply(self, name: str, x: fmpq_poly) -> NoReturn:
         raise _Irrational
 
+    special = between
+
 
 def rational_polynomial(formula: sp.Expr, values: Values) -> fmpq_poly | None:
     """The formula as a polynomial with rational coefficients, if it is written as one."""

@@ -33,6 +33,23 @@ class _Series(RealBalls):
             return BY_IDENTITY[name](self, x)
         return (SLOPES[name](self, x) * x.derivative()).integral() + super().apply(name, x[0])
 
+    def special(self, function: Any, *arguments: Any) -> Any:
+        *others, x = arguments
+        if isinstance(x, arb):
+            return super().special(function, *arguments)
+        (name,), start = function.args, x[0]
+        if name == "gamma":
+            return x.gamma()
+        if name not in ("besseli", "besselj"):
+            raise Exhausted
+        # Each derivative is half the difference, or the sum, of those of the neighbouring orders.
+        row = [RealBalls.special(self, function, others[0] + j, start) for j in range(-ctx.cap, ctx.cap + 1)]
+        coefficients = []
+        for j in range(ctx.cap):
+            coefficients.append(row[len(row) // 2])
+            row = [(a + b if name == "besseli" else a - b) / (2 * j + 2) for a, b in zip(row, row[2:], strict=False)]
+        return arb_series(coefficients)(arb_series([0, *x.coeffs()[1:]]))
+
 
 SERIES = _Series()
 

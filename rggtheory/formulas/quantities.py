@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import decimal
 import numbers
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import sympy as sp
 
@@ -31,6 +31,16 @@ def read_constant(value: Quantity, name: str) -> sp.Expr:
     if constant.has(T):
         raise InputError(f"{name} must not depend on t")
     return constant
+
+
+def exactly(value: Any) -> Any:
+    """One of mpmath's numbers as the fraction that it is. Anything else is left as it is."""
+    if isinstance(value, sp.Basic) or not hasattr(value, "_mpf_"):
+        return value
+    side, mantissa, exponent, _ = value._mpf_
+    if not mantissa and exponent or abs(exponent) > 4 * limits.NUMBER_DIGITS:
+        raise InputError(f"{value} is not a finite number of a size that can be used")
+    return (-1) ** side * sp.Integer(int(mantissa)) * sp.Integer(2) ** exponent
 
 
 def read_integer(value: Quantity, name: str, least: int, most: int, most_text: str = "") -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from typing import Any
 
 import sympy as sp
 from sympy.core.singleton import Singleton
@@ -74,6 +75,34 @@ class hard(sp.Function):
     """hard(p): the step kernel whose cutoff gives edge density p in every dimension."""
 
     nargs = 1
+
+
+class zonal(sp.Function):
+    """zonal(k, x): the polynomial P_k of the latent space, with P_k(1) = 1."""
+
+    nargs = 2
+
+
+class Handle(sp.AtomicExpr):
+    """Stands in a formula for a function of which only values can be had."""
+
+    is_commutative = True
+    source: Any
+
+    def __new__(cls, source: Any) -> Handle:
+        self = super().__new__(cls)
+        self.source = source
+        return self
+
+    def __getnewargs__(self) -> tuple[Any]:
+        return (self.source,)
+
+    def _hashable_content(self) -> tuple[int]:
+        return (id(self.source),)
+
+
+class Given(sp.Function):
+    """Given(handle, ..., t): its value at t, with the further arguments before it."""
 
 
 class HiddenCases(sp.Function):

@@ -11,6 +11,7 @@ from __future__ import annotations
 import hashlib
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import sympy as sp
 from gmpy2 import invert, mpz
@@ -76,6 +77,17 @@ class _Signatures:
 
     def apply(self, name: str, x: _Residue) -> _Residue:
         return _Residue(_stand_in(name, x.value) % _PRIME)
+
+    def special(self, function: Any, first: Any, *others: _Residue) -> _Residue:
+        """A constant of its other arguments, plus an even or an odd function where it is known to be that."""
+        (name,), x = function.args, (others[-1] if others else first).value
+        key = (name, id(first) if name == "Given" else first.value if others else 0, *[y.value for y in others[:-1]])
+        is_whole = name in ("besseli", "besselj") and first.value < 2**32
+        parity = first.parity if name == "Given" else 1 if name == "erfinv" else first.value % 2 if is_whole else None
+        if parity is None:
+            return _Residue(_hashed(*key, x) % _PRIME)
+        level = _hashed(*key) * (name == "Given")
+        return _Residue((level + _hashed(*key, x * x % _PRIME) * x**parity) % _PRIME)
 
     def switch(self, x: _Residue, below: _Residue, at: _Residue, above: _Residue) -> _Residue:
         return _Residue(_over(above.value + below.value + _stand_in("sign", x.value) * (above.value - below.value), 2))

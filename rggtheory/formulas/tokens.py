@@ -20,6 +20,9 @@ _SIGNS = str.maketrans(
 _SUPERSCRIPT = re.compile("[⁺⁻]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _VULGAR_FRACTION = re.compile("[¼-¾⅐-⅞]")
 _GREEK = re.compile("([Α-Ωα-ω])(_?[0-9]*)")
+_POINTS = r"\s*(?:x\s*{0}\s*y|y\s*{0}\s*x|x_?i\s*{0}\s*x_?j)\s*"
+_INNER_PRODUCT = re.compile(f"[<⟨〈]{_POINTS.format(',')}[>⟩〉]")
+_DISTANCE = re.compile(rf"(\|\|?|‖){_POINTS.format('-')}\1(?:_2)?")
 _TOKEN = re.compile(
     r"""\s*(?:(?P<number>(?:\d+(?:_\d+)*\.?(?:\d+(?:_\d+)*)?|\.\d+(?:_\d+)*)(?:[eE][-+]?\d+)?)
       |(?P<name>[A-Za-z][A-Za-z0-9_]*)|(?P<sign>\*\*|[<>=!]=|[-+*/^()<>=,|&~√])|(?P<stray>\S))""",
@@ -38,12 +41,15 @@ END = Token("end", "")
 def tokenize(text: str) -> list[Token]:
     if len(text) > limits.FORMULA_LENGTH:
         raise InputError(f"the formula is too long: the limit is {limits.FORMULA_LENGTH} characters")
+    if any(x in text for x in ("\\", "$", ")_+", "_{")):
+        from .latex import from_latex
+
+        text = from_latex(text)
     tokens = []
-    for match in _TOKEN.finditer(_plain(text).strip()):
+    for match in _TOKEN.finditer(_DISTANCE.sub(" dist ", _INNER_PRODUCT.sub(" t ", _plain(text))).strip()):
         kind = str(match.lastgroup)
         if kind == "stray":
-            cure = "write plain text such as (1 + t)/2, not LaTeX" if match[kind] in "\\$" else "remove it"
-            raise InputError(f"{match[kind]!r} has no meaning in a formula: {cure}")
+            raise InputError(f"{match[kind]!r} has no meaning in a formula: remove it")
         tokens.append(Token(kind, "^" if match[kind] == "**" else match[kind]))
     return [*tokens, END]
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from ..errors import InputError
-from .symbols import erfinv, hard, logistic, probit
+from .symbols import erfinv, hard, logistic, probit, zonal
 
 
 class Named(NamedTuple):
@@ -20,7 +20,7 @@ class Named(NamedTuple):
 
 
 def _inert(function: type) -> Callable[..., sp.Expr]:
-    """Left unevaluated: sympy would take t to be complex, and is slow to compare."""
+    """Left unevaluated: sympy would take t to be complex, and is slow to compare, and writes out any factorial."""
     return partial(function, evaluate=False)
 
 
@@ -50,19 +50,23 @@ KERNEL_FUNCTIONS: dict[str, Named] = {
 }
 
 
-def _special(function: type) -> Callable[..., sp.Expr]:
-    """Left unevaluated at numbers, where sympy would write out any factorial."""
-    return lambda *arguments: function(*arguments, evaluate=not all(x.is_number for x in arguments))
+def _beta(a: sp.Expr, b: sp.Expr) -> sp.Expr:
+    return _inert(sp.gamma)(a) * _inert(sp.gamma)(b) / _inert(sp.gamma)(a + b)
 
 
-ANSWER_FUNCTIONS: dict[str, Named] = {
-    **KERNEL_FUNCTIONS,
-    **{name: Named(_special(getattr(sp, name)), 2, 2) for name in ("besseli", "besselj", "polygamma")},
-    **{name: Named(_special(getattr(sp, name))) for name in ("gamma", "zeta")},
-    "erfinv": Named(_special(erfinv)),
+SPECIAL_FUNCTIONS: dict[str, Named] = {
+    **{x: Named(_inert(getattr(sp, x)), 2, 2) for x in ("besseli", "besselj", "besselk", "bessely", "polygamma")},
+    **{x: Named(_inert(getattr(sp, x)), 2, 2) for x in ("legendre", "chebyshevt", "chebyshevu", "hermite")},
+    "gegenbauer": Named(_inert(sp.gegenbauer), 3, 3),
+    "zonal": Named(zonal, 2, 2),
+    "gamma": Named(_inert(sp.gamma)),
+    "beta": Named(_beta, 2, 2),
+    "zeta": Named(_inert(sp.zeta), 1, 2),
+    "erfinv": Named(_inert(erfinv)),
     "betainc_regularized": Named(sp.betainc_regularized, 4, 4),
 }
-"""`parse` reads answers back, which hold special functions that a kernel may not."""
+"""Without a bracket, these names are parameters."""
+KERNEL_FUNCTIONS |= SPECIAL_FUNCTIONS
 
 
 def suggestion(name: str, known: Mapping[str, object] | list[str]) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..formulas.evaluation import as_function
+from ..formulas.special import SPECIAL
 from ..spaces.normal_points import gaussian_points
 from ..spaces.protocols import LatentSpace, Sketch
 from ..spaces.registry import read_space
@@ -32,6 +33,14 @@ class Arrays:
 
     def switch(self, condition: Any, below: Any, at: Any, above: Any) -> Any:
         return np.where(condition > 0, above, np.where(condition < 0, below, at))
+
+    def special(self, function: Any, *arguments: Any) -> Any:
+        from scipy import special
+
+        found = getattr(special, SPECIAL[name := function.args[0]].in_scipy)
+        if name == "betainc_regularized":
+            return found(*arguments[:2], arguments[3]) - found(*arguments[:3])
+        return found(*arguments)
 
     def apply(self, name: str, x: Any) -> Any:
         if name in ("logistic", "probit", "erf", "erfc"):

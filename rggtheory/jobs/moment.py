@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -47,6 +47,10 @@ class Moment(Report):
     moment: sp.Expr | None
     bound: sp.Expr | None
     notes: tuple[str, ...]
+    _kind: str | None = field(default=None, repr=False)
+
+    def kind_of(self, key: str, low: sp.Expr, high: sp.Expr) -> str | None:
+        return self._kind if key == "moment" else None
 
 
 @command('--graph diamond --kernel "logistic(3t - 2)" -d 5')
@@ -115,5 +119,5 @@ def moment(
     answer = spectrum.signed_weight(pattern)
     solved = FrozenMap({x: y.value for x, y in operator.solved.items()})
     notes = (*spectrum.notes, *gather([*operator.solved.items(), ("moment", answer)]))
-    found = (operator.d, operator.digits, series is not None, solved, answer.value, None, notes)
+    found = (operator.d, operator.digits, series is not None, solved, answer.value, None, notes, answer.kind)
     return Moment(*about, operator.kernel.text, space.name, space.place, read_as, *found)

@@ -8,7 +8,6 @@ from ..declaration import documented
 from ..errors import InputError
 from ..formulas.grammar import is_condition, read_formula
 from ..formulas.symbols import HiddenCases, elementary
-from ..formulas.vocabulary import ANSWER_FUNCTIONS
 from ..isolation import isolated
 
 
@@ -33,7 +32,7 @@ def parse(text: str) -> sp.Expr:
     """
     if not isinstance(text, str):
         raise InputError(f"parse reads text, not {type(text).__name__}")
-    formula = read_formula(text, ANSWER_FUNCTIONS)
+    formula = read_formula(text, may_be_infinite=True)
     with sp.evaluate(not formula.has(HiddenCases)):
         formula = formula.replace(HiddenCases, lambda x: sp.Piecewise((1, x), (0, True)) if is_condition(x) else x)
     return elementary(formula)

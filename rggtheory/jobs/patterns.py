@@ -69,6 +69,9 @@ class Patterns(Report):
     assumptions: tuple[str, ...]
     notes: tuple[str, ...]
 
+    def kind_of(self, key: str, low: sp.Expr, high: sp.Expr) -> str | None:
+        return "estimated" if key.endswith(".value") else None
+
     def to_dict(self, floats: bool = False) -> dict[str, Any]:
         _ = [row.value for row in with_progress(self.rows, "root")]
         return super().to_dict(floats)

@@ -62,6 +62,9 @@ class Power(EagerResult, Report):
     _notes: tuple[str, ...] = field(repr=False)
     _again: partial[Power] = field(repr=False)
 
+    def kind_of(self, key: str, low: sp.Expr, high: sp.Expr) -> str | None:
+        return "estimated" if key == self.solved_for else None
+
     def against_d(self) -> list[tuple[int, sp.Expr | None]]:
         """The power to 3 digits, over the whole dimensions in which it falls: the curve of the figure."""
         if self.n is None or self.d is None:

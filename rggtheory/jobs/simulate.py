@@ -183,7 +183,7 @@ def sample(
     return Sample(adjacency, points * getattr(setting.model, "scale", 1), setting.model.p, seed)
 
 
-@command('--kernel "hard(1/4)" -n 100 -d 1e4 --trials 500 --seed 1')
+@command('--kernel "hard(1/4)" -n 100 -d 1e4 --trials 500 --seed 1', may_enclose=False)
 def simulate(
     kernel: KernelSource | None = None,
     n: Quantity | None = None,

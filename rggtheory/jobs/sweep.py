@@ -55,7 +55,7 @@ class Sweep(Report):
         return sweep_markdown(self)
 
 
-@command('threshold --kernel "logistic(t)" --kernel "hard(1/2)" -n 1e2:1e8:13 --output table.csv')
+@command('threshold --kernel "logistic(t)" --kernel "hard(1/2)" -n 1e2:1e8:13 --output table.csv', may_enclose=False)
 def sweep(
     command: Any, *, jobs: Quantity | None = None, output: Any = None, overwrite: bool = False, **arguments: Any
 ) -> Sweep:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import sympy as sp
 
@@ -27,6 +27,7 @@ from ..thresholds.phases import FurthestTest, Phase, ProvedBracket
 
 if TYPE_CHECKING:
     from ..files.formats import ReadAs
+    from ..thresholds.regions import Region
     from ..thresholds.variances import NormRatio
 
 
@@ -103,7 +104,12 @@ class Threshold(Result):
     @deferred
     def phases(self) -> tuple[Phase, ...]:
         """The law piece by piece, for a kernel with a symbolic exponent."""
-        return self._analysis.phases(self._criterion)
+        return self._analysis.phases(self._criterion) if self._analysis.symbol else ()
+
+    @deferred
+    def regions(self) -> tuple[Region, ...]:
+        """The same in the plane of two exponents."""
+        return () if self._analysis.symbol else cast(Any, self._analysis.phases(self._criterion))
 
     @deferred
     def brackets(self) -> tuple[ProvedBracket, ...]:
@@ -143,7 +149,12 @@ class FurthestReach(Result):
     @deferred
     def phases(self) -> tuple[FurthestTest, ...]:
         """Piece by piece, for a kernel with a symbolic exponent."""
-        return self._analysis.furthest_tests
+        return self._analysis.furthest_tests if self._analysis.symbol else ()
+
+    @deferred
+    def regions(self) -> tuple[Region, ...]:
+        """The same in the plane of two exponents."""
+        return () if self._analysis.symbol else cast(Any, self._analysis.furthest_tests)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -159,6 +170,7 @@ class Thresholds(Report):
     n: sp.Expr | None
     digits: int
     exponent_symbol: sp.Symbol | None
+    exponent_symbols: tuple[sp.Symbol, ...]
     d_test: Threshold
     d_est: Threshold
     four_cycle: Threshold
@@ -227,6 +239,14 @@ class Thresholds(Report):
     def assumptions(self) -> tuple[str, ...]:
         """What the laws assume of free parameters."""
         return self._analysis.assumptions()
+
+    def kind_of(self, key: str, low: sp.Expr, high: sp.Expr) -> str | None:
+        """A root is proved if the criterion is bounded on the right side of 1 at both ends, and at every larger d."""
+        name, _, last = key.partition(".")
+        if last != "value" or name == "norm_ratio":
+            return None
+        criterion = TESTS[str(self.reach.test)] if name == "reach" else getattr(self, name)._criterion
+        return self._analysis.value(criterion).kind(low, high)
 
     @isolated
     def against_n(self) -> list[tuple[int, dict[str, sp.Expr | None]]]:
@@ -299,6 +319,16 @@ def threshold(
         raise InputError("n is no parameter here: it has an argument of its own")
     analysis = Analysis(space, read, vertices and vertices.p, digits)
     analysis.refuse_early()
-    about = (read.text, space.name, channel_of(space), space.place, read_as, vertices, digits, analysis.symbol)
+    about = (
+        read.text,
+        space.name,
+        channel_of(space),
+        space.place,
+        read_as,
+        vertices,
+        digits,
+        analysis.symbol,
+        tuple(analysis.symbols),
+    )
     d_test, d_est, four_cycle, wedge, scan, doubled = (Threshold(x.equation, x, analysis) for x in CRITERIA)
     return Thresholds(*about, d_test, d_est, four_cycle, wedge, scan, doubled, FurthestReach(analysis), analysis)

@@ -12,6 +12,7 @@ from .kernel import Kernel, constant_kernel
 from .line import is_proved_on_line, require_moments, stretched
 
 _UNPROVED_RANGE = "0 <= K <= 1 held wherever it was tested, but interval arithmetic could not prove it everywhere"
+_ONLY_VALUES = "only values of K are known: its range was sampled, and every error is estimated"
 _SPREAD = ((10**6, 1000), (10**30, 10**6), (100, 10**30), (10**30, 10**60), (10**30, 3), (3, 3))  # of n and d
 _MOST_NUMBERS = 10
 
@@ -30,7 +31,7 @@ def check_kernel(kernel: Kernel, raw: bool = False) -> list[str]:
         return _check_mean(kernel)
     if raw:
         return [] if profile.spread < float("inf") else [_UNPROVED_RANGE]
-    notes = [] if is_in_range(kernel, {}) else [_UNPROVED_RANGE]
+    notes = [] if is_in_range(kernel, {}) else [_ONLY_VALUES if kernel.is_given else _UNPROVED_RANGE]
     if (stretched(kernel, {}) if kernel.on_line else profile).is_constant:
         raise constant_kernel()
     return notes

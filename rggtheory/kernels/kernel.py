@@ -2,35 +2,45 @@
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
-from typing import TypeAlias
+from functools import cached_property, reduce
+from typing import Any, NamedTuple, TypeAlias
 
 import sympy as sp
 
 from .. import limits
+from ..arithmetic.recurrences import GEGENBAUER, Recurrence
 from ..errors import InputError, NotAKernel, TooLarge
 from ..formulas.evaluation import Values
-from ..formulas.grammar import read_formula
 from ..formulas.guarded import substitute
 from ..formulas.layers import described, folded
 from ..formulas.normal_form import normal_form
 from ..formulas.numbers import sign
+from ..formulas.orthogonal import POLYNOMIALS, written_out
 from ..formulas.pieces import find_pieces
 from ..formulas.polynomials import degree
 from ..formulas.quantities import Quantity, read_constant
-from ..formulas.symbols import UNDEFINED, D, Layer, N, Switch, T, hard, nodes, step, typical_values
+from ..formulas.special import SPECIAL
+from ..formulas.symbols import UNDEFINED, D, Given, Layer, N, Switch, T, hard, nodes, step, typical_values
 from ..formulas.symmetry import part_degrees
 from ..formulas.tokens import tokenize
 from ..formulas.vocabulary import KERNEL_FUNCTIONS, suggestion
 from .profile import Profile
+from .sampled import SampledProfile
+from .sources import written_form
 
-KernelSource: TypeAlias = "str | sp.Basic | Callable[..., object] | Kernel"
+KernelSource: TypeAlias = "str | sp.Basic | Callable[..., object] | Sequence[Any] | Kernel"
 Parameters = Mapping[str, Quantity] | None
-DISTANCE = sp.Symbol("dist")
+DISTANCE, ANGLE = sp.symbols("dist angle")
 CUTOFF = sp.Symbol("tau")  # of hard(p)
+_MOST_STEPS = 4
+
+
+class InnerStep(NamedTuple):
+    node: hard
+    cutoff: sp.Symbol
+    tie: sp.Symbol
 
 
 @dataclass(frozen=True)
@@ -69,8 +79,33 @@ class Kernel:
 
     @property
     def known_density(self) -> sp.Expr | None:
-        """p, where the user gave it."""
-        return self.hard_density or self.density
+        """p, where the user gave it; or the mean of a step that only noise is added to."""
+        return step_mean(self.formula) or self.density
+
+    @cached_property
+    def inner_steps(self) -> list[InnerStep]:
+        """Each hard(p) that is a part of the formula."""
+        found = [] if self.hard_density is not None else nodes(self.formula, hard)
+        names = [f"[{i}]" * (i > 0 or CUTOFF in self.symbols) for i in range(len(found))]
+        return [
+            InnerStep(x, sp.Symbol(f"{CUTOFF}{i}"), sp.Symbol(f"[tie]{i}")) for x, i in zip(found, names, strict=True)
+        ]
+
+    @cached_property
+    def with_cutoffs(self) -> sp.Expr:
+        """The formula with a cutoff for each inner step. At a tie, it is 1 with some chance."""
+        return reduce(lambda formula, x: _stepped(formula, *x), self.inner_steps, self.formula)
+
+    @property
+    def is_given(self) -> bool:
+        """Whether only its values can be had."""
+        return bool(nodes(self.formula, Given))
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether its formula can be enclosed over a range of d."""
+        is_special = any(x.func.__name__ in SPECIAL and x.has(D) for x in nodes(self.formula, sp.Function))
+        return not (self.inner_steps or self.is_given or is_special)
 
     @property
     def has_moving_cases(self) -> bool:
@@ -91,7 +126,9 @@ class Kernel:
     def is_even(self) -> bool:
         """In t, whatever its other symbols are."""
         return (
-            self.hard_density is None and not self.is_radial and part_degrees(((self.formula, self.formula),))[1] == -1
+            not nodes(self.formula, hard)
+            and not self.is_radial
+            and part_degrees(((self.formula, self.formula),))[1] == -1
         )
 
     def at(self, symbol: sp.Symbol, value: sp.Rational) -> Kernel:
@@ -107,7 +144,10 @@ class Kernel:
             return _checked(replace(self, values=(*self.values, (symbol, value))))
 
     def profile(self, values: Values | None = None) -> Profile:
-        return Profile(self.formula, {**dict(self.values), **(values or {})})
+        """An inner step whose cutoff is not among the values gets a typical one."""
+        cutoffs = typical_values([y for x in self.inner_steps for y in x[1:]])
+        kind = SampledProfile if self.is_given else Profile
+        return kind(self.with_cutoffs, {**cutoffs, **dict(self.values), **(values or {})})
 
     @cached_property
     def typical(self) -> Profile:
@@ -117,20 +157,26 @@ class Kernel:
         return self.profile(typical_values(self.symbols))
 
 
-def read_kernel(source: KernelSource, params: Parameters = None, density: Quantity | None = None) -> Kernel:
-    """
+def read_kernel(
+    source: KernelSource, params: Parameters = None, density: Quantity | None = None, zonal: Recurrence = GEGENBAUER
+) -> Kernel:
+    """`zonal` gives the polynomials of the latent space.
+
     >>> read_kernel("1/(1 + e^(-beta*t))", {"beta": 2}).formula
     logistic(2*t)
     """
     if isinstance(source, Kernel):
         return source
-    written = _written(source)
-    held = [x.name for x in (T, DISTANCE) if x in written.free_symbols or x == T and nodes(written, hard)]
-    formula = folded(normal_form(written.xreplace({DISTANCE: sp.sqrt(2 - 2 * T)}) if "dist" in held else written))
-    text = " ".join(source.split()) if isinstance(source, str) else _text(written, formula)
+    written, text = written_form(source)
+    fixed = fixed_values(params, written) if params else {}
+    held = [x.name for x in (T, DISTANCE, ANGLE) if x in written.free_symbols or x == T and nodes(written, hard)]
+    if nodes(written, POLYNOMIALS):
+        written = written_out(written, zonal, fixed)
+    geometry = {DISTANCE: sp.sqrt(2 - 2 * T), ANGLE: sp.acos(T)}
+    formula = folded(normal_form(written if held == ["t"] else written.xreplace(geometry)))
+    text = text or (described(formula) if nodes(formula, Layer) else str(written))
     _require_variable(formula)
-    if params:
-        fixed = fixed_values(params, formula)
+    if fixed:
         formula = normal_form(substitute(formula, fixed))
         text += " with " + ", ".join(f"{symbol} = {value}" for symbol, value in fixed.items())
     kernel = Kernel(text, formula, variables=" and ".join(held) or "t")
@@ -151,42 +197,24 @@ def probability(p: sp.Expr, values: Values, name: str) -> sp.Expr:
     return p
 
 
+def step_mean(formula: sp.Expr) -> sp.Expr | None:
+    """If t enters only by one hard(p)."""
+    if isinstance(formula, hard):
+        return formula.args[0]
+    if len(steps := nodes(formula, hard)) != 1 or formula.has(T):
+        return None
+    low, high = (substitute(formula, {steps[0]: x}) for x in (sp.S.Zero, sp.S.One))
+    return sp.expand_mul(low + (high - low) * steps[0].args[0])
+
+
+def _stepped(formula: sp.Expr, node: hard, cutoff: sp.Expr, tie: sp.Expr) -> sp.Expr:
+    low, high = (substitute(formula, {node: x}) for x in (sp.S.Zero, sp.S.One))
+    return Switch(T - cutoff, low, low + tie * (high - low), high)
+
+
 def _is_binary(node: sp.Expr) -> bool:
     parts = node.args[1:] if isinstance(node, Switch) else node.args if node.is_Mul else None
     return node in (0, 1) if parts is None else all(map(_is_binary, parts))
-
-
-def _written(source: KernelSource) -> sp.Basic:
-    if isinstance(source, str):
-        return read_formula(source)
-    if isinstance(source, sp.Basic) and not isinstance(source, sp.Lambda):
-        return source
-    if not callable(source):
-        raise InputError(f"a kernel is text, a sympy expression or a callable, not {type(source).__name__}")
-    cure = "build it from sympy functions, or pass the formula as text"
-    try:
-        result = source(T, *_further_arguments(source))
-    except Exception as error:
-        raise InputError(f"the callable fails on a sympy symbol, as code on floats does ({error}): {cure}") from error
-    if not isinstance(result, sp.Basic):
-        raise InputError(f"the callable returns {type(result).__name__}, not a formula that depends on t: {cure}")
-    for number in nodes(result, sp.Float):
-        # Nobody types 15 digits, but math.sqrt(2) and 1/3 leave them.
-        if number._prec == 53 and float(f"{float(number):.14g}") != float(number):
-            raise InputError(f"the callable computes {number} in floats, which loses digits: {cure}")
-    return result
-
-
-def _text(written: sp.Basic, formula: sp.Expr) -> str:
-    return described(formula) if nodes(formula, Layer) else str(written)
-
-
-def _further_arguments(function: Callable[..., object]) -> list[sp.Symbol]:
-    """`lambda t, d, beta: ...` gets a symbol of each name."""
-    if not inspect.isfunction(function):
-        return []
-    wanted = list(inspect.signature(function).parameters.values())[1:]
-    return [sp.Symbol(x.name) for x in wanted if x.default is x.empty and x.kind == x.POSITIONAL_OR_KEYWORD]
 
 
 def _require_variable(formula: sp.Expr) -> None:
@@ -207,7 +235,7 @@ def fixed_values(params: Parameters, formula: sp.Expr, kind: str = "kernel") -> 
     params = params or {}
     if not isinstance(params, Mapping):
         raise InputError('params must map names to values, as in {"beta": 2}')
-    names = sorted(symbol.name for symbol in formula.free_symbols - {T, D, UNDEFINED})
+    names = sorted(symbol.name for symbol in formula.free_symbols - {T, D, DISTANCE, ANGLE, UNDEFINED})
     fixed = {}
     for key, value in params.items():
         name = tokenize(str(key))[0].text
@@ -226,6 +254,8 @@ def _with_density(kernel: Kernel, density: sp.Expr) -> Kernel:
         raise InputError(f"a density needs exactly one free parameter, as in logistic(t + b); this kernel has {found}")
     if density.free_symbols - {N, D}:
         raise InputError("the density must be a number, or a formula in n and d")
+    if kernel.inner_steps:
+        raise InputError("no density is solved for where hard(p) is part of a formula: set the parameter")
     (free,) = kernel.parameters
     text = f"{kernel.text} with {free} such that p = {density}"
     if (
@@ -238,14 +268,16 @@ def _with_density(kernel: Kernel, density: sp.Expr) -> Kernel:
 
 
 def _checked(kernel: Kernel) -> Kernel:
-    p = kernel.hard_density
-    if nodes(kernel.formula if p is None else p, hard) or p is not None and p.has(T):
-        raise InputError("hard(p) is a whole kernel and p is its density: for other steps write, say, 1/4 + (t >= 0)/2")
-    for number, name in ((p, "the p of hard(p)"), (kernel.density, "the density")):
+    steps = nodes(kernel.formula, hard)
+    if any(x.args[0].has(T, hard) for x in steps) or len(steps) > _MOST_STEPS:
+        raise InputError(
+            f"the p of hard(p) is a density, which cannot depend on t; a kernel may hold {_MOST_STEPS} such steps"
+        )
+    for number, name in (*[(x.args[0], "the p of hard(p)") for x in steps], (kernel.density, "the density")):
         if number is not None and not number.free_symbols & kernel.symbols:
             probability(number, dict(kernel.values), name)
-    if p == sp.S.Half:
-        return replace(kernel, formula=step(T, p))
+    if (half := hard(sp.S.Half)) in steps:
+        return replace(kernel, formula=_stepped(kernel.formula, half, sp.S.Zero, sp.S.Half))
     if any((degree(x) or 0) > limits.POLYNOMIAL_DEGREE for x in [kernel.formula, *nodes(kernel.formula, sp.Pow)]):
         raise TooLarge(f"a power of t is too large: the limit is degree {limits.POLYNOMIAL_DEGREE}")
     return kernel

@@ -27,7 +27,8 @@ def stretch(kernel: Kernel, t: Any) -> Any:
 
 
 def stretched(kernel: Kernel, values: Values) -> Profile:
-    return Profile(substitute(kernel.formula, {T: stretch(kernel, T)}), {**dict(kernel.values), **values})
+    plain = kernel.profile(values)
+    return Profile(substitute(plain.formula, {T: stretch(kernel, T)}), plain.values)
 
 
 def pieces_on_line(kernel: Kernel, values: Values) -> tuple[list[arb], list[sp.Expr]]:
@@ -40,14 +41,14 @@ def pieces_on_line(kernel: Kernel, values: Values) -> tuple[list[arb], list[sp.E
 
 def is_proved_on_line(kernel: Kernel, values: Values) -> bool:
     """Refuses a kernel that is seen to leave [0, 1]. Far out, it is enclosed; or failing that, sampled."""
-    near, known = stretched(kernel, values), {**dict(kernel.values), **values}
+    near = stretched(kernel, values)
     try:
         is_proved = bool(near.validity)
     except NotAKernel as refusal:
         if refusal.place is None:
             raise NotAKernel(f"the kernel is not a finite real number for every {_words(kernel)}") from None
         raise _leaves(kernel, stretch(kernel, refusal.place)) from None
-    enclose = as_function(kernel.formula, INTERVALS, known)
+    enclose = as_function(kernel.with_cutoffs, INTERVALS, near.values)
     for side in (-1,) if kernel.is_radial else (-1, 1):
         whole = enclose(hull(arb(side * NEAR), side * INFINITY))
         if not (whole.low >= 0 and whole.high <= 1):
@@ -59,7 +60,7 @@ def is_proved_on_line(kernel: Kernel, values: Values) -> bool:
 
 
 def require_moments(kernel: Kernel) -> None:
-    enclose, far = as_function(kernel.formula, INTERVALS, dict(kernel.values)), arb(2**22)
+    enclose, far = as_function(kernel.with_cutoffs, INTERVALS, kernel.profile().values), arb(2**22)
     for side in (-1,) if kernel.is_radial else (-1, 1):
         if not all(abs(x) < far**_HIGHEST_POWER for x in enclose(hull(side * far))):
             raise NotAKernel("on Gaussian points the mean of an edge may grow no faster than a power of t")

@@ -18,6 +18,7 @@ from ..spaces.common.operator import Operator
 from ..spaces.common.polynomial import PolynomialKernel
 from ..subgraphs.isomorphism import classes
 from ..subgraphs.multigraph import Multigraph
+from .by_values import FitLimit
 from .coefficients import PolynomialCoefficients, WickCoefficients
 from .condition import Condition, Hypothesis, Lemma, verdict
 from .taylor_limit import TaylorLimit
@@ -123,6 +124,6 @@ def listed_terms(
 def wick_coefficients(operator: Operator, raw: bool, k: int) -> tuple[PolynomialKernel | None, WickCoefficients]:
     """With kappa, if it is a polynomial."""
     if operator.polynomial_degree is None:
-        return None, TaylorLimit(operator, raw)
+        return None, (FitLimit if operator.kernel.is_given else TaylorLimit)(operator, raw)
     kappa = PolynomialKernel(operator, raw)
     return kappa, PolynomialCoefficients(kappa, k)

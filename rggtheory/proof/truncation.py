@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..formulas.field import Field
 from ..formulas.layers import unfolded
 from ..formulas.polynomials import degree as degree_of
-from ..formulas.symbols import D, N, T
+from ..formulas.symbols import D, N, T, hard, nodes
 from ..kernels.kernel import Kernel
 
 
@@ -34,7 +34,13 @@ def truncated(kernel: Kernel, degree: int) -> Kernel:
 
 
 def taylor_coefficients(kernel: Kernel, degree: int) -> list[sp.Expr]:
-    if kernel.typical.is_indicator or kernel.typical.folds[0].left != kernel.typical.folds[0].right:
+    if kernel.is_given:
+        raise InputError("only a formula can be cut to a Taylor polynomial")
+    if (
+        nodes(kernel.formula, hard)
+        or kernel.typical.is_indicator
+        or kernel.typical.folds[0].left != kernel.typical.folds[0].right
+    ):
         raise InputError("the kernel has a jump or a kink at or near t = 0, and so no Taylor polynomial: smooth it")
     formula = kernel.typical.folds[0].left
     if degree_of(formula) is not None:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, NamedTuple
 
 from ..isolation import isolated
-from ..results import Result
+from ..results import Result, text_of
 from .headlines import Asked, Headline
 from .latex import as_latex, as_markdown
-from .text import Block
+from .text import Block, table
 
 
 class View(NamedTuple):
@@ -28,7 +28,7 @@ class Report(Result):
 
     @isolated
     def __str__(self) -> str:
-        return "\n\n".join("\n".join(block) for block in self.view.text(self) if block)
+        return "\n\n".join("\n".join(block) for block in (*self.view.text(self), _intervals(self)) if block)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
@@ -51,3 +51,8 @@ class Report(Result):
         from .figures import plot
 
         return plot(self, ax, kind, options)
+
+
+def _intervals(result: Report) -> Block:
+    rows = [[key, text_of(x.low), text_of(x.high), x.kind] for key, x in vars(result).get("enclosures", {}).items()]
+    return table([["enclosure of", "from", "to", "kind"], *rows]) if rows else []

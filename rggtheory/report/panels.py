@@ -88,6 +88,11 @@ def _other_tests(ax: Axes, x: Any, curves: dict[str, Any], bottom: float) -> Any
 
 
 def regions(result: Any, ax: Axes) -> None:
+    if len(result.exponent_symbols) == 2:
+        from .plane import two_exponents
+
+        two_exponents(result, ax)
+        return
     (_plane if result.exponent_symbol is None else _phases)(result, ax)
     ax.set_title(f"K = {literal(result.kernel)}")
     ax.legend(loc="upper left", **({} if result.exponent_symbol is None else {"bbox_to_anchor": (1, 1)}))

@@ -10,7 +10,7 @@ from ..thresholds.analysis import DEFAULT_N
 from ..thresholds.arguments import PAGE, is_unpublished
 from ..thresholds.criteria import DOUBLED, TESTS
 from ..thresholds.evidence import CONJECTURED, REFUTED, TheoremCheck
-from ..thresholds.phases import ExponentRange
+from ..thresholds.phases import NO_KERNEL, ExponentRange
 from ..thresholds.theorems import NOT_CONSISTENT, SIDES
 from .files import reading
 from .text import Block, brief, formula, notes, number, rough, solved, table, wrapped
@@ -23,6 +23,7 @@ _OF_ORDERS = (
     "A status or a bracket is of the order of growth as n -> oo, not of the constant. "
     f"It may rest on {PAGE}, which is no published paper."
 )
+_OF_REGIONS = "Elsewhere K is no kernel. On a line the constant or the status may differ: set one exponent for that."
 _MEANINGS = {
     "d_test": "detection",
     "d_est": "recovery",
@@ -41,6 +42,9 @@ TEST_NAMES = {
 
 
 def thresholds_report(result: Thresholds) -> list[Block]:
+    if len(result.exponent_symbols) == 2:
+        tables = [_region_table(name, getattr(result, name)) for name in SIDES]
+        return [_model(result), *tables, wrapped(f"{_OF_ORDERS} {_OF_REGIONS}", later=""), _closing(result)]
     shown = {"d_test", *[TESTS[x].name for x in result.reach.among]}
     parts = {name: getattr(result, name) for name in _MEANINGS if name in shown}
     if result.d_test.critical_n is not None or result.d_test.at_n is not None:
@@ -54,8 +58,26 @@ def thresholds_report(result: Thresholds) -> list[Block]:
         answer = [_reach_table(result, str(symbol)), *[_phase_table(*x, str(symbol)) for x in parts.items()]]
         answer.append(_bracket_table(result.d_test, str(symbol)))
         detail = [_recovered(result), wrapped(_OF_ORDERS, later="")]
-    assumed = wrapped(f"Assumed: {', '.join(result.assumptions)}.") if result.assumptions else []
-    return [_model(result), *answer, *detail, assumed + notes(result.notes)]
+    return [_model(result), *answer, *detail, _closing(result)]
+
+
+def _closing(result: Thresholds) -> Block:
+    return (wrapped(f"Assumed: {', '.join(result.assumptions)}.") if result.assumptions else []) + notes(result.notes)
+
+
+def _region_table(name: str, part: Threshold) -> Block:
+    rows = [
+        [
+            ", ".join(map(formula, sp.And.make_args(x.condition))),
+            x.status or "-",
+            brief(x.law) if x.law else str(x.reason),
+        ]
+        for x in part.regions
+        if x.reason != NO_KERNEL
+    ]
+    return [f"{name} ({_MEANINGS[name]})", *[f"  {x}" for x in table([["region", "status", "law"], *rows])]] * bool(
+        rows
+    )
 
 
 def _at_given_variances(result: Thresholds, parts: dict[str, Threshold]) -> Block:

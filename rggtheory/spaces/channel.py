@@ -20,7 +20,8 @@ from ..arithmetic.balls import EXACT, UNKNOWN, magnitude, rational
 from ..arithmetic.precision import refine
 from ..arithmetic.roots import ROUGH
 from ..errors import InputError
-from ..formulas.numbers import tight
+from ..formulas.numbers import ball
+from ..formulas.symbols import hard, nodes
 from ..kernels.kernel import Kernel
 from ..kernels.line import stretched
 from ..subgraphs.multigraph import Multigraph
@@ -52,7 +53,7 @@ class GaussianChannel:
     def symmetric_mean(self, kernel: Kernel, d: sp.Expr) -> sp.Expr | None:
         if kernel.on_line:
             return cast(Any, self.base).symmetric_mean(kernel, d)
-        return None if kernel.hard_density is not None else kernel.typical.symmetric_mean
+        return None if nodes(kernel.formula, hard) else kernel.typical.symmetric_mean
 
     def numbers(self, kernel: Kernel, d: sp.Rational, work_factor: float) -> ChannelNumbers:
         return ChannelNumbers(self.base, kernel, d, work_factor)
@@ -119,4 +120,4 @@ class ChannelNumbers:
 def _size(kernel: Kernel) -> int:
     """A power of 2 that is at least 4|f|; on Gaussian points, at least that near 0."""
     profile = stretched(kernel, {}) if kernel.on_line else kernel.typical
-    return 2 ** math.ceil(3 + max(0, profile.spread, magnitude(tight(profile.centred[0], profile.values))))
+    return 2 ** math.ceil(3 + max(0, profile.spread, magnitude(ball(profile.centred[0], profile.values))))

@@ -50,7 +50,7 @@ def read_spectrum(
 ) -> Spectrum:
     dimension, digits = D if d is None else read_space(latent).dimension(d), read_digits(digits)
     degree = read_integer(degree, "the degree", 0, limits.SYMBOLIC_DEGREE if d is None else limits.DEGREE)
-    read = read_kernel(kernel, params, density)
+    read = read_kernel(kernel, params, density, read_space(latent).recurrence)
     if n is not None and N not in read.symbols:
         raise InputError("n is only for a kernel that holds n, and this one does not: leave it out")
     return spectrum_on(latent, read if n is None else read.at(N, read_vertices(n)), dimension, raw, digits, degree)

@@ -37,6 +37,8 @@ class SampledRatio(Protocol):
 
 
 class SampledCurve(Curve):
+    is_proved = False
+
     def __init__(self, ratio: SampledRatio) -> None:
         self.ratio, self.family, self._values = ratio, ratio.families[0], dict[sp.Rational, tuple[int, arb]]()
         self.name, self.zigzags = self.family.variable.name, self.family.zigzag(self.family.least) > 0

@@ -15,14 +15,14 @@ from ..asymptotics.drifting import growth
 from ..asymptotics.regimes import HUGE
 from ..errors import InputError, NotAKernel
 from ..formulas.numbers import decimal_of
-from ..formulas.symbols import N, elementary
+from ..formulas.symbols import N, elementary, hard, nodes
 from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel
 from ..spaces.protocols import LatentSpace
 from .at_root import AtRoot, read_at_root
-from .criteria import CRITERIA, FOUR_CYCLE, SCAN, TEST, TESTS, Criterion
+from .criteria import CRITERIA, ESTIMATION, FOUR_CYCLE, SCAN, TEST, TESTS, Criterion
 from .evidence import CONJECTURED, PROVED, REFUTED, Evidence
-from .phases import NO_KERNEL, Diagram, FurthestTest, Phase, ProvedBracket, exponent_symbol, piecewise
+from .phases import NO_KERNEL, Diagram, FurthestTest, Phase, ProvedBracket, exponent_symbols, piecewise
 from .scaling import Outcome, Scaling
 from .theorems import LMSY, SIDES
 from .values import ThresholdsAtN, Value, far_constant, local_exponent
@@ -50,7 +50,8 @@ class Analysis:
         self.space, self.given, self.n, self.digits = space, kernel, n, digits
         self.kernel, self.solved = space.settle(kernel)
         self.free = self.kernel.parameters if self.kernel.density is None else []
-        self.symbol = exponent_symbol(self.kernel)
+        self.symbols = symbols if len(symbols := exponent_symbols(self.kernel)) < 3 else []
+        self.symbol = symbols[0] if len(symbols) == 1 else None
         self.memory: dict = {}
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
@@ -104,7 +105,11 @@ class Analysis:
 
     @cached_property
     def _diagram(self) -> Diagram | None:
-        return self.symbol and Diagram(self.space, self.kernel, self.symbol, self.digits)
+        if len(self.symbols) < 2:
+            return self.symbol and Diagram(self.space, self.kernel, self.symbols, self.digits)
+        from .regions import PlaneDiagram
+
+        return PlaneDiagram(self.space, self.kernel, self.symbols, self.digits)
 
     @_once
     def value(self, criterion: Criterion) -> Value:
@@ -119,25 +124,29 @@ class Analysis:
     def phases(self, criterion: Criterion) -> tuple[Phase, ...]:
         if self._diagram is None or self.scaling.why_blind(criterion):
             return ()
-        with work.allowance(limits.LAW_WORK * (2 if criterion == TEST else 1)):
+        with work.allowance(limits.LAW_WORK * (2 if criterion == TEST else 1) * len(self.symbols) ** 2):
             return self._diagram.phases(criterion)
 
     @_once
     def brackets(self, criterion: Criterion) -> tuple[ProvedBracket, ...]:
         self.phases(criterion)  # always in this order, as each walk builds on the one before
         with work.allowance(2 * limits.LAW_WORK):
-            return () if self._diagram is None or criterion.name not in SIDES else self._diagram.brackets(criterion)
+            return (
+                ()
+                if self._diagram is None or not self.symbol or criterion.name not in SIDES
+                else self._diagram.brackets(criterion)
+            )
 
     def bracket(self, criterion: Criterion, side: str) -> sp.Expr | None:
         """Its lower or its upper end."""
-        if self.symbol is None:
+        if not self.symbols:
             return getattr(self.evidence(criterion), side)
         return piecewise(self.brackets(criterion), side, self.symbol)
 
     @cached_property
     def furthest_tests(self) -> tuple[FurthestTest, ...]:
         self.brackets(TEST)
-        with work.allowance(2 * limits.LAW_WORK):
+        with work.allowance(2 * limits.LAW_WORK * len(self.symbols) ** 2):
             return () if self._diagram is None else self._diagram.furthest_tests()
 
     @cached_property
@@ -146,7 +155,7 @@ class Analysis:
         if self.given_variances is not None:
             sizes = {name: self.at_given_variances(x)[0].value for name, x in self.scaling.tests().items()}
             return None if None in sizes.values() else min(sizes, key=lambda name: float(sizes[name] or 0))
-        if self.symbol is not None:
+        if self.symbols:
             tests = {x.test for x in self.furthest_tests if x.law is not None}
             return tests.pop() if len(tests) == 1 else None
         if test := self.scaling.furthest_test():
@@ -157,7 +166,7 @@ class Analysis:
         return max(values, key=lambda name: root.d.mid() if (root := values[name].root) else 0)
 
     def tests(self) -> tuple[str, ...]:
-        if self.symbol is None:
+        if not self.symbols:
             return tuple(self.scaling.tests())
         leaders = {x.test for x in self.furthest_tests}
         return tuple(
@@ -165,13 +174,13 @@ class Analysis:
         )
 
     def furthest_law(self) -> sp.Expr | None:
-        if self.symbol is not None:
+        if self.symbols:
             return piecewise(self.furthest_tests, "law", self.symbol)
         return self.furthest_test and self.outcome(TESTS[self.furthest_test]).law
 
     @_once
     def outcome(self, criterion: Criterion) -> Outcome:
-        if self.symbol is not None and not self.scaling.why_blind(criterion):
+        if self.symbols and not self.scaling.why_blind(criterion):
             return self._piecewise(criterion)
         outcome = self.scaling.outcome(criterion)
         if outcome.law is None and outcome.size is not None and outcome.size[1] == 0 and not self.kernel.parameters:
@@ -183,14 +192,18 @@ class Analysis:
     def _piecewise(self, criterion: Criterion) -> Outcome:
         phases = [phase for phase in self.phases(criterion) if phase.reason != NO_KERNEL]
         if (law := piecewise(phases, "law", self.symbol)) is None:
-            reason = phases[0].reason if phases else f"no value of {self.symbol} gives a kernel with a law"
+            reason = (
+                phases[0].reason
+                if phases
+                else f"no value of {' and '.join(map(str, self.symbols))} gives a kernel with a law"
+            )
             return Outcome(reason=reason)
         degrees = {phase.degree for phase in phases if phase.law is not None}
         return Outcome(law, None, degrees.pop() if len(degrees) == 1 else None)
 
     @_once
     def evidence(self, criterion: Criterion) -> Evidence:
-        if self.symbol is None:
+        if not self.symbols:
             return self.scaling.evidence(criterion)
         statuses = {phase.status for phase in self.phases(criterion) if phase.reason != NO_KERNEL}
         return Evidence(PROVED if statuses == {PROVED} else REFUTED if statuses == {REFUTED} else CONJECTURED)
@@ -206,7 +219,7 @@ class Analysis:
     def assumptions(self) -> tuple[str, ...]:
         if not self.free:
             return ()
-        for criterion in CRITERIA:
+        for criterion in self._remarked():
             self.outcome(criterion)
             self.evidence(criterion)
         return self.scaling.assumptions() if self._diagram is None else tuple(self._diagram.assumptions)
@@ -222,7 +235,7 @@ class Analysis:
         size = self.outcome(TEST).size
         return (
             size is None
-            or self.kernel.hard_density is not None
+            or bool(nodes(self.kernel.formula, hard))
             and size == (0, 3)
             or "channel" in self.space.traits
             or not (self.scaling.limit.names_degrees and self.scaling.limit.is_homogeneous)
@@ -268,7 +281,9 @@ class Analysis:
         return cycles.root is not None and (triangles.root is None or cycles.root.d.mid() > triangles.root.d.mid())
 
     def _remarked(self) -> list[Criterion]:
-        """The scan is spoken of only where it counts."""
+        """The scan is spoken of only where it counts. In a plane, each further criterion would take long."""
+        if len(self.symbols) == 2:
+            return [TEST, ESTIMATION]
         return [x for x in CRITERIA if x != SCAN or "scan" in self.tests()]
 
     def notes(self) -> list[str]:
@@ -291,7 +306,7 @@ class Analysis:
 
     @property
     def _has_sparse_phase(self) -> bool:
-        return self.kernel.hard_density is not None and self.symbol is not None and "spherical" in self.space.traits
+        return self.kernel.hard_density is not None and bool(self.symbols) and "spherical" in self.space.traits
 
     def _remarks(self, criterion: Criterion) -> list[str]:
         value, law, notes = self.value(criterion).answer.value, self.outcome(criterion).law, []

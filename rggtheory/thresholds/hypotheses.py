@@ -30,6 +30,7 @@ from ..formulas.symbols import (
     T,
     as_sigmoid,
     elementary,
+    hard,
     nodes,
     probit,
     wave_arguments,
@@ -52,7 +53,7 @@ class Scaled(NamedTuple):
 
 
 def smooth(kernel: Kernel) -> str:
-    if kernel.hard_density is not None:
+    if nodes(kernel.formula, hard):
         return "K jumps"
     if is_smooth_as_written(kernel.formula) or not kernel.symbols and kernel.typical.is_analytic:
         return ""
@@ -75,7 +76,7 @@ def bounded_away(kernel: Kernel) -> str:
 
 def smooth_near_zero(kernel: Kernel, field: Coefficients) -> str:
     """And strictly between 0 and 1 there."""
-    if kernel.symbols or kernel.hard_density is not None:
+    if kernel.symbols or nodes(kernel.formula, hard):
         formula, failure = kernel.formula, smooth(kernel)
     else:
         piece = next((x for x in kernel.typical.pieces if compare(x.low, CENTRE) < 0 < compare(x.high, CENTRE)), None)
@@ -232,12 +233,16 @@ class Facts:
     @cached_property
     def noise(self) -> sp.Expr | None:
         """q, if K is (1 - q)/2 + q hard(1/2), with q a function of n."""
-        steps, formula = nodes(self.kernel.formula, Switch), self.kernel.formula
-        if {x.args[0] for x in steps} != {T} or formula.has(D) or self.is_calibrated:
+        steps, formula, p = nodes(self.kernel.formula, (Switch, hard)), self.kernel.formula, sp.S.Half
+        if len(steps) == 1 and self.kernel.inner_steps:
+            (low, high), (p,) = (substitute(formula, {steps[0]: x}) for x in (sp.S.Zero, sp.S.One)), steps[0].args
+        elif {x.args[0] for x in steps} == {T}:
+            low, high = (with_cases(formula, {T: place}) for place in (1, 3))
+        else:
             return None
-        low, high = (with_cases(formula, {T: place}) for place in (1, 3))
-        is_noisy = not (low.has(T) or high.has(T)) and sp.expand(low + high) == 1
-        return high - low if is_noisy and self.sign(high - low) > 0 else None
+        is_noisy = not (low.has(T) or high.has(T) or p.has(N)) and sp.expand(low + p * (high - low) - p) == 0
+        q = sp.expand_mul(high - low)
+        return q if is_noisy and not formula.has(D) and not self.is_calibrated and self.sign(q) > 0 else None
 
     def sign(self, formula: sp.Expr) -> int:
         """Of a formula in n, as n grows."""

@@ -17,7 +17,7 @@ from .laws import Bounded, Law
 def logarithmic_law(limit: Limit, criterion: Criterion) -> Law | None:
     """None if the kernel is of neither kind."""
     p = limit.kernel.hard_density
-    is_covered = limit.is_homogeneous and limit.kernel.is_chance and criterion.graph is None
+    is_covered = limit.is_homogeneous and limit.kernel.is_chance and limit.kernel.is_plain and criterion.graph is None
     if not is_covered or criterion.is_scan and p is not None:
         return None
     if p is None:

@@ -11,7 +11,7 @@ from ..arithmetic.intervals import INTERVALS, hull
 from ..formulas.evaluation import as_function
 from ..formulas.normal_form import normal_form
 from ..formulas.polynomials import degree
-from ..formulas.symbols import D, N, Sigmoid, T, as_sigmoid
+from ..formulas.symbols import D, N, Sigmoid, T, as_sigmoid, hard
 from ..kernels.kernel import Kernel
 from .hypotheses import Facts
 
@@ -23,13 +23,15 @@ def sources(facts: Facts) -> Iterator[Kernel]:
         return
     if degree(formula) == 1:
         yield Kernel("", normal_form(1 - formula))
-    level, varying = formula.as_independent(T, as_Add=True)
-    weight, shape = varying.as_independent(T, as_Add=False)
-    if isinstance(shape, (Sigmoid, sp.tanh, sp.erf, sp.erfc)):
+    level, varying = formula.as_independent(T, hard, as_Add=True)
+    weight, shape = varying.as_independent(T, hard, as_Add=False)
+    if isinstance(shape, hard):
+        source, ends = shape, (0, 1)
+    elif isinstance(shape, (Sigmoid, sp.tanh, sp.erf, sp.erfc)):
         low, high, sigmoid = as_sigmoid(shape)
         is_falling = sigmoid.args[0].could_extract_minus_sign()
         source, ends = type(sigmoid)(-sigmoid.args[0]) if is_falling else sigmoid, (low, high)
-    elif weight.has(N) and shape.free_symbols == {T} and (size := _size(shape)) < 64:
+    elif weight.has(N) and not shape.has(hard) and shape.free_symbols == {T} and (size := _size(shape)) < 64:
         bound = sp.Integer(2) ** (int(size) + 2)
         source, ends = sp.S.Half + shape / (2 * bound), (-bound, bound)
     else:

@@ -10,17 +10,18 @@ import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import reduce
+from typing import Any, NamedTuple
 
 import sympy as sp
 from gmpy2 import mpq
 
 from ..asymptotics.coefficients import Coefficients
-from ..asymptotics.drifting import Drift, as_exponent, as_formula
+from ..asymptotics.drifting import EDGE, Drift, as_exponent, as_formula
 from ..asymptotics.limit import Limit
 from ..asymptotics.regimes import BOUNDED, HUGE, NoLaw, Regime, Size, descending, spend
 from ..errors import NotAKernel
-from ..formulas.symbols import D, N, T, typical_values
+from ..formulas.symbols import D, N, T, hard, nodes, typical_values
 from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel
 from ..results import Result
@@ -29,7 +30,6 @@ from .criteria import TEST, TESTS, Criterion
 from .evidence import REFUTED
 from .scaling import Scaling, check_in_the_limit
 
-_EDGE = mpq(1000)  # stands for infinity
 _PHASE_COST = 20_000  # microseconds, for the algebra around the expansions
 NO_KERNEL = "K is no kernel"
 
@@ -77,7 +77,7 @@ class FurthestTest(ExponentRange):
     law: sp.Expr | None
 
 
-class _Question(NamedTuple):
+class Question(NamedTuple):
     """`answer` gives a row's fields after its range: from a kernel's laws, or from why there are none."""
 
     row: type
@@ -86,38 +86,37 @@ class _Question(NamedTuple):
     blank: Callable[[str], tuple]
 
 
-def piecewise(rows: Sequence[ExponentRange], key: str, symbol: sp.Symbol) -> sp.Expr | None:
-    cases = [(getattr(row, key), row.condition(symbol)) for row in rows if getattr(row, key) is not None]
+def piecewise(rows: Sequence[Any], key: str, symbol: sp.Symbol | None) -> sp.Expr | None:
+    cases = [
+        (getattr(row, key), row.condition(symbol) if symbol else row.condition)
+        for row in rows
+        if getattr(row, key) is not None
+    ]
     return sp.Piecewise(*cases, evaluate=False) if cases else None
 
 
-def exponent_symbol(kernel: Kernel) -> sp.Symbol | None:
-    """The parameter in an exponent of n or d, if there is just one."""
+def exponent_symbols(kernel: Kernel) -> list[sp.Symbol]:
+    """The parameters in the exponents of n or d."""
     powers = [x for x in kernel.formula.atoms(sp.Pow) if x.base.has(N, D) and not x.has(T)]
     symbols = {symbol for x in powers for symbol in x.exp.free_symbols} - {N, D}
-    return symbols.pop() if len(symbols) == 1 and kernel.density is None else None
+    return sorted(symbols, key=str) if kernel.density is None else []
 
 
 def _end(value: mpq) -> sp.Expr:
-    return as_formula(value) if abs(value) < _EDGE else as_formula(value) * sp.oo
+    return as_formula(value) if abs(value) < EDGE else as_formula(value) * sp.oo
 
 
-def _inside(drift: Drift) -> sp.Rational:
-    low, high = _end(drift.start), _end(drift.limit)
-    if low.is_finite or high.is_finite:
-        return high - 1 if low.is_infinite else low + 1 if high.is_infinite else (low + high) / 2
-    return sp.S.Zero
-
-
-def _is_one(ratio: sp.Expr) -> bool:
-    """To 40 digits at typical values: the same constant may come out in two forms."""
-    return bool(abs(ratio.xreplace(typical_values(ratio.free_symbols)).evalf(50) - 1) < 1e-40)
+def is_same(x: object, y: object) -> bool:
+    """Formulas are compared to 40 digits at typical values: the same constant may come out in two forms."""
+    if x == y or not (isinstance(x, sp.Expr) and isinstance(y, sp.Expr)) or {x, y} & {0, sp.oo}:
+        return x == y
+    return bool(abs((x / y).xreplace(typical_values((x / y).free_symbols)).evalf(50) - 1) < 1e-40)
 
 
 class Diagram:
-    def __init__(self, space: LatentSpace, kernel: Kernel, symbol: sp.Symbol, digits: int) -> None:
-        self.space, self.kernel, self.symbol, self.digits = space, kernel, symbol, digits
-        self.field = Coefficients(kernel.formula, symbol, spare=64)  # one for all, as phases share most of their work
+    def __init__(self, space: LatentSpace, kernel: Kernel, symbols: list[sp.Symbol], digits: int) -> None:
+        self.space, self.kernel, self.symbols, self.symbol, self.digits = space, kernel, symbols, symbols[0], digits
+        self.field = Coefficients(kernel.formula, symbols, spare=64)  # one for all, as phases share most of their work
         self.assumptions: dict[str, None] = {}
         self._ranges: dict[tuple[mpq, Criterion], tuple[Drift, Scaling]] = {}
         self._points: dict[sp.Rational, Scaling] = {}
@@ -126,34 +125,34 @@ class Diagram:
         def blank(reason: str) -> tuple:
             return None, None, None, None, None, reason
 
-        return self._rows(_Question(Phase, criterion, lambda scaling: self._phase(scaling, criterion), blank))
+        return self._rows(Question(Phase, criterion, lambda scaling: self._phase(scaling, criterion), blank))
 
     def brackets(self, criterion: Criterion) -> tuple[ProvedBracket, ...]:
         return self._rows(
-            _Question(ProvedBracket, criterion, lambda x: x.evidence(criterion)[1:3], lambda _: (None, None))
+            Question(ProvedBracket, criterion, lambda x: x.evidence(criterion)[1:3], lambda _: (None, None))
         )
 
     def furthest_tests(self) -> tuple[FurthestTest, ...]:
         def answer(scaling: Scaling) -> tuple:
             return (test := scaling.furthest_test()), test and scaling.outcome(TESTS[test]).law
 
-        return self._rows(_Question(FurthestTest, TEST, answer, lambda _: (None, None)))
+        return self._rows(Question(FurthestTest, TEST, answer, lambda _: (None, None)))
 
-    def _rows(self, question: _Question) -> tuple:
+    def _rows(self, question: Question) -> tuple:
         merged: list[ExponentRange] = []
         for row in self._walk(question):
             joined = self._joined(merged[-1], row) if merged else None
             merged[len(merged) - (joined is not None) :] = [joined or row]
         return tuple(merged)
 
-    def _walk(self, question: _Question) -> Iterator[ExponentRange]:
-        start = -_EDGE
+    def _walk(self, question: Question) -> Iterator[ExponentRange]:
+        start = -EDGE
         while True:
             drift, scaling = self._above(start, question.criterion)
             try:
                 fields = self._range(question, drift, scaling)
                 end = as_formula(drift.limit)
-                point = None if drift.limit == _EDGE else self._point(question, end)
+                point = None if drift.limit == EDGE else self._point(question, end)
                 spend(_PHASE_COST)
             except NoLaw as cause:
                 reason = f"not derived, as {cause}: set {self.symbol} to a number"
@@ -168,42 +167,43 @@ class Diagram:
     def _above(self, start: mpq, criterion: Criterion) -> tuple[Drift, Scaling]:
         """What a question has derived still holds for the next, whose range can only be shorter."""
         if (start, criterion) not in self._ranges:
-            drift = Drift(self.symbol, start, _EDGE)
+            drift = Drift(self.symbol, start, EDGE)
             self._ranges[start, criterion] = drift, Scaling(self.space, self.kernel, self.digits, drift, self.field)
         return self._ranges[start, criterion]
 
-    def _range(self, question: _Question, drift: Drift, scaling: Scaling) -> tuple:
+    def _range(self, question: Question, drift: Drift, scaling: Scaling) -> tuple:
         criterion = question.criterion
         if not self._is_kernel_somewhere(scaling, criterion, drift):  # its expansions might never end
             return question.blank(NO_KERNEL)
         outcome, fields = scaling.outcome(criterion), question.answer(scaling)
         self._rank(scaling, Regime(outcome.size or (mpq(1), mpq(0))))
-        if outcome.is_void or not self._is_kernel(_inside(drift), None if outcome.size == HUGE else outcome.size):
+        if outcome.is_void or not self._is_kernel(drift.inside(), None if outcome.size == HUGE else outcome.size):
             return question.blank(NO_KERNEL)
         return self._assuming(scaling, criterion, fields)
 
     def _rank(self, scaling: Scaling, regime: Regime) -> None:
         """Whether K stays in [0, 1] can change only where the ranking of its terms at a fixed t does."""
-        if self.kernel.formula.has(T):
+        formula, steps = self.kernel.formula.xreplace({T: sp.Rational(3, 7)}), nodes(self.kernel.formula, hard)
+        for value in (sp.S.Zero, sp.S.One)[: 1 + bool(steps)]:
             with suppress(NoLaw):
-                scaling.limit.leading(self.kernel.formula.xreplace({T: sp.Rational(3, 7)}), regime)
+                scaling.limit.leading(formula.xreplace(dict.fromkeys(steps, value)), regime)
 
     def _is_kernel_somewhere(self, scaling: Scaling, criterion: Criterion, drift: Drift) -> bool:
         sizes = []
         for regime in descending(Limit.top(scaling.limit, criterion.ceiling)):
             self._rank(scaling, regime)
             sizes.append(((regime.size[0] + regime.floor[0]) / 2, (regime.size[1] + regime.floor[1]) / 2))
-        return not self.kernel.formula.has(T) or any(self._is_kernel(_inside(drift), x) for x in sizes)
+        return not self.kernel.formula.has(T) or any(self._is_kernel(drift.inside(), x) for x in sizes)
 
-    def _is_kernel(self, value: sp.Rational, size: Size | None) -> bool:
-        there = [as_exponent(as_formula(x).xreplace({self.symbol: value}), None) for x in size or (mpq(1, 10), mpq(0))]
+    def _is_kernel(self, point: dict[sp.Symbol, sp.Rational], size: Size | None) -> bool:
+        there = [as_exponent(as_formula(x).xreplace(point), None) for x in size or (mpq(1, 10), mpq(0))]
         try:
-            check_in_the_limit(self.kernel.at(self.symbol, value), (there[0], there[1]), None)
+            check_in_the_limit(reduce(lambda x, y: x.at(*y), point.items(), self.kernel), (there[0], there[1]), None)
         except NotAKernel:
             return False
         return True
 
-    def _point(self, question: _Question, value: sp.Rational) -> tuple:
+    def _point(self, question: Question, value: sp.Rational) -> tuple:
         try:
             if value not in self._points:
                 scaling = Scaling(self.space, self.kernel.at(self.symbol, value), self.digits, field=self.field)
@@ -237,8 +237,7 @@ class Diagram:
         there = {self.symbol: point.low} if point.low == point.high else {}
         for key in [x.name for x in dataclasses.fields(first)[4:] if not x.name.endswith("exponent")]:
             x, y = getattr(whole, key), getattr(point, key)
-            is_formula = isinstance(x, sp.Expr) and isinstance(y, sp.Expr)
-            if x != y and not (is_formula and _is_one(x.xreplace(there) / y)):
+            if x != y and not is_same(x.xreplace(there) if isinstance(x, sp.Expr) else x, y):
                 return None
         return replace(
             whole, low=first.low, includes_low=first.includes_low, high=second.high, includes_high=second.includes_high

@@ -54,9 +54,9 @@ class Ranking:
         return spectrum_on(self.space, self.kernel, self.d, False, self.digits, 1, _WEIGHT_WORK)
 
     def refuse_early(self) -> None:
-        if self.analysis.symbol is not None:
+        if self.analysis.symbols:
             raise InputError(
-                f"graphs are ranked for one exponent at a time: set {self.analysis.symbol}, or sweep over it"
+                f"graphs are ranked for one exponent at a time: set {self.analysis.symbols[0]}, or sweep over it"
             )
         if self.n is not None or self.d is not None:
             require_numbers(self.kernel)

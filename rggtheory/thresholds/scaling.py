@@ -25,7 +25,7 @@ from ..asymptotics.series import Series, TooShallow
 from ..asymptotics.sparse import GROWTH
 from ..errors import NotAKernel
 from ..formulas.numbers import decimal_of
-from ..formulas.symbols import D, N, elementary
+from ..formulas.symbols import D, N, elementary, hard, nodes
 from ..kernels.checks import is_in_range
 from ..kernels.kernel import Kernel, probability
 from ..spaces.protocols import LatentSpace, Spectrum
@@ -253,9 +253,9 @@ def check_in_the_limit(kernel: Kernel, size: Size, constant: sp.Expr | None) -> 
     d = scale * arb(_FAR) ** float(size[0]) * arb(_FAR).log() ** float(size[1])
     values = {N: sp.Integer(_FAR), D: as_fraction(d.max(arb(2)))}
     try:
-        if kernel.hard_density is not None:
-            probability(kernel.hard_density, values, "the p of hard(p)")
-        else:
+        for node in nodes(kernel.formula, hard):
+            probability(node.args[0], values, "the p of hard(p)")
+        if kernel.hard_density is None:
             is_in_range(kernel, values)
     except NotAKernel as refusal:
         raise NotAKernel(f"as n grows, with d at the threshold, {refusal}") from None

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple, cast
 
 import sympy as sp
 from flint import arb, ctx
@@ -17,7 +19,9 @@ from ..arithmetic.jets import Jet, jet
 from ..arithmetic.roots import ROUGH
 from ..arithmetic.search import Curve, Undecided
 from ..asymptotics.regimes import Size
-from ..errors import NotAKernel
+from ..errors import Exhausted, NotAKernel
+from ..formulas.guarded import substitute
+from ..formulas.numbers import tight
 from ..formulas.symbols import N, Switch, T, nodes
 from ..kernels.checks import check_kernel
 from ..kernels.kernel import Kernel
@@ -42,6 +46,7 @@ class Value(NamedTuple):
     root: FoundRoot | None = None
     has_no_root: bool = False  # as against one that could not be found
     is_endless: bool = False
+    kind: Callable[[sp.Expr, sp.Expr], str] = lambda low, high: "estimated"  # of an enclosure of the root
 
 
 class CriterionInD:
@@ -49,16 +54,22 @@ class CriterionInD:
 
     raw = is_costly = False
 
-    def __init__(self, family: Family, criterion: Criterion, n: int) -> None:
+    def __init__(self, family: Family, criterion: Criterion, n: int, noise: sp.Expr = sp.S.One) -> None:
+        """`noise` is a factor on kappa."""
         self.families: Sequence[Family] = [family]
         self.m, self.power, self.n = criterion.trace, float(criterion.power), arb(n)
+        self.edges, self.noise = criterion.graph.size if criterion.graph else criterion.trace or 1, noise
+
+    @property
+    def weight(self) -> arb:
+        return self.n**self.power * abs(tight(self.noise, {})) ** self.edges
 
     def branches(self, spectra: Sequence[Enclosure], low: sp.Rational, high: sp.Rational) -> list[Jet]:
         found = spectra[0].rivals() if self.m is None else [trace := spectra[0].trace(self.m), -trace]
-        return [x * jet(self.n**self.power) for x in found]
+        return [x * jet(self.weight) for x in found]
 
     def precisely(self, x: sp.Rational, bits: int) -> arb:
-        weight = self.n**self.power
+        weight = self.weight
         return self.families[0].size(self.m, x, bits, -bits - 2 - log_size(weight)) * weight
 
     def curve(self) -> Curve:
@@ -66,14 +77,12 @@ class CriterionInD:
 
 
 class ScanInD(CriterionInD):
-    edges = 2
-
     def branches(self, spectra: Sequence[Enclosure], low: sp.Rational, high: sp.Rational) -> list[Jet]:
-        weight, energy = (self.n / rational(low)).union(self.n / rational(high)), spectra[0].trace(2)
+        weight, energy = (self.weight / rational(low)).union(self.weight / rational(high)), spectra[0].trace(2)
         return [(energy if energy[0] < 2 else jet(arb(0.5, 0.5), UNKNOWN)) * jet(weight, -weight)]
 
     def precisely(self, x: sp.Rational, bits: int) -> arb:
-        weight = self.n / rational(x)
+        weight = self.weight / rational(x)
         return self.families[0].size(2, x, bits, -bits - 2 - log_size(weight)) * weight
 
     def curve(self) -> Curve:
@@ -86,13 +95,13 @@ class ScanInD(CriterionInD):
 class WeightInD(CriterionInD):
     """Of a block that is no cycle."""
 
-    def __init__(self, space: LatentSpace, family: Family, criterion: Criterion, n: int) -> None:
-        super().__init__(family, criterion, n)
+    def __init__(self, space: LatentSpace, family: Family, criterion: Criterion, n: int, noise: sp.Expr) -> None:
+        super().__init__(family, criterion, n, noise)
         assert criterion.graph is not None
-        self.space, self.block, self.edges = space, criterion.graph, criterion.graph.size
+        self.space, self.block = space, criterion.graph
 
     def precisely(self, x: sp.Rational, bits: int) -> arb:
-        weight = self.n**self.power
+        weight = self.weight
         if bits <= ROUGH and (bound := self.families[0].at(x).ceiling(self.block) * weight) < 2.0**-6:
             return bound.union(ZERO)
         spectrum = spectrum_at(self.space, self.families[0], x, _WEIGHT_WORK)
@@ -107,6 +116,7 @@ class ThresholdsAtN:
         """Spectra that are `known` from another n serve, if they are of the same kernel."""
         kernel = kernel.at(N, sp.Integer(n))
         self.space, self.notes, self.n, self.digits = space, check_kernel(kernel), n, digits
+        kernel, self.noise = _without_noise(kernel)
         self.family = known if known is not None and known.kernel == kernel else space.family(kernel)
 
     def value(self, criterion: Criterion) -> Value:
@@ -122,18 +132,23 @@ class ThresholdsAtN:
 
     def _value(self, criterion: Criterion) -> Value:
         family, m = self.family, criterion.trace
-        if criterion.is_scan and family.is_indicator() and not family.refusal(n := sp.Integer(self.n)):
-            return Value(Answer(n), FoundRoot(arb(self.n), None, ()))
+        if (
+            criterion.is_scan
+            and self.noise == 1
+            and family.is_indicator()
+            and not family.refusal(n := sp.Integer(self.n))
+        ):
+            return Value(Answer(n), FoundRoot(arb(self.n), None, ()), kind=lambda low, high: "exact")
         if criterion.graph is not None:
-            ratio: CriterionInD = WeightInD(self.space, family, criterion, self.n)
+            ratio: CriterionInD = WeightInD(self.space, family, criterion, self.n, self.noise)
             top = family.top(self.n**criterion.ceiling * _MOST_COVERS, 3)
         else:
-            ratio = (ScanInD if criterion.is_scan else CriterionInD)(family, criterion, self.n)
+            ratio = (ScanInD if criterion.is_scan else CriterionInD)(family, criterion, self.n, self.noise)
             top = (
                 sp.Integer(self.n + 1) if criterion.is_scan else family.top(self.n**criterion.ceiling * 65 // 64 + 1, m)
             )
         with work.allowance(limits.SEARCH_WORK / (8 if criterion.is_scan else 1)):  # its root is only an aside
-            root, met_void = largest_root(family, ratio.curve(), top, bits_for(self.digits), criterion.name)
+            root, met_void = largest_root(family, curve := ratio.curve(), top, bits_for(self.digits), criterion.name)
         remarks = [SAMPLED] * family.is_sampled
         if root is None:
             where = "wherever K is a kernel, which is not for every d" if met_void else f"for every d >= {family.least}"
@@ -146,9 +161,46 @@ class ThresholdsAtN:
                 is_endless=True,
             )
         value, remark, _ = shown_root(root, family, self.digits)
-        return Value(
+        is_bounded = curve.is_proved and not (
+            criterion.is_scan or family.is_sampled or root.is_edge and not family.is_whole
+        )
+        found = Value(
             Answer(value, "; ".join(filter(None, [remark, *remarks]))), FoundRoot(root.x, degree, tuple(family.hint))
         )
+        return found._replace(kind=partial(self._kind, criterion)) if is_bounded else found
+
+    def _kind(self, criterion: Criterion, low: sp.Expr, high: sp.Expr) -> str:
+        """With spectra of its own, so that no earlier estimate counts against it."""
+        family, bits = self.space.family(self.family.kernel), bits_for(self.digits) + 24
+        ratio, places = (
+            CriterionInD(family, criterion, self.n, self.noise),
+            (sp.Rational(low), sp.Rational(high) + int(low == high)),
+        )
+        with ctx.workprec(bits + 64), suppress(Exhausted, NotAKernel):
+            for x in places:
+                cast(Any, family.at(x)).may_estimate = False
+            above, below = (ratio.precisely(x, bits + x.p.bit_length() * (low == high)) for x in places)
+            if above >= 1 > below and all(cast(Any, family.at(x)).is_proved for x in places):
+                return "exact" if low == high else "proved"
+        return "estimated"
+
+
+def _without_noise(kernel: Kernel) -> tuple[Kernel, sp.Expr]:
+    """a + b hard(p) has the kappa of hard(p), times a number. The step's own bounds over d are the tighter."""
+    if (
+        not kernel.inner_steps
+        or kernel.symbols
+        or kernel.values
+        or not kernel.is_chance
+        or (mean := kernel.known_density) is None
+    ):
+        return kernel, sp.S.One
+    step = kernel.inner_steps[0].node
+    (p,), slope = (
+        step.args,
+        substitute(kernel.formula, {step: sp.S.One}) - substitute(kernel.formula, {step: sp.S.Zero}),
+    )
+    return replace(kernel, formula=step), slope * sp.Pow(p * (1 - p) / (mean * (1 - mean)), sp.S.Half, evaluate=False)
 
 
 def _leading_degree(spectrum: Balls, m: int | None) -> int | None:

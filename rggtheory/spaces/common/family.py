@@ -16,7 +16,7 @@ from ...arithmetic.search import Curve
 from ...errors import NotAKernel
 from ...formulas.cuts import simple_number
 from ...formulas.numbers import ball, sign
-from ...formulas.symbols import D, Switch, T, hard, wave_arguments
+from ...formulas.symbols import D, Switch, T, hard, nodes, wave_arguments
 from ...kernels.boxes import Box, is_tilted, similarity
 from ...kernels.kernel import Kernel
 from ..protocols import SpectralRatio
@@ -68,7 +68,7 @@ class NumericFamily:
     @cached_property
     def is_similar(self) -> bool:
         """Whether K is one function of sqrt(d) t, and of a solved parameter that scales with d."""
-        if self.variable != D or self.kernel.hard_density is not None or not self.varies:
+        if self.variable != D or nodes(self.kernel.formula, hard) or not self.varies:
             return False
         return similarity(self.kernel.formula, next(iter(self.kernel.parameters), None)) is not None
 
@@ -141,8 +141,8 @@ class NumericFamily:
     def is_void(self, low: sp.Rational, high: sp.Rational) -> bool:
         """Whether K is no kernel anywhere on the range. A density is only tried at the ends of each octave."""
         refusals = [self.refusal(x) for x in (low, high)]
-        if None in refusals:
-            return False
+        if None in refusals or not self.kernel.is_plain:
+            return None not in refusals and bool(high <= 2 * low)
         box, p = self.box(low, high), self.known_density
         if p is None:
             places = [arb(t) for t in (1, -1, 0)] + [x.place for x in refusals if x and x.place is not None]
@@ -155,6 +155,8 @@ class NumericFamily:
 
     def breaks(self, low: sp.Rational, high: sp.Rational, bits: int) -> list[sp.Rational]:
         """Two points within these bits of a place where K changes formula; and between them the place, if simple."""
+        if not self.kernel.is_plain:
+            return []
         box, known = self.box(low, high), {self.variable, *dict(self.kernel.values)}
         box.resolved(self.kernel.density or sp.S.Zero)
         changes = (self._sign_change(x, low, high, bits) for x in box.open_conditions if x.free_symbols <= known)
@@ -194,7 +196,7 @@ def only_scales(node: sp.Expr, x: sp.Symbol, may_add: bool = True) -> bool:
     """A power of x may be a factor anywhere. It may be a term only at the top, or of a condition on t."""
     if not node.has(x):
         return True
-    if not node.has(T):
+    if not node.has(T, hard) or isinstance(node, hard):
         terms = sp.Add.make_args(node.args[0] if isinstance(node, hard) else node)
         parts = [y.as_independent(x, as_Add=False)[1] for y in terms]
         is_power = all(
@@ -204,7 +206,7 @@ def only_scales(node: sp.Expr, x: sp.Symbol, may_add: bool = True) -> bool:
         )
         return is_power and (may_add or len(terms) == 1)
     if node.is_Add:
-        return all(only_scales(y, x, may_add) and (may_add or y.has(T) or not y.has(x)) for y in node.args)
+        return all(only_scales(y, x, may_add) and (may_add or y.has(T, hard) or not y.has(x)) for y in node.args)
     is_linear = node.is_Mul or isinstance(node, Switch)
     return all(only_scales(y, x, may_add and is_linear) for y in node.args) and not (
         isinstance(node, Switch) and not node.args[0].has(T)

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import reduce
 from itertools import accumulate
+from typing import cast
 
 from flint import arb, ctx
 
@@ -36,6 +37,7 @@ from ..ceiling import weight_ceiling
 from ..protocols import Peak
 from .basis import Basis
 from .calibration import CalibratedRoute
+from .inner_steps import InnerStepsRoute
 from .projection import Projection, Request, next_degree, trace_terms
 from .routes import Reading, Route
 from .series_parallel import Routes, by_polynomials
@@ -47,6 +49,7 @@ _GUARD = 16
 class Numerics:
     """`raw` leaves the kernel unstandardised. `work_factor` scales the budget, which is 1 for a few seconds' work."""
 
+    may_estimate = True  # whether a trace may be extrapolated
     basis_at: type[Basis]
     hard_route: Callable[..., Route]  # given p, and values for its symbols
     solved_route: type[CalibratedRoute]  # which names the route for a plain formula too
@@ -56,6 +59,8 @@ class Numerics:
         """A `hint` carries a solved parameter from one dimension to the next."""
         if kernel.hard_density is not None:
             return cls.hard_route(kernel.hard_density, {**dict(kernel.values), **values})
+        if kernel.inner_steps:
+            return cast(Route, InnerStepsRoute(kernel, values, cls))
         if kernel.density is not None:
             return cls.solved_route(kernel, values, [] if hint is None else hint)
         return cls.solved_route.route_of(kernel.profile(values) if values or kernel.symbols else kernel.typical)
@@ -65,6 +70,11 @@ class Numerics:
         self._request = Request(basis, 0, -1, 0, 0)
         self._reading: Reading | None = None
         self.has_fitted = False  # so that some error is only estimated
+
+    @property
+    def is_proved(self) -> bool:
+        """Whether every error so far was bounded."""
+        return self.route.is_proved and not self.has_fitted
 
     def request(self, bits: int, degree: int = 0, depth: int = 0) -> Request:
         """A first request for `bits` right bits. Its budget grows with what the user asked for."""

@@ -12,7 +12,7 @@ import sympy as sp
 from flint import arb, ctx
 
 from ...arithmetic.answers import Answer, shown
-from ...arithmetic.balls import EXACT, ZERO, ends
+from ...arithmetic.balls import EXACT, ZERO, ends, rational
 from ...arithmetic.digits import bits_for
 from ...arithmetic.precision import refine
 from ...asymptotics.limit import Limit
@@ -137,6 +137,15 @@ class Operator:
             return self.density() if self.raw else Answer(sp.S.One)
         return self._exactly(lambda exact: exact.trace(m)) or self._shown(self.numeric.trace(m, self.bits))
 
+    def proves_trace(self, m: int, low: sp.Expr, high: sp.Expr) -> bool:
+        """Whether the plain series bounds it there, with no extrapolation."""
+        plain = self.numerics(self.numerics.route_for(self.kernel, {}, self._hint), self.numeric.basis, self.raw, 0.2)
+        plain.may_estimate = False
+        with ctx.workprec(self.bits + 64):
+            return (
+                rational(sp.Rational(low)) < plain.trace(m, self.bits) < rational(sp.Rational(high)) and plain.is_proved
+            )
+
     def weight_vanishes(self, graph: Multigraph) -> bool:
         """As turning one side of a bridge shows, or one point to its opposite."""
         if graph.has_loop:
@@ -227,7 +236,7 @@ class Operator:
         return self.forms(self.kernel, self.d, self.raw, self.degree)
 
     def _shown(self, estimate: arb) -> Answer:
-        return shown(estimate, self.digits, self.numeric.route.is_proved and not self.numeric.has_fitted)
+        return shown(estimate, self.digits, self.numeric.is_proved)
 
     def vanishes(self, k: int) -> bool:
         """By symmetry, or by polynomial form."""

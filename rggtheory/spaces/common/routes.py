@@ -94,7 +94,7 @@ class ProfileRoute(Route):
         return self.profile.spread
 
     def power(self, m: int, mean: sp.Rational) -> Route:
-        return type(self)(Profile((self.profile.formula - _MEAN) ** m, {**self.profile.values, _MEAN: mean}))
+        return type(self)(type(self.profile)((self.profile.formula - _MEAN) ** m, {**self.profile.values, _MEAN: mean}))
 
     def _project(self, request: Request) -> Projection:
         """Of K less its level."""

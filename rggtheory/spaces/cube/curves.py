@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial, reduce
 from itertools import islice
-from typing import cast
+from typing import Any, cast
 
 import sympy as sp
 from flint import arb, ctx
@@ -31,6 +31,7 @@ from ..common.family import FamilyCurve
 from ..common.projection import Projection, Request
 from ..common.routes import Reading, Route
 from ..protocols import SpectralRatio
+from ..sampled import SampledCurve
 from .basis import KRAWTCHOUK, CubeBasis
 from .enclosed import EnclosedReading
 from .family import LatticeFamily
@@ -163,6 +164,7 @@ class CubeCurve(FamilyCurve):
                 return jet(UNKNOWN, UNKNOWN)
             crests = [self._crest(x, bits) for x in points]
             if width < ESTIMATED_WIDTH or all(0 < x < 0.125 for x in crests):
+                self.is_proved = False
                 return jet(estimated(points, crests)[0], UNKNOWN)
         return jet(UNKNOWN, UNKNOWN)
 
@@ -185,7 +187,7 @@ class CubeCurve(FamilyCurve):
 
 class CubeFamily(LatticeFamily):
     def curve(self, ratio: SpectralRatio) -> Curve:
-        return CubeCurve(ratio, self)
+        return CubeCurve(ratio, self) if self.kernel.is_plain else SampledCurve(cast(Any, ratio))
 
 
 def _leaders(route: Route) -> int:

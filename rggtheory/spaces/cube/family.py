@@ -12,7 +12,7 @@ import sympy as sp
 from ... import limits
 from ...errors import Exhausted, NotAKernel, TooLarge
 from ...formulas.polynomials import degree
-from ...formulas.symbols import D, Switch, T, nodes, wave_arguments
+from ...formulas.symbols import D, Switch, T, hard, nodes, wave_arguments
 from ..common.closed_forms import NoClosedForm
 from ..common.family import NumericFamily, only_scales
 from .forms import CubeForms, polynomial_parts
@@ -84,7 +84,7 @@ class LatticeFamily(NumericFamily):
         return self.kernel.is_indicator
 
     def zigzag(self, x: sp.Rational) -> float:
-        is_rough = self.kernel.hard_density is not None or bool(nodes(self.kernel.formula, Switch))
+        is_rough = bool(nodes(self.kernel.formula, (Switch, hard)))
         return (
             2 / math.sqrt(x)
             if self.variable == D and (is_rough or D in self.kernel.symbols and not self.is_polynomial)

@@ -31,7 +31,7 @@ _MOST_STEPS = 10**7
 
 def table(kernel: Kernel, d: sp.Expr) -> list[sp.Expr] | None:
     """K for each j, if that makes short formulas."""
-    if d == D or d > _TABULATED or kernel.values or kernel.density is not None:
+    if d == D or d > _TABULATED or kernel.values or kernel.density is not None or kernel.inner_steps:
         return None
     points = [1 - sp.Integer(2 * j) / d for j in range(d + 1)]
     if (p := kernel.hard_density) is None:

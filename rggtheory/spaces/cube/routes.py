@@ -11,7 +11,7 @@ from typing import cast
 import sympy as sp
 from flint import arb, ctx
 
-from ...arithmetic.balls import EXACT, ZERO
+from ...arithmetic.balls import EXACT, ZERO, as_fraction
 from ...arithmetic.intervals import hull
 from ...errors import Exhausted, InputError, NotAKernel
 from ...formulas.evaluation import Values
@@ -20,6 +20,7 @@ from ...formulas.polynomials import degree
 from ...formulas.symbols import D, Switch, T, nodes, step
 from ...kernels.kernel import Kernel, probability
 from ...kernels.profile import Profile
+from ...kernels.sampled import SampledProfile, only_on_sphere
 from ..common.calibration import CalibratedRoute, Solved
 from ..common.numeric import Numerics
 from ..common.projection import Projection, Request, by_parseval, trace_terms
@@ -38,6 +39,8 @@ class LatticeRoute(ProfileRoute):
     is_proved = True
 
     def __init__(self, profile: Profile) -> None:
+        if isinstance(profile, SampledProfile):
+            raise only_on_sphere()
         super().__init__(profile)
         self.lattice, self._parts = Lattice(profile), dict[sp.Expr, LatticeRoute]()
         self.is_step = self.is_step and not self.lattice.has_spike(D)
@@ -144,6 +147,11 @@ class TieRoute(Route):
         self.latest = self._found[basis.size][1]
         return self._found[basis.size][1:]
 
+    def cutoff(self, request: Request) -> tuple[sp.Rational, sp.Rational]:
+        """And the chance of an edge there."""
+        profile = self.step(request)[0].profile
+        return T - profile.formula.args[0], as_fraction(profile.values[_SHARE].low)
+
     def read(self, request: Request) -> Reading:
         route, caps = self.step(request)
         return Reading(tight(self.p, self.values), tight(1 - self.p, self.values), route._project(request, caps))
@@ -171,4 +179,4 @@ class CubeNumerics(Numerics):
         route = self.route
         if isinstance(route, TieRoute):
             return route.step(self.request(bits))[0]
-        return cast(LatticeRoute, route.solved if isinstance(route, SolvedOnCube) else route)
+        return cast(LatticeRoute, route.solved if isinstance(route, SolvedOnCube) else getattr(route, "latest", route))

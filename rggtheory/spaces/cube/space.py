@@ -17,7 +17,7 @@ from ...arithmetic.intervals import Interval
 from ...errors import InputError, NotAKernel
 from ...formulas.polynomials import degree
 from ...formulas.quantities import Quantity, read_integer
-from ...formulas.symbols import D, T
+from ...formulas.symbols import D, T, hard, nodes
 from ...kernels.kernel import Kernel
 from ...subgraphs.multigraph import Multigraph
 from ..common.density import settle_density
@@ -98,7 +98,12 @@ class CubeOperator(Operator):
 
     def _vanishes_here(self, k: int) -> bool:
         """For steps, whose caps are rational."""
-        if self.kernel.known_density is not None or self.kernel.typical.degree != 0 or self._table:
+        if (
+            nodes(self.kernel.formula, hard)
+            or self.kernel.density is not None
+            or self.kernel.typical.degree != 0
+            or self._table
+        ):
             return False
         d, runs = int(self.d), self._lattice.runs(int(self.d))
         if len(runs) > 2 and d > _EXACT_CAPS or self.numeric.is_clear(k, self.degree, self.bits):

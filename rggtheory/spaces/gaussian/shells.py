@@ -21,6 +21,7 @@ from flint import arb, arb_mat, ctx
 from ...arithmetic.algebras import REAL
 from ...arithmetic.balls import ZERO, as_fraction, power_of_two, rational
 from ...arithmetic.nodes import Nodes, gauss_rule
+from ...arithmetic.recurrences import GEGENBAUER
 from ...formulas.cuts import LEFT, RIGHT, Cut
 from ...formulas.evaluation import Values, as_function
 from ...formulas.guarded import substitute
@@ -34,7 +35,6 @@ from ...subgraphs.networks import reduced
 from ..common.projection import Projection, Request, trace_terms
 from ..common.routes import Reading
 from ..registry import read_space
-from ..sphere.exact.gegenbauer import GEGENBAUER
 from ..sphere.numeric.sectors import monic_betas
 from .radii import Radii
 

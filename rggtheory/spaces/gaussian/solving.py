@@ -12,8 +12,9 @@ from flint import arb
 from ...arithmetic.balls import accuracy, as_fraction, power_of_two, rational
 from ...arithmetic.normal import quantile, tail
 from ...errors import NotAKernel
+from ...formulas.guarded import substitute
 from ...formulas.numbers import tight
-from ...formulas.symbols import T, step
+from ...formulas.symbols import T, hard, nodes, step
 from ...kernels.kernel import CUTOFF, Kernel
 from ..protocols import Sketch
 from ..registry import read_space
@@ -25,6 +26,8 @@ def with_unknown(kernel: Kernel) -> tuple[Kernel, sp.Symbol]:
     """hard(p) becomes a step at an unknown cutoff. The symbol counts only if a density is known."""
     if kernel.hard_density is not None:
         return replace(kernel, formula=step(T - CUTOFF, sp.S.One)), CUTOFF
+    for x in kernel.inner_steps:
+        return replace(kernel, formula=substitute(kernel.with_cutoffs, {x.tie: sp.S.Half})), x.cutoff
     return kernel, next(iter(kernel.parameters), CUTOFF)
 
 
@@ -49,8 +52,8 @@ def solve_for_odds(miss: Callable[[arb], arb], start: tuple[arb, arb], bits: int
 
 def solution_on_sphere(kernel: Kernel, d: sp.Rational) -> tuple[arb, arb]:
     """And the slope of the log odds there."""
-    if kernel.hard_density is not None:
-        root, z = rational(d).sqrt(), quantile(tight(kernel.hard_density, dict(kernel.values)))
+    for node in nodes(kernel.formula, hard):
+        root, z = rational(d).sqrt(), quantile(tight(node.args[0], dict(kernel.values)))
         height = (-z * z / 2).exp() / (2 * arb.pi()).sqrt()
         return (z / root).mid(), (-root * height / (tail(z) * tail(-z))).mid()
     on_sphere, d = replace(kernel, on_line=False), max(d, sp.Integer(3))

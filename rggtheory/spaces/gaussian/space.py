@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 import sympy as sp
 
 from ... import limits
+from ...arithmetic.recurrences import GEGENBAUER
 from ...asymptotics.limit import Limit
 from ...errors import InputError
 from ...formulas.quantities import Quantity, read_dimension
@@ -18,7 +19,6 @@ from ...subgraphs.multigraph import Multigraph
 from ..common.by_numbers import NumericSpectrum
 from ..common.sampled_family import SampledFamily
 from ..protocols import Balls, Family, LatentSpace, Spectrum
-from ..sphere.exact.gegenbauer import GEGENBAUER
 from ..sphere.exact.inner_products import inner_product_moment, pairing_bound
 from ..sphere.space import Sphere
 from .expansion import GaussianLimit

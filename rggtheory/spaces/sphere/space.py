@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 import sympy as sp
 from flint import arb
 
+from ...arithmetic.recurrences import GEGENBAUER
 from ...errors import InputError, TooLarge
 from ...formulas.quantities import read_dimension
+from ...formulas.symbols import hard, nodes
 from ...kernels.kernel import CUTOFF, Kernel
 from ...subgraphs.multigraph import Multigraph
 from ..common.closed_forms import NoClosedForm
@@ -19,7 +21,6 @@ from ..common.operator import Operator
 from ..protocols import LatentSpace, Sketch
 from .exact.circle import vanishes_on_circle
 from .exact.forms import SphereForms
-from .exact.gegenbauer import GEGENBAUER
 from .exact.inner_products import inner_product_moment, pairing_bound
 from .expansion import SphereLimit
 from .numeric.divergence import divergence_bound
@@ -54,13 +55,19 @@ class SphereOperator(Operator):
         if self.kernel.hard_density is not None:
             ((cap, side, _),) = self.numeric.route.outline(self.numeric.basis).steps
             return Sketch((side * float(cap.cutoff),), (sp.S.Zero, sp.S.One), {})
-        profile = self.kernel.profile(self.settings(64)[0])
+        self.numeric.reading(64, 1)
+        route = getattr(self.numeric.route, "solved", self.numeric.route)
+        if self.kernel.is_given:
+            return cast(Any, route).by_values.sketch(self.numeric.request(24))
+        profile = cast(Any, route).profile if self.kernel.inner_steps else self.kernel.profile(self.settings(64)[0])
         cuts = tuple(float(piece.high.ball()) for piece in profile.pieces[:-1])
         return Sketch(cuts, tuple(piece.formula for piece in profile.pieces), profile.values)
 
     def _vanishes_here(self, k: int) -> bool:
         if (p := self.kernel.hard_density) is not None:
             return self.d == 2 and (k * p).is_Integer  # lambda_k is sin(k pi p)/(k pi)
+        if not self.kernel.is_plain:
+            return False
         profile = self.kernel.typical
         has_caps = bool(profile.jumps) and profile.degree is not None
         on_circle = self.d == 2 and self.kernel.density is None and not profile.is_analytic
@@ -72,8 +79,9 @@ class SphereOperator(Operator):
 
     def _conventions(self) -> list[str]:
         kernel = self.kernel
-        if kernel.hard_density is not None:
-            return [f"{CUTOFF} is the cutoff at which P(T >= {CUTOFF}) = {kernel.hard_density}"]
+        if steps := nodes(kernel.formula, hard):
+            cutoff = kernel.inner_steps[0].cutoff if kernel.inner_steps else CUTOFF
+            return [f"{cutoff} is the cutoff at which P(T >= {cutoff}) = {steps[0].args[0]}"]
         if not kernel.has_moving_cases:
             return []
         pieces = ", ".join(f"{formula} on ({low}, {high})" for low, high, formula in kernel.typical.pieces)

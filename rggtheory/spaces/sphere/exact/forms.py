@@ -23,6 +23,10 @@ from .projections import Projections, cap_mass, elementary_cap_mass
 class SphereForms(ClosedForms):
     def __init__(self, kernel: Kernel, d: sp.Expr, raw: bool, degree: int) -> None:
         self.centre, self.jumps, p = kernel.typical.folds[0].left, kernel.typical.jumps, kernel.hard_density
+        if kernel.inner_steps:
+            p = kernel.inner_steps[0].node.args[0]
+        if kernel.is_given or kernel.inner_steps and len(self.jumps) != 1:
+            raise NoClosedForm
         exponentials = len(kernel.formula.atoms(sp.exp, sp.sinh, sp.cosh, sp.Pow)) * (kernel.typical.degree is None)
         super().__init__(kernel, d, raw, degree, 12 + 8 * len(self.jumps) + (degree + 30) * exponentials)
         self.projections = Projections(self.field, d, cap_mass if p is None else lambda cutoff: p)

@@ -11,9 +11,8 @@ from collections.abc import Iterator
 from itertools import count, islice
 
 from ....arithmetic.combinatorics import Number
-from ....arithmetic.recurrences import Recurrence
+from ....arithmetic.recurrences import GEGENBAUER
 
-GEGENBAUER = Recurrence(1, -2)
 polynomials, times_polynomial = GEGENBAUER.polynomials, GEGENBAUER.times_polynomial
 
 

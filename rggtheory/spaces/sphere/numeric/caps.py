@@ -21,6 +21,8 @@ from ...common.basis import Basis
 from ...common.projection import Projection, Request, by_parseval
 from ..exact.gegenbauer import cap_projections, times_polynomial
 
+LONGEST_BOUNDED = 300  # recurrence
+
 
 class Cap(NamedTuple):
     """The cap T > cutoff = tanh(rapidity) >= 0. Its height is w(cutoff) (1 - cutoff^2)/(d - 1)."""
@@ -31,7 +33,9 @@ class Cap(NamedTuple):
     height: arb
 
     def projections(self, side: int, sphere: Basis, length: int) -> list[arb]:
-        """The recurrence is stable, but balls would widen by a bit a step. So its loss is allowed for at the end."""
+        """The recurrence is stable, but balls widen by a bit a step. For a long one, its loss is only allowed for."""
+        if length <= LONGEST_BOUNDED:
+            return cap_projections(self.mass, self.height, self.cutoff, side, sphere.d, length)
         blur = arb(0, self.mass * power_of_two(_lost_bits(length) - ctx.prec))
         return [x.mid() + blur for x in cap_projections(self.mass, self.height, self.cutoff, side, sphere.d, length)]
 
@@ -62,14 +66,15 @@ def _hypergeometric(x: arb, ratio: Callable[[int], arb], bits: int) -> arb:
     for j in range(40 * bits + 1000):
         term *= x * ratio(j)
         total += term
-        if abs(term) < least:
+        # Later terms alternate and fall, or have ratios between this one and x.
+        if abs(term) < least and (x < 0 or x.max(x * ratio(j)) < 0.99):
             return widened(total, power_of_two(-bits))
     raise Exhausted
 
 
 def cap_of_mass(mass: arb, sphere: Basis) -> Cap:
     """Newton's method on log(mass), which is concave in u, so that it converges from above without fail."""
-    target, known = ctx.prec, 0
+    target, known, asked = ctx.prec, 0, mass
     with ctx.workprec(2 * sphere.bits + 64 + target):
         mass = mass.mid()
         u = ((2 * mass) ** (-1 / (sphere.d - 1))).mid().acosh().mid()
@@ -78,10 +83,20 @@ def cap_of_mass(mass: arb, sphere: Basis) -> Cap:
             cap = cap_at(u, sphere)
             miss = (cap.mass / mass).log().mid()
             if known >= target:
-                return cap._replace(mass=mass)
+                shift = 2 * abs(cap.mass - asked) / (cap.height * (sphere.d - 1))
+                return _moved(cap, shift, sphere)._replace(mass=asked)
             with ctx.extraprec(sphere.bits):
                 u = abs(u + miss * cap.mass / (cap.height * (sphere.d - 1))).mid()
             known = int(min(max(0, -2 * magnitude(miss) - 8), ctx.prec - 16))
+
+
+def _moved(cap: Cap, shift: arb, sphere: Basis) -> Cap:
+    """It holds each cap whose rapidity is this near. The log of the height has the slope (1 - d) tanh u."""
+    change, (u, cutoff, mass, height) = arb(0, shift.abs_upper()), cap
+    growth = (sphere.d * (abs(cutoff) + shift) * change).expm1()
+    with ctx.extraprec(sphere.bits + 64):
+        height += height * growth
+        return Cap(u, cutoff + change, mass + height * sphere.d * change, height)
 
 
 def cap_beyond(cut: Cut, sphere: Basis) -> Cap:
@@ -90,7 +105,7 @@ def cap_beyond(cut: Cut, sphere: Basis) -> Cap:
     u = raise_precision(lambda _: abs(cut.ball()).atanh(), lambda u: error(u) + wanted, wanted + 32, wanted + HEADROOM)
     if error(u) > -wanted:
         raise Exhausted
-    return cap_at(u.mid(), sphere)
+    return _moved(cap_at(u.mid(), sphere), u.rad(), sphere)
 
 
 class Step(NamedTuple):
@@ -143,7 +158,7 @@ def _times(polynomial: arb_poly, projections: list[arb], count: int, sphere: Bas
 
 
 def _lost_bits(length: int) -> int:
-    return 2 * (length + 1).bit_length() + 6
+    return 2 * (length + 1).bit_length() + 6 + (4 * length // 3 if length <= LONGEST_BOUNDED else 0)
 
 
 def _precision(request: Request, degree: int, caps: int) -> int:

@@ -33,9 +33,13 @@ class SphereNumerics(Numerics):
         def series(budget: float) -> arb:
             return Numerics._trace(self, m, request._replace(budget=budget), bits, enough)
 
-        if m not in (3, 4):
+        def lenses() -> arb:
+            self.has_fitted = True
+            return self.geometry.trace(m, request)
+
+        if m not in (3, 4) or not self.may_estimate:
             return series(request.budget)
-        return self.geometry.or_series(series, lambda: self.geometry.trace(m, request), request, bits, enough)
+        return self.geometry.or_series(series, lenses, request, bits, enough)
 
     def _extrapolated(self, sums: list[arb], m: int, projection: Projection, bits: int) -> tuple[arb, float]:
         self.has_fitted = True
@@ -43,7 +47,7 @@ class SphereNumerics(Numerics):
 
     def _is_fitted(self, degree: int) -> bool:
         """For a kernel that is not analytic, or whose steepness the latest degrees do not resolve."""
-        if self._reading is None or not may_extrapolate(degree, self.basis):
+        if self._reading is None or not self.may_estimate or not may_extrapolate(degree, self.basis):
             return False
         values, rest = self._reading.projection
         latest = trace_terms(values, 2, self.basis)[len(values) // 2 :]
@@ -58,7 +62,7 @@ class SphereNumerics(Numerics):
             three_paths(network),
         )
         fit = ThreePaths(paths, self.route.roughness(), bits) if paths else None
-        self.has_fitted |= fit is not None and self.basis.approximate <= LOW_DIMENSION
+        self.has_fitted |= (fit is not None or self.route.breaks() > 0) and self.basis.approximate <= LOW_DIMENSION
         series = partial(by_polynomials, network, size, self, routes, bits, enough, fit)
         if set(network.parts) - {WEDGE}:
             return series(request.budget)

@@ -31,12 +31,13 @@ _FINEST = 2.5e-4  # radians; a finer feature needs more degrees than any budget 
 
 class Quadrature:
     def __init__(self, profile: Profile) -> None:
-        self.profile = profile
+        self.profile, self.is_proved = profile, False
 
     def project(self, request: Request) -> Projection:
         if self.profile.is_blurred:
             return _BlurredIntegration(self.profile, request).run()
         integration = _Integration(self.profile, request)
+        self.is_proved = all(x.order != TANH_SINH for x in integration.plan.rules)
         is_wide = request.degree > _MANY_DEGREES and not integration.is_narrow
         if is_wide and self.profile.is_analytic and all(x.panel.half_width > _FINEST for x in integration.plan.rules):
             with suppress(Exhausted):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from typing import Any, cast
 
 import sympy as sp
 from flint import arb, ctx
@@ -17,6 +18,7 @@ from ....errors import Exhausted, NotAKernel, TooLarge
 from ....formulas.numbers import ball
 from ...common.family import FamilyCurve
 from ...protocols import SpectralRatio
+from ...sampled import SampledCurve
 from .enclosed import EnclosedSpectrum
 from .family import RangedFamily
 from .span import Span
@@ -82,6 +84,7 @@ class SphereCurve(FamilyCurve):
         """From three values, where bounds are too wide: for a slow tail, a solved parameter, or degrees that cancel."""
         points, bits = (low, (low + high) / 2, high), 8 - 4 * (int(magnitude(width)) // 2)
         with suppress(Exhausted), ctx.workprec(bits + 64):
+            self.is_proved = False
             return estimated(points, [self._precise(x, bits) for x in points])
         return jet(UNKNOWN, UNKNOWN)
 
@@ -120,4 +123,4 @@ class SphereCurve(FamilyCurve):
 
 class SphereFamily(RangedFamily):
     def curve(self, ratio: SpectralRatio) -> Curve:
-        return SphereCurve(ratio, self)
+        return SphereCurve(ratio, self) if self.kernel.is_plain else SampledCurve(cast(Any, ratio))
