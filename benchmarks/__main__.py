@@ -6,6 +6,7 @@ timed call, and the best of several calls counts on both sides. `--quick` leaves
 
 import sys
 
+from .callables import callables
 from .cube import cube
 from .everyday import everyday
 from .gaussian import anisotropic
@@ -23,6 +24,7 @@ PARTS = {
         sparse_graph,
         eigenvalues,
         rough,
+        callables,
         cube,
         thresholds,
         exact,

@@ -98,7 +98,7 @@ class Search:
                 cells += reversed(found)
                 last = last if found else near if _octaves(near, far) < _BESIDE_VOID else far
         except Exhausted:
-            if self.is_whole and (root := self._first_seen(near, end)):
+            if (self.is_whole or not self.curve.is_proved) and (root := self._first_seen(near, end)):
                 return root
             place = f"{self.curve.name} = {float(near):.6g}"
             raise Undecided(
@@ -112,12 +112,15 @@ class Search:
         return Root(x, near, is_edge=True, beyond=self.curve.refusal(last))
 
     def _first_seen(self, near: sp.Rational, end: sp.Rational) -> Root | None:
-        """A ball from where the search gave up to a whole number at which the ratio holds, by ever longer strides."""
-        side = 1 if near < end else -1
+        """A ball from where the search gave up to a point at which the ratio holds, by ever longer strides."""
+        side, length = 1 if near < end else -1, near.p.bit_length()
+        strides = (
+            [2**j for j in range(length // 3, length - 1)] if self.is_whole else [near / 4**j for j in range(8, 1, -1)]
+        )
         with suppress(Exhausted), work.request(limits.SEARCH_WORK / 4):
-            for x in (near + side * 2**j for j in range(near.p.bit_length() // 3, near.p.bit_length() - 1)):
+            for x in (near + side * stride for stride in strides):
                 if side * (end - x) >= 0 and self._holds(x):
-                    return self._edge(near, x, is_next=False)
+                    return self._edge(near, x, is_next=False)._replace(is_edge=self.is_whole)
         return None
 
     def _examine(self, near: sp.Rational, far: sp.Rational) -> Root | list[Cell]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -59,7 +60,8 @@ class Limit:
     def _depths(self) -> list[int]:
         """A drifting exponent may need ever more terms as it nears a value, each for a shorter range: so stop early."""
         powers = [degree(x) or 0 for x in nodes(self.formula, (sp.Pow, sp.Mul))]
-        return [x for x in _DEPTHS if not self.field.barred or x <= 8 + 2 * max(powers, default=0)]
+        most = {0: math.inf, 1: 8, 2: 3}[len(self.field.barred)] + 2 * max(powers, default=0)
+        return [x for x in _DEPTHS if x <= most]
 
     def top(self, ceiling: int) -> Size:
         """Above which no root lies, for a criterion whose low degrees give none past n^ceiling."""

@@ -41,6 +41,9 @@ def clipped(polygon: Polygon, line: Line) -> Polygon:
 
 
 def outside(polygon: Polygon, hole: Polygon) -> Iterator[Polygon]:
+    if any(all(height(line, x) <= 0 for x in b) for a, b in ((polygon, hole), (hole, polygon)) for line in sides(a)):
+        yield polygon
+        return
     for c, u, v in sides(hole):
         if area(part := clipped(polygon, (-c, -u, -v))) > 0:
             yield part
@@ -72,8 +75,8 @@ def centre(polygon: Polygon) -> Point:
 
 
 class PlaneDrift(Drift):
-    def __init__(self, symbols: Sequence[sp.Symbol], polygon: Polygon) -> None:
-        self.polygon, self.point, (zero, one) = polygon, centre(polygon), (mpq(0), mpq(1))
+    def __init__(self, symbols: Sequence[sp.Symbol], point: Point) -> None:
+        self.polygon, self.point, (zero, one) = PLANE, point, (mpq(0), mpq(1))
         self.values = {
             x: _Linear(self, y) for x, y in zip(symbols, ((zero, one, zero), (zero, zero, one)), strict=True)
         }

@@ -84,9 +84,8 @@ def _is_final(function: Callable[..., sp.Expr], arguments: tuple[sp.Expr, ...]) 
         base, exponent = arguments
         return exponent.is_Integer and exponent.p not in (0, 1) and (base == T or base.is_Add and base.has(T))
     if (name := getattr(function, "__name__", "")) in SPECIAL:  # sympy would write out any factorial
-        return (
-            name.startswith("bessel") and arguments[1] != 0 or not all(x.is_Rational and abs(x) < 50 for x in arguments)
-        )
+        is_small = all(x.is_Rational and abs(x) < 50 for x in arguments)
+        return not is_small or name == "polygamma" or name.startswith("bessel") and arguments[1] != 0
     return name in PRIMITIVES and bool(degree(arguments[0])) and len(arguments) == 1
 
 

@@ -33,7 +33,7 @@ _REWRITES = [  # in this order
 ]
 _HEAD = re.compile(r"^[^=<>+]*?(?:\(\s*([a-z])\s*\))?\s*&?\s*(?::?=|\\triangleq|\\coloneqq|\\equiv)(?!=)")
 _TOKEN = re.compile(r"\\(?:begin|end)\{\w+\*?\}|\\[A-Za-z]+|\\.|[A-Za-z]+|[<>]=|\S", re.DOTALL)
-_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega"
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
 _LETTERS = {rf"\{x}{y}": y for y in (*_GREEK.split(), "ell", "Delta", "Theta", "Lambda", "Omega") for x in ("", "var")}
 _SIGNS = {
     **{x: x for x in (*"+-*/<>,|", "<=", ">=")},

@@ -119,5 +119,5 @@ def moment(
     answer = spectrum.signed_weight(pattern)
     solved = FrozenMap({x: y.value for x, y in operator.solved.items()})
     notes = (*spectrum.notes, *gather([*operator.solved.items(), ("moment", answer)]))
-    found = (operator.d, operator.digits, series is not None, solved, answer.value, None, notes, answer.kind)
-    return Moment(*about, operator.kernel.text, space.name, space.place, read_as, *found)
+    model = (*about, operator.kernel.text, space.name, space.place, read_as, operator.d, operator.digits)
+    return Moment(*model, series is not None, solved, answer.value, None, notes, answer.kind)

@@ -61,7 +61,7 @@ class Computed:
                     raise ValueError(f"it gives {found}")
                 return found.real
         except Exception as error:
-            raise InputError(f"the callable gives no real number at t = {float(t):.6g}: {error}") from error
+            raise InputError(f"the callable gives no real number at t = {float(t):.6g}: {error!r}") from error
 
     def _rounds(self) -> bool:
         """Whether it moves with the 30th bit of t, but not with the 100th."""
@@ -78,10 +78,11 @@ class Computed:
         return arb(found if hasattr(found, "_mpf_") else float(found))
 
     def at(self, *arguments: arb) -> arb:
-        """A hair inside the ends, where a function may only have a limit."""
+        """A hair from the ends and from 0, where a function may only have a limit."""
         *others, t = arguments
         end = 1 - power_of_two(2 - (self.bits + 4 if self.bits else ctx.prec))
-        found = self._ball(max(-end.mid(), min(t.mid(), end.mid())), others)
+        t = power_of_two(-ctx.prec) if abs(t.mid()) < power_of_two(-ctx.prec) else t.mid()
+        found = self._ball(max(-end.mid(), min(t, end.mid())), others)
         if self.bits:
             return widened(found, abs(found).max(arb(self.scale)) * power_of_two(-self.bits))
         return widened(found, found * power_of_two(8 - ctx.prec))
@@ -128,7 +129,7 @@ class Tabulated:
         # The unit of the last digit: at a fixed number of places, or of significant digits.
         places = next((k for k in range(16) if np.allclose(values, values.round(k), 0, 1e-15)), 15)
         digits = next(k for k in range(18) if k == 17 or all(float(f"{x:.{k}e}") == x for x in values))
-        self.rounding = max(10.0**-places, 10.0**-digits * np.abs(values).max(), 1e-15) * (places > 0)
+        self.rounding = max(10.0**-places, 10.0**-digits * np.abs(values).max(), 1e-15) / 2 * (places > 0)
 
     def at(self, t: arb) -> arb:
         spline, doubts = self.pieces[bisect(self.breaks, x := float(t))]
@@ -143,4 +144,4 @@ def _spline(t: Any, values: Any) -> tuple[Any, Any]:
     if len(t) < 8:
         raise InputError("a table needs at least 8 rows between two breaks")
     gaps = sum(abs(CubicSpline(t[j::2], values[j::2])(t) - values) for j in (0, 1))
-    return CubicSpline(t, values), 2 * maximum_filter1d(gaps, 5)
+    return CubicSpline(t, values), maximum_filter1d(gaps, 5)

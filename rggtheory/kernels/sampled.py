@@ -25,7 +25,7 @@ def only_on_sphere() -> InputError:
 class SampledProfile(Profile):
     """Nothing is proved of it."""
 
-    has_singular_end, symmetric_mean = False, None  # type: ignore[assignment]
+    has_singular_end, symmetric_mean = False, None
 
     @cached_property
     def samples(self) -> list[tuple[float, arb]]:

@@ -73,8 +73,9 @@ def _region_table(name: str, part: Threshold) -> Block:
             brief(x.law) if x.law else str(x.reason),
         ]
         for x in part.regions
-        if x.reason != NO_KERNEL
+        if x.reason != NO_KERNEL and not str(x.reason).startswith("not derived")
     ]
+    rows += [["part of the rest", "-", x] for x in {str(x.reason) for x in part.regions} if x.startswith("not derived")]
     return [f"{name} ({_MEANINGS[name]})", *[f"  {x}" for x in table([["region", "status", "law"], *rows])]] * bool(
         rows
     )

@@ -9,12 +9,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from itertools import chain, combinations
+from functools import reduce
+from itertools import chain
 
 import sympy as sp
 
 from ..asymptotics.drifting import EDGE, as_formula
-from ..asymptotics.plane import PLANE, PlaneDrift, Polygon, area, convex_hull, outside, sides
+from ..asymptotics.plane import PLANE, PlaneDrift, Polygon, area, centre, clipped, convex_hull, outside, sides
 from ..asymptotics.regimes import NoLaw, spend
 from ..results import Result
 from .phases import Diagram, Question, is_same
@@ -59,15 +60,17 @@ class PlaneDiagram(Diagram):
     def _cells(self, question: Question) -> Iterator[tuple[Polygon, tuple]]:
         pending = [PLANE]
         while pending:
-            drift = PlaneDrift(self.symbols, polygon := pending.pop())
+            pending.sort(key=lambda x: -sum(map(abs, centre(x))))  # the nearest first, in case the work runs out
+            drift = PlaneDrift(self.symbols, centre(pending[-1]))
             try:
                 spend(_CELL_COST)
                 row = self._range(question, drift, Scaling(self.space, self.kernel, self.digits, drift, self.field))
             except NoLaw as cause:
-                yield polygon, question.blank(f"not derived, as {cause}")
+                yield pending.pop(), question.blank(f"not derived, as {cause}")
                 continue
-            yield drift.polygon, row
-            pending += outside(polygon, drift.polygon)
+            inner = (reduce(clipped, sides(drift.polygon), x) for x in pending)
+            yield from ((x, row) for x in inner if area(x) > 0)
+            pending = [y for x in pending for y in outside(x, drift.polygon)]
 
     def _condition(self, polygon: Polygon) -> sp.Basic:
         """Each side is solved for the last symbol that it holds."""
@@ -84,7 +87,15 @@ class PlaneDiagram(Diagram):
 
 def _merged(polygons: list[Polygon]) -> list[Polygon]:
     """All of them, or else two at a time, wherever their union is convex."""
-    for group in (polygons, *combinations(polygons, 2)) if len(polygons) > 1 else ():
-        if area(whole := convex_hull(chain(*group))) == sum(map(area, group)):
-            return _merged([whole, *[x for x in polygons if x not in group]])
-    return list(map(convex_hull, polygons))
+    if area(whole := convex_hull(chain(*polygons))) == sum(map(area, polygons)):
+        return [whole]
+    done: list[Polygon] = []
+    while polygons:
+        *polygons, last = polygons
+        unions = ((x, convex_hull([*x, *last])) for x in done)
+        if found := next(((x, y) for x, y in unions if area(y) == area(x) + area(last)), None):
+            done.remove(found[0])
+            polygons.append(found[1])
+        else:
+            done.append(convex_hull(last))
+    return done

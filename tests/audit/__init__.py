@@ -2,7 +2,7 @@
 
 import random
 
-from . import commands, coverage, cube, gaussian, patterns, spectra, traces, verdicts
+from . import commands, coverage, cube, gaussian, patterns, spectra, traces, verdicts, writing
 
 DIGITS = (1, 2, 3, 6, 15, 15, 15, 20, 30, 50, 80)
 KINDS = (
@@ -36,6 +36,7 @@ KINDS = (
     gaussian.isotropic,
     gaussian.unequal,
     gaussian.step,
+    writing.enclosures,
 )
 
 

@@ -9,7 +9,7 @@ from typing import ClassVar
 import sympy as sp
 from flint import arb, ctx
 
-from ...arithmetic.balls import accuracy, as_fraction
+from ...arithmetic.balls import EXACT, ZERO, accuracy, as_fraction, magnitude
 from ...arithmetic.intervals import EVERYTHING, hull
 from ...arithmetic.precision import raise_precision
 from ...arithmetic.search import Curve
@@ -57,6 +57,10 @@ class NumericFamily:
 
     def size(self, m: int | None, x: sp.Rational, bits: int, enough: float) -> arb:
         spectrum = self.at(x)
+        if self.kernel.is_given and enough > EXACT and m != 2:  # no lambda passes twice the root of min(p, 1 - p)
+            p, q, _ = spectrum.reading(int(16 - 2 * enough), 0)
+            if magnitude(bound := 4 * min(p.abs_upper(), q.abs_upper()).sqrt()) < enough:
+                return bound.union(ZERO)
         if m is None:
             return abs(spectrum.peak(bits, enough, 2).value)
         # Each degree of a smooth kernel gains a factor d^2 at best, and one more costs less than a second reading.

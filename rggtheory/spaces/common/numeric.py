@@ -215,7 +215,7 @@ class Numerics:
         def missing(precision: int) -> float:
             found = quantities(self._read(request._replace(bits=precision - _GUARD)))
             best[:] = [x if old is UNKNOWN else tighter(x, old) for x, old in zip(found, best, strict=True)]
-            lack = shortfall(min(best, key=accuracy), bits)
+            lack = shortfall(min(best, key=accuracy), bits) if precision < self.route.useful_bits else 0
             return lack if lack <= 0 else max(min(lack, precision), _projected(precision, best) - precision)
 
         with suppress(Exhausted):
@@ -236,7 +236,7 @@ class Numerics:
                 if accuracy(best) >= bits or error(best) <= enough:
                     return 0
                 if tail <= error(head) or self._rest_is_noise():
-                    return shortfall(best, bits)
+                    return shortfall(best, bits) if precision < self.route.useful_bits else 0
                 degree = next_degree(self.degree, best, bits)
 
         with suppress(Exhausted):

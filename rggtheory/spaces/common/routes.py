@@ -39,6 +39,7 @@ class Reading(NamedTuple):
 class Route:
     """A way to a kernel's eigenvalues in any dimension."""
 
+    useful_bits: float = math.inf  # past which a reading gains nothing
     is_step = False  # with one jump and no slope, so that lambda_1 is the largest eigenvalue
     is_proved = False  # whether all its errors so far were bounded; if not, some may be estimated
 

@@ -69,18 +69,19 @@ class ByValues:
             self.most_bits = min(
                 self.most_bits, int(self.profile.spread - min(magnitude(x.doubt) for x in self.panels)) + 16
             )
+        if request.bits > 2 * self.most_bits + 4000:
+            raise Exhausted
         errors = self._fit(request, bits := min(bits, self.most_bits), root)
         with ctx.workprec(bits + root + lost_bits(request.degree) + basis.bits + 32):
             live = self.profile.live_degrees(request.degree)
-            *sums, square = map(sum, zip(*[self._sums(x, request, bits + root) for x in self.panels], strict=True))
+            columns = zip(*[self._sums(x, request, bits + root) for x in self.panels], strict=True)
+            *sums, square = (sum(column, ZERO) for column in columns)
             peak, size = basis.peak_density(), power_of_two(self.profile.spread)
             mean, rms = (x + size * power_of_two(-bits - root) for x in errors)
             values = {
                 k: widened(
                     x * peak,
-                    mean.min(
-                        rms * power_of_two(1 - basis.log_multiplicity(k) // 2) + size * power_of_two(-bits - root)
-                    ),
+                    mean.min(rms * arb(2) ** (-basis.log_multiplicity(k) / 2) + size * power_of_two(-bits - root)),
                 )
                 for k, x in zip(live, gegenbauer_sums(sums, live, basis), strict=True)
             }
@@ -131,9 +132,12 @@ class ByValues:
         doubt = (tail * n / 2 + 4 * noise).upper() if tail > 4 * noise else (tail + 2 * noise).upper()
         panel = Panel(low, high, function, values, coefficients, doubt)
         doubt = doubt.max(self._missed(panel)) if tail < abs(coefficients[1]) / 2**20 or tail <= 4 * noise else doubt
+        is_even = noise < 8 * min(x.rad() for x in values) or high - low < self.reach / 32  # as a table's may not be
         gain = magnitude(before.doubt) - magnitude(doubt) if before else math.inf
         return panel._replace(
-            doubt=doubt, is_final=bool(doubt <= 8 * noise and noise > size * power_of_two(24 - ctx.prec)), gain=gain
+            doubt=doubt,
+            is_final=bool(doubt <= 8 * noise and noise > size * power_of_two(24 - ctx.prec) and is_even),
+            gain=gain,
         )
 
     def _missed(self, panel: Panel) -> arb:

@@ -79,7 +79,9 @@ class FormulaRoute(ProfileRoute, SphereRoute):
 
     def _project(self, request: Request) -> Projection:
         if self.by_values is not None:
-            return self.by_values.project(request)
+            found = self.by_values.project(request)
+            self.useful_bits = self.by_values.most_bits + 32
+            return found
         if self.profile.spread == EXACT:
             return Projection([ZERO] * (request.degree + 1), ZERO)
         if self.profile.jumps and self.profile.degree is not None and self.profile.degree <= 40:
@@ -121,3 +123,8 @@ class SolvedRoute(CalibratedRoute, SphereRoute):
 
     def roughness(self) -> Roughness:
         return FormulaRoute(self.solved.profile).roughness()
+
+    def read(self, request: Request) -> Reading:
+        found = super().read(request)
+        self.useful_bits = self.solved.useful_bits
+        return found
