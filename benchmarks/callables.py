@@ -29,10 +29,11 @@ def by_quad(function: Callable, d: int) -> list:
             previous, current = 1, t
             for j in range(1, k):
                 previous, current = current, ((2 * j + d - 2) * t * current - j * previous) / (j + d - 2)
-            return (function(t) + (-1) ** k * function(-t)) * (current if k else 1) * cosine ** (d - 2)
+            return (function(t) + (-1) ** k * function(-t)) * (current if k else 1) * cosine ** (d - 2) * d ** (k // 2)
 
         mass = mpmath.beta(0.5, mpmath.mpf(d - 1) / 2)
-        return [mpmath.quad(partial(integrand, k), splits, method="gauss-legendre") / mass for k in range(17)]
+        p, *means = (mpmath.quad(partial(integrand, k), splits, method="gauss-legendre") / mass for k in range(17))
+        return [x / d ** (k // 2) / mpmath.sqrt(p * (1 - p)) for k, x in enumerate(means, 1)]
 
 
 def callables() -> None:
@@ -41,9 +42,12 @@ def callables() -> None:
     ratios = []
     for name, function in FUNCTIONS.items():
         for d in (10, 100, 10**4):
-            ours = partial(rgg.spectrum, function, d, degree=16, digits=50, raw=True)
+            ours = partial(rgg.spectrum, function, d, degree=16, digits=50)
             truth, mine = by_quad(function, d), best(ours, 3)
-            assert all(abs(x / y - 1) < 1e-48 for x, y in zip(ours().eigenvalues, truth, strict=True))
+            with mpmath.workdps(60):
+                assert all(
+                    abs(mpmath.mpf(str(x)) / y - 1) < 1e-48 for x, y in zip(ours().eigenvalues[1:], truth, strict=True)
+                )
             theirs = timed(partial(by_quad, function, d))[0]
             ratios.append(theirs / mine)
             row(f"`{name}`", d, mine * 1e3, theirs * 1e3, ratios[-1])

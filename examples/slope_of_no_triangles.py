@@ -9,4 +9,6 @@ KERNEL, D = "logistic(b*t - t^2)", 10
 
 slope = mpmath.findroot(lambda b: rgg.mp.trace(KERNEL, 3, D, params={"b": b}), (0.2, 0.4), solver="anderson")
 print(f"In dimension {D}, tr kappa^3 of {KERNEL} vanishes at b = {slope}")
+for k in (1, 2):
+    print(f"  lambda_{k} = {rgg.mp.eigenvalue(KERNEL, k, D, params={'b': slope})}")
 print(f"4-cycles still see it: tr kappa^4 = {rgg.mp.trace(KERNEL, 4, D, params={'b': slope})}")

@@ -12,6 +12,7 @@ from functools import wraps
 from typing import Any, NamedTuple, TypeVar, cast
 
 from .enclosures import enclosures
+from .errors import InputError
 from .isolation import isolated
 from .kernels.sources import WithBreaks
 
@@ -47,9 +48,19 @@ _SHARED = {  # what a parameter means, unless a docstring says otherwise
     "linear": "The form for a linear kernel.",
     "values": "Numbers or formulas for the symbols.",
 }
-_READING = ("format", "header", "columns", "comments")
-_BREAKS = inspect.Parameter("breaks", inspect.Parameter.KEYWORD_ONLY, default=None, annotation="Any")
-_ENCLOSE = inspect.Parameter("enclose", inspect.Parameter.KEYWORD_ONLY, default=False, annotation="bool")
+
+
+def _option(name: str, annotation: str, default: object = None) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+_READING = [  # what `**reading` stands for
+    _option("format", "str | None"),
+    _option("header", "bool | None"),
+    _option("columns", "Any"),
+    _option("comments", "bool | None"),
+]
+_BREAKS, _ENCLOSE = _option("breaks", "Any"), _option("enclose", "bool", False)
 _SECTION = "Parameters\n----------\n"
 
 
@@ -65,22 +76,23 @@ def parameters(function: Callable[..., Any]) -> list[Parameter]:
     meanings = _SHARED | {x: " ".join(y.split()) for x, y in re.findall(r"^(\w+)((?:\n .*)+)", section, re.MULTILINE)}
     found: list[Parameter] = []
     for name, x in inspect.signature(function).parameters.items():
-        if name == "reading":
-            found += [Parameter(y, meanings[y], "bool | None" if y in _READING[1::2] else "", False) for y in _READING]
-        else:
-            is_required = x.default is x.empty and x.kind != x.VAR_KEYWORD
-            found.append(Parameter(name, meanings.get(name, ""), x.annotation, is_required))
+        is_required = x.default is x.empty and x.kind != x.VAR_KEYWORD
+        found.append(Parameter(name, meanings.get(name, ""), x.annotation, is_required))
     return found
 
 
 def documented(function: F, may_enclose: bool = False) -> F:
     """Give it the options that many functions share, and complete its docstring's Parameters."""
     signature = inspect.signature(function)
+    own = [y for x in signature.parameters.values() for y in (_READING if x.name == "reading" else [x])]
+    signature = signature.replace(parameters=own)
     shared = [_BREAKS] * ("kernel" in signature.parameters) + [_ENCLOSE] * may_enclose
 
     @wraps(function)
     def declared(*arguments: Any, **options: Any) -> Any:
         breaks, enclose = (options.pop(x.name, None) if x in shared else None for x in (_BREAKS, _ENCLOSE))
+        if unknown := options.keys() - signature.parameters.keys() if own[-1] in _READING else ():
+            raise InputError(f"there is no argument {min(unknown)}")
         if breaks is not None:
             given = signature.bind(*arguments, **options)
             given.arguments["kernel"] = WithBreaks(given.arguments.get("kernel"), breaks)

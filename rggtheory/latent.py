@@ -80,7 +80,7 @@ def _with_variances(
     held = {x.name for x in written_form(kernel)[0].free_symbols} if params else set()
     names = {key: tokenize(str(key))[0].text for key in params} if isinstance(params, Mapping) else {}
     others = {key: x for key, x in (params or {}).items() if names[key] not in held} if names else None
-    source = read_source(alpha, covariance, data, None, None, others, ReadOptions.of(options))
+    source = read_source(alpha, covariance, data, None, None, others, ReadOptions(**options))
     space = UnequalPoints(source, digits)
     own = {key: x for key, x in (params or {}).items() if names[key] in held} if names else params
     return KernelOnSpace(read_kernel(kernel, own, density), space, space.fixed_d if d is None else d, source.read_as)

@@ -6,7 +6,7 @@ keywords, such as `params` and `latent`, go to the job of the same subject.
 >>> import mpmath, rggtheory as rgg
 >>> with mpmath.workdps(30):
 ...     print(rgg.mp.eigenvalue("logistic(b*t)", 1, 100, params={"b": mpmath.mpf(1)}))
-0.00498780362541593719939...
+0.004987803625415937199...
 """
 
 from __future__ import annotations

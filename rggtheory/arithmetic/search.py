@@ -39,7 +39,8 @@ class Curve:
     name = "d"
     zigzags = False  # so that it may cross 1 too often for each crossing to be tried
 
-    is_proved = True  # until a range is only estimated
+    is_sampled = False  # so that every range is judged from a few values
+    may_estimate = True  # where bounds are too wide
 
     def at(self, x: sp.Rational, bits: int) -> arb:
         """Aims at an error under 2^-bits, or at as many right bits if it is large. May raise `NotAKernel`."""
@@ -98,7 +99,7 @@ class Search:
                 cells += reversed(found)
                 last = last if found else near if _octaves(near, far) < _BESIDE_VOID else far
         except Exhausted:
-            if (self.is_whole or not self.curve.is_proved) and (root := self._first_seen(near, end)):
+            if (self.is_whole or self.curve.is_sampled) and (root := self._first_seen(near, end)):
                 return root
             place = f"{self.curve.name} = {float(near):.6g}"
             raise Undecided(

@@ -43,12 +43,6 @@ class ReadOptions(NamedTuple):
     columns: Any = None
     comments: bool | None = None
 
-    @classmethod
-    def of(cls, options: dict[str, Any]) -> ReadOptions:
-        if unknown := sorted(options.keys() - cls._fields):
-            raise InputError(f"there is no argument {unknown[0]}")
-        return cls(**options)
-
     def allow(self, what: str, *names: str) -> None:
         if unused := [name for name, value in self._asdict().items() if value is not None and name not in names]:
             raise InputError(f"the option {unused[0]} has no use for {what}: leave it out")

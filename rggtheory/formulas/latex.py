@@ -66,7 +66,7 @@ def from_latex(text: str) -> str:
     for pattern, replacement in _REWRITES:
         text = " ".join(re.sub(pattern, replacement, text).split())
     head = _HEAD.match(text[:200]) if not re.match(r"[^=]*\\(?:indicator|begin)", text[:200]) else None
-    reader = _Reader(_tokens(text[head.end() :] if head else text), head and head[1] or "t")
+    reader = _Translator(_tokens(text[head.end() :] if head else text), head and head[1] or "t")
     return reader.until("")[0]
 
 
@@ -78,7 +78,7 @@ def _tokens(text: str) -> list[str]:
     return [y for x in found for y in (x if x.isalpha() and x.lower() not in _WORDS and x != "Phi" else [x])]
 
 
-class _Reader:
+class _Translator:
     def __init__(self, tokens: list[str], variable: str) -> None:
         self.tokens, self.variable, self.depth = tokens[::-1], variable, 0
 
@@ -117,7 +117,11 @@ class _Reader:
         return base + self.scripts()
 
     def scripts(self) -> str:
-        return f"^{self.argument()}" if self.take("^") else ""
+        if not self.take("^"):
+            return ""
+        if len(self.tokens) > 1 and all(map(str.isdigit, self.tokens[-2:])):
+            raise InputError("LaTeX raises only one digit to the exponent: put it in braces, as in t^{10}")
+        return f"^{self.argument()}"
 
     def argument(self) -> str:
         """Of a command or a power: a group, or else one token."""

@@ -26,7 +26,7 @@ from . import waves
 from .edges import Edges
 from .law import ProductLaw
 from .ratios import Ratios
-from .samples import Samples
+from .samples import KernelOnRule
 from .variances import Variances
 
 _BITS = 31  # that the doubles aim at
@@ -52,14 +52,16 @@ class UnequalNumbers:
             return ProductLaw(self.variances)
 
     @cached_property
-    def _samples(self) -> Samples:
+    def _samples(self) -> KernelOnRule:
         return self._at(None if self.p is None else self.parameter(_BITS))
 
-    def _at(self, x: arb | None) -> Samples:
+    def _at(self, x: arb | None) -> KernelOnRule:
         return self._sampled(None if x is None else as_fraction(x))
 
-    def _sample(self, x: sp.Rational | None) -> Samples:
-        return Samples(self.kernel, dict(self.kernel.values) | ({} if x is None else {self._unknown: x}), self._law)
+    def _sample(self, x: sp.Rational | None) -> KernelOnRule:
+        return KernelOnRule(
+            self.kernel, dict(self.kernel.values) | ({} if x is None else {self._unknown: x}), self._law
+        )
 
     @cached_property
     def _blur(self) -> arb:
@@ -92,7 +94,7 @@ class UnequalNumbers:
             x, slope = solve_for_odds(lambda x: self._miss(self._at(x)), start, 44)
             return widened(x, 4 * (abs(self._miss(self._at(x))) + power_of_two(self.variances.uncertainty + 4)) / slope)
 
-    def _miss(self, samples: Samples) -> arb:
+    def _miss(self, samples: KernelOnRule) -> arb:
         p, q = self.densities(64)
         return (samples.p / samples.q * q / p).log()
 

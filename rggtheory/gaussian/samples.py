@@ -26,7 +26,7 @@ _HIGHEST = 40  # frequency that a panel must resolve
 _MOST_GROWTH = 1e4  # of K in a complex box around a panel
 
 
-class Samples:
+class KernelOnRule:
     """`even` and `odd` are of K - p at z > 0, in a common `unit`. `blur` is their relative error."""
 
     def __init__(self, kernel: Kernel, values: Values, law: ProductLaw) -> None:

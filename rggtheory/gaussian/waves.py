@@ -18,7 +18,7 @@ import numpy as np
 from flint import arb
 
 from ..subgraphs.multigraph import Multigraph
-from .samples import Samples
+from .samples import KernelOnRule
 from .transform import Array
 
 _ROUGH_SIZE = 10  # from which coefficients may grow
@@ -33,14 +33,14 @@ class Waves(NamedTuple):
     growth: float  # how far the terms pass the kernel's spread, and so cancel
 
 
-def fitted(samples: Samples, size: int) -> Waves:
+def fitted(samples: KernelOnRule, size: int) -> Waves:
     """A short period misses the tails of Z, and a long one the high frequencies. The best balance is taken."""
     periods = math.sqrt(math.pi * size) * np.array([1, 1.2, 1.5, 2, 2.7])
     found = (_fit(samples, size, x, power) for x in periods for power in (1, 0.5)[: 1 + (size >= _ROUGH_SIZE)])
     return min(found, key=lambda x: x[0])[1]
 
 
-def _fit(samples: Samples, size: int, half_period: float, power: float) -> tuple[float, Waves]:
+def _fit(samples: KernelOnRule, size: int, half_period: float, power: float) -> tuple[float, Waves]:
     """With this power of the density for the weight; and a rough figure for the error that it will give."""
     w, is_inside = np.arange(size) * math.pi / half_period, samples.z < half_period
     roots = np.sqrt(samples.chances**power * samples.lengths ** (1 - power)) * (is_inside | (power == 1))
@@ -67,7 +67,7 @@ def cost(graph: Multigraph, size: int) -> float:
     return points / len(_symmetries(graph)) * (graph.order**2 / 4 + 1) + points / 20
 
 
-def weight_of(graph: Multigraph, waves: Waves, samples: Samples) -> arb:
+def weight_of(graph: Multigraph, waves: Waves, samples: KernelOnRule) -> arb:
     """Of a connected simple graph, in the samples' unit. Its radius is only that of rounding."""
     total = float(waves.cosines @ np.exp(-(waves.frequencies**2) / 2)) ** graph.size
     mass, is_bipartite = abs(total), all(x.bit_count() % 2 == 0 for x in graph.cycle_basis())

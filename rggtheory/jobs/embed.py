@@ -64,7 +64,7 @@ def embed(
     >>> embed(rgg.sample("t^2", n=500, d=3, seed=0), 3, kernel="t^2").shape
     (500, 5)
     """
-    simple = read_graph(graph, ReadOptions.of(reading)).graph
+    simple = read_graph(graph, ReadOptions(**reading)).graph
     return spectral_points(simple, *_read(simple, d, p, kernel, degree, params))
 
 

@@ -124,7 +124,7 @@ def _read(
     return (
         vertices,
         secrets.randbelow(10**9) if seed is None else read_seed(seed),
-        read_setting(vertices, kernel, d, ReadOptions.of(reading), **given),
+        read_setting(vertices, kernel, d, ReadOptions(**reading), **given),
     )
 
 

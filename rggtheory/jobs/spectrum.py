@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import cast
 
 import sympy as sp
 
@@ -19,7 +18,6 @@ from ..report.base import Report, View
 from ..report.headlines import Asked, Headline, of_spectrum
 from ..report.spectrum import spectrum_report
 from ..results import FrozenMap, deferred
-from ..spaces.common.operator import Operator
 from ..spaces.protocols import Formulas, Sketch, Spectrum
 from ..spaces.registry import read_space, read_spectrum
 
@@ -83,8 +81,8 @@ class KernelSpectrum(Report):
 
     def kind_of(self, key: str, low: sp.Expr, high: sp.Expr) -> str | None:
         kind = self.kinds.get(key.replace("eigenvalues.", "lambda_").replace("traces.", "tr kappa^"))
-        is_open = kind == "estimated" and key.startswith("traces.") and isinstance(self._spectrum, Operator)
-        return "proved" if is_open and cast(Operator, self._spectrum).proves_trace(int(key[7:]), low, high) else kind
+        is_open = kind == "estimated" and key.startswith("traces.") and self.series is None
+        return "proved" if is_open and self._spectrum.proves_trace(int(key[7:]), low, high) else kind
 
     def headlines(self) -> list[Headline]:
         return of_spectrum(Asked(len(self.eigenvalues) - 1, self.raw))

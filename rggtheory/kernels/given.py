@@ -129,7 +129,11 @@ class Tabulated:
         # The unit of the last digit: at a fixed number of places, or of significant digits.
         places = next((k for k in range(16) if np.allclose(values, values.round(k), 0, 1e-15)), 15)
         digits = next(k for k in range(18) if k == 17 or all(float(f"{x:.{k}e}") == x for x in values))
-        self.rounding = max(10.0**-places, 10.0**-digits * np.abs(values).max(), 1e-15) / 2 * (places > 0)
+        self.rounding = (
+            max(10.0**-places, 10.0 ** (np.floor(np.log10(np.abs(values).max() or 1) - 1e-12) - digits), 1e-15)
+            / 2
+            * (places > 0)
+        )
 
     def at(self, t: arb) -> arb:
         spline, doubts = self.pieces[bisect(self.breaks, x := float(t))]
@@ -144,4 +148,4 @@ def _spline(t: Any, values: Any) -> tuple[Any, Any]:
     if len(t) < 8:
         raise InputError("a table needs at least 8 rows between two breaks")
     gaps = sum(abs(CubicSpline(t[j::2], values[j::2])(t) - values) for j in (0, 1))
-    return CubicSpline(t, values), maximum_filter1d(gaps, 5)
+    return CubicSpline(t, values), maximum_filter1d(gaps, 5) / 4

@@ -88,6 +88,7 @@ class Spectrum(Formulas, Protocol):
     def in_series(self, count: int) -> Formulas: ...  # so many terms in 1/d
     def known_density(self) -> sp.Expr | None: ...  # if it was given, or follows from symmetry
     def eigenvalues(self, factors: list[sp.Expr] | None = None) -> list[Answer]: ...
+    def proves_trace(self, m: int, low: sp.Expr, high: sp.Expr) -> bool: ...  # that it lies there
     def weight_vanishes(self, graph: Multigraph) -> bool: ...  # by symmetry
     def block_weight(self, block: Multigraph, bits: int, enough: float = ...) -> arb: ...
     def divergence(self, n: int, bits: int) -> arb: ...  # the bound of MWX (58); it may raise OverflowError

@@ -37,7 +37,7 @@ class SampledRatio(Protocol):
 
 
 class SampledCurve(Curve):
-    is_proved = False
+    is_sampled = True
 
     def __init__(self, ratio: SampledRatio) -> None:
         self.ratio, self.family, self._values = ratio, ratio.families[0], dict[sp.Rational, tuple[int, arb]]()

@@ -43,7 +43,7 @@ def dim3(
     >>> dim3([1, "1/2", "1/3"]), dim3("i^(-1/4)")
     (117649/63001, d/2)
     """
-    return _ratio(0, read_source(alpha, covariance, data, d, None, params, ReadOptions.of(reading)), digits)
+    return _ratio(0, read_source(alpha, covariance, data, d, None, params, ReadOptions(**reading)), digits)
 
 
 @documented
@@ -69,4 +69,4 @@ def dim4(
     >>> dim4("i^(-1/3)", d=10**18)
     2499346958001.59
     """
-    return _ratio(1, read_source(alpha, covariance, data, d, None, params, ReadOptions.of(reading)), digits)
+    return _ratio(1, read_source(alpha, covariance, data, d, None, params, ReadOptions(**reading)), digits)

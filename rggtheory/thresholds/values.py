@@ -161,26 +161,26 @@ class ThresholdsAtN:
                 is_endless=True,
             )
         value, remark, _ = shown_root(root, family, self.digits)
-        is_bounded = curve.is_proved and not (
-            criterion.is_scan or family.is_sampled or root.is_edge and not family.is_whole
-        )
+        is_bounded = not (curve.is_sampled or criterion.is_scan or root.is_edge and not family.is_whole)
         found = Value(
             Answer(value, "; ".join(filter(None, [remark, *remarks]))), FoundRoot(root.x, degree, tuple(family.hint))
         )
-        return found._replace(kind=partial(self._kind, criterion)) if is_bounded else found
+        return found._replace(kind=partial(self._kind, criterion, top)) if is_bounded else found
 
-    def _kind(self, criterion: Criterion, low: sp.Expr, high: sp.Expr) -> str:
-        """With spectra of its own, so that no earlier estimate counts against it."""
+    def _kind(self, criterion: Criterion, top: sp.Integer, low: sp.Expr, high: sp.Expr) -> str:
+        """The search is made again with no estimate, and then the criterion is bounded at both ends."""
         family, bits = self.space.family(self.family.kernel), bits_for(self.digits) + 24
-        ratio, places = (
-            CriterionInD(family, criterion, self.n, self.noise),
-            (sp.Rational(low), sp.Rational(high) + int(low == high)),
-        )
-        with ctx.workprec(bits + 64), suppress(Exhausted, NotAKernel):
+        ratio = CriterionInD(family, criterion, self.n, self.noise)
+        (curve := ratio.curve()).may_estimate = False
+        places = (sp.Rational(low), sp.Rational(high) + int(low == high))
+        with suppress(Undecided, Exhausted, NotAKernel), work.allowance(limits.SEARCH_WORK / 8):
+            root, _ = largest_root(family, curve, top, bits, criterion.name)
             for x in places:
                 cast(Any, family.at(x)).may_estimate = False
-            above, below = (ratio.precisely(x, bits + x.p.bit_length() * (low == high)) for x in places)
-            if above >= 1 > below and all(cast(Any, family.at(x)).is_proved for x in places):
+            with ctx.workprec(bits + 64):
+                above, below = (ratio.precisely(x, bits + x.p.bit_length() * (low == high)) for x in places)
+            is_largest = root is not None and places[0] <= root.point <= places[1] and not family.is_sampled
+            if is_largest and above >= 1 > below and all(cast(Any, family.at(x)).is_proved for x in places):
                 return "exact" if low == high else "proved"
         return "estimated"
 

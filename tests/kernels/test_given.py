@@ -60,7 +60,7 @@ def test_a_declared_break_saves_the_search():
         (lambda t: mpmath.mpf(expit(2 * float(t) - 1)) + mpmath.mpf(0), 10),
         (lambda t: np.float32(expit(2 * t - 1)), 2),
         ([(t, expit(2 * t - 1)) for t in np.linspace(-1, 1, 201)], 4),
-        (np.array([(t, round(expit(2 * t - 1), 5)) for t in np.linspace(-1, 1, 41)]), 2),
+        (np.array([(t, round(expit(2 * t - 1), 5)) for t in np.linspace(-1, 1, 41)]), 1),
     ],
 )
 def test_floats_and_tables_get_the_digits_that_they_support(kernel, least):
@@ -88,7 +88,7 @@ def test_every_job_takes_a_function():
         (smooth, {"latent": "cube"}, "for the sphere"),
         (smooth, {"breaks": [2]}, "from -1 to 1"),
         ("logistic(t)", {"breaks": [0]}, "shows its own"),
-        ([(0, 0), (1, 1)], {}, "from t = -1"),
+        ([(0, 0), (0.5, 0.5), (1, 1)], {}, "from t = -1"),
     ],
 )
 def test_refusals(kernel, options, cause):

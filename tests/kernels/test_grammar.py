@@ -1,5 +1,3 @@
-import math
-
 import pytest
 import sympy as sp
 
@@ -81,7 +79,6 @@ def test_a_decimal_is_what_was_typed():
         ("e^2t", "ambiguous"),
         ("sin^2(t)", "brackets"),
         ("0,5 + t/4", "decimals take a point"),
-        (r"\frac{1+t}{2}", "LaTeX"),
         ("t.__class__", "no meaning"),
         ("__import__('os').system('true')", "no meaning"),
         ("", "ends"),
@@ -94,12 +91,10 @@ def test_a_decimal_is_what_was_typed():
         ("(" * 200 + "t" + ")" * 200, "nested"),
         ("abs(" * 30 + "t" + " - 1/3)" * 30, "too many cases"),
         ("hard(1.5)", "between 0 and 1"),
-        ("hard(1/3)/2", "whole kernel"),
+        ("hard(t)", "cannot depend on t"),
         ("Piecewise((t, t > 0))", "not defined"),
-        (lambda x: 1 / (1 + math.exp(-x)), "floats"),
-        (lambda x: 0.5 + x / math.sqrt(5), "floats"),
-        (sp.gamma(t + 2) / 2, "cannot hold gamma"),
-        (3, "text, a sympy expression or a callable"),
+        (sp.airyai(t + 2) / 2, "cannot hold airyai"),
+        (3, "a callable or a table"),
     ],
 )
 def test_refusals_name_the_cause(kernel, message):

@@ -31,7 +31,7 @@ def test_the_phase_diagram_is_solid_where_theorems_reach():
         line for line in ax.lines if line.get_color() == "black" and line.get_linewidth() > 2 and len(line.get_xdata())
     ]
     for a, exponent, style in ((0, 0.75, "-"), (1, 2.25, "--"), (1.8, 3, "-")):
-        (line,) = [x for x in thick if x.get_xdata()[0] < a < x.get_xdata()[-1]]
+        (line,) = [x for x in thick if np.isfinite(np.interp(a, *x.get_data()))]
         assert np.interp(a, *line.get_data()) == pytest.approx(exponent) and line.get_linestyle() == style
 
 

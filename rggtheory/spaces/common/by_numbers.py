@@ -88,6 +88,9 @@ class NumericSpectrum:
             return Answer(sp.S.One)
         return self._shown(lambda: self.numeric.trace(m, self.bits))
 
+    def proves_trace(self, m: int, low: sp.Expr, high: sp.Expr) -> bool:
+        return False
+
     def weight_vanishes(self, graph: Multigraph) -> bool:
         """For a lone edge; and for an odd kernel, as turning one point to its opposite shows."""
         if graph.has_loop:

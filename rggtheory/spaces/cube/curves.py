@@ -80,7 +80,7 @@ class CubeCurve(FamilyCurve):
             ratio = largest(found := self._bounded(how, low, high, bits))
             if ratio < 1 or is_narrow and ratio.is_finite() and (how != self._by_series or ratio.rad() < 1):
                 return found
-        return [self._estimated(low, high, bits)] if self.family.is_scaled(low, high) else found
+        return [self._estimated(low, high, bits)] if self.may_estimate and self.family.is_scaled(low, high) else found
 
     def _bounded(
         self, how: Callable[..., EnclosedReading], low: sp.Rational, high: sp.Rational, bits: int
@@ -164,7 +164,6 @@ class CubeCurve(FamilyCurve):
                 return jet(UNKNOWN, UNKNOWN)
             crests = [self._crest(x, bits) for x in points]
             if width < ESTIMATED_WIDTH or all(0 < x < 0.125 for x in crests):
-                self.is_proved = False
                 return jet(estimated(points, crests)[0], UNKNOWN)
         return jet(UNKNOWN, UNKNOWN)
 

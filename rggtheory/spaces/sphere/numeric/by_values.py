@@ -10,7 +10,7 @@ from __future__ import annotations
 import heapq
 import math
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from operator import mul
 from typing import NamedTuple, cast
 
@@ -37,7 +37,7 @@ _CALL = 1500  # operations that a value is taken to cost
 _SHARE = 0.4871  # at which a panel is split: no function singles it out
 
 
-class Panel(NamedTuple):
+class Patch(NamedTuple):
     """`doubt` is the error of its fit. It `is_final` if that is only the noise of the values."""
 
     low: arb
@@ -47,13 +47,14 @@ class Panel(NamedTuple):
     coefficients: list[arb]
     doubt: arb
     is_final: bool = False
+    is_checked: bool = False  # against the profile's samples
     gain: float = math.inf  # in bits, from the fit of half its degree
 
 
 class ByValues:
     def __init__(self, profile: SampledProfile) -> None:
         self.profile, self.precision, self.reach = profile, 0, 0.0
-        self.panels: list[Panel] = []
+        self.panels: list[Patch] = []
         self.has_jump, self.most_bits = False, 0
 
     def roughness(self) -> Roughness:
@@ -104,12 +105,12 @@ class ByValues:
             masses = [(x.doubt, _mass(x, request.basis)) for x in self.panels]
             return sum((x * y for x, y in masses), ZERO), sum((x * x * y for x, y in masses), ZERO).upper().sqrt()
 
-    def _rank(self, panel: Panel, request: Request, root: int) -> float:
+    def _rank(self, panel: Patch, request: Request, root: int) -> float:
         """Minus log2 of its error in the last eigenvalue."""
         mass = magnitude(_mass(panel, request.basis))
         return math.inf if panel.is_final else -magnitude(panel.doubt) - min(mass, mass / 2 - root)
 
-    def _start(self) -> list[Panel]:
+    def _start(self) -> list[Patch]:
         panels, hair = [], power_of_two(8 - self.precision)
         for low, high, formula in self.profile.pieces:
             ends = (x.ball().mid().max(arb(-1)).min(arb(1)).mid().asin() for x in (low, high))
@@ -121,7 +122,7 @@ class ByValues:
             panels += [self._panel(a, b, function, _FIRST)] if a < b else []
         return panels
 
-    def _panel(self, low: arb, high: arb, function: Function, n: int, before: Panel | None = None) -> Panel:
+    def _panel(self, low: arb, high: arb, function: Function, n: int, before: Patch | None = None) -> Patch:
         angles = [((high + low + (high - low) * x) / 2).mid() for x in chebyshev_points(n)]
         values = [before.values[j // 2] if before and j % 2 == 0 else function(x.sin()) for j, x in enumerate(angles)]
         coefficients = chebyshev_coefficients(values)
@@ -129,9 +130,13 @@ class ByValues:
         noise = (max(x.rad() for x in values) + size * power_of_two(8 - ctx.prec)).upper()
         tail = sum(map(abs, coefficients[-max(4, n // 16) :]), ZERO)
         # After a jump the coefficients fall like 1/j, and so understate the error by the degree.
-        doubt = (tail * n / 2 + 4 * noise).upper() if tail > 4 * noise else (tail + 2 * noise).upper()
-        panel = Panel(low, high, function, values, coefficients, doubt)
-        doubt = doubt.max(self._missed(panel)) if tail < abs(coefficients[1]) / 2**20 or tail <= 4 * noise else doubt
+        doubt = (tail * n / 2 + 4 * noise).upper() if tail > 4 * noise else (tail + noise).upper()
+        panel = Patch(low, high, function, values, coefficients, doubt)
+        if before is not None and before.is_checked:
+            panel = panel._replace(is_checked=True)
+        elif tail < size / 2**16 or tail <= 4 * noise:
+            missed = self._missed(panel)
+            panel, doubt = panel._replace(is_checked=bool(missed < size / 2**32)), doubt.max(missed)
         is_even = noise < 8 * min(x.rad() for x in values) or high - low < self.reach / 32  # as a table's may not be
         gain = magnitude(before.doubt) - magnitude(doubt) if before else math.inf
         return panel._replace(
@@ -140,18 +145,22 @@ class ByValues:
             gain=gain,
         )
 
-    def _missed(self, panel: Panel) -> arb:
+    def _missed(self, panel: Patch) -> arb:
         """By how much the fit misses the profile's samples, which may lie in a narrow feature."""
-        level, found = ball(self.profile.centred[0], self.profile.values), ZERO
-        inside = [(x, y) for x, y in self.profile.samples if panel.low < x < panel.high]
-        rough = [float(x / power_of_two(self.profile.spread)) for x in panel.coefficients]
-        for angle, value in inside:
-            turn = math.acos(max(-1, min(1, float((2 * angle - panel.low - panel.high) / (panel.high - panel.low)))))
-            fit = arb(sum(x * math.cos(j * turn) for j, x in enumerate(rough) if abs(x) > 1e-17), 1e-12)
-            found = found.max(2 * abs(fit * power_of_two(self.profile.spread) - value + level).abs_lower())
-        return found.upper()
+        with ctx.workprec(64):
+            level, unit = ball(self.profile.centred[0], self.profile.values), power_of_two(self.profile.spread)
+            rough, found = (
+                list(dropwhile(lambda x: abs(x) < 1e-14, [float(x / unit) for x in panel.coefficients[::-1]])),
+                ZERO,
+            )
+            for angle, value in ((x, y) for x, y in self.profile.samples if panel.low < x < panel.high):
+                x, a, b = float((2 * angle - panel.low - panel.high) / (panel.high - panel.low)), 0.0, 0.0
+                for coefficient in rough:  # by Clenshaw's recurrence
+                    a, b = coefficient + 2 * x * a - b, a
+                found = found.max(2 * abs(arb(a - x * b, 1e-12) * unit - value + level).abs_lower())
+            return found.upper()
 
-    def _refined(self, panel: Panel) -> list[Panel]:
+    def _refined(self, panel: Patch) -> list[Patch]:
         low, high, function, values = panel[:4]
         if len(values) <= _LAST and panel.gain > 4:
             return [self._panel(low, high, function, 2 * (len(values) - 1), panel)]
@@ -160,7 +169,7 @@ class ByValues:
         left, right = self._jump(panel) or [(low + (high - low) * _SHARE).mid()] * 2
         return [self._panel(a, b, function, _FIRST) for a, b in ((low, left), (right, high)) if a < b]
 
-    def _jump(self, panel: Panel) -> tuple[arb, arb] | None:
+    def _jump(self, panel: Patch) -> tuple[arb, arb] | None:
         """Follow the largest step between two values into the half that keeps it. None if it fades, as a slope does."""
         points = [
             ((panel.high + panel.low + (panel.high - panel.low) * x) / 2).mid()
@@ -178,7 +187,7 @@ class ByValues:
             (a, x), (b, y) = ((a, x), (middle, z)) if abs(z - x).mid() > abs(y - z).mid() else ((middle, z), (b, y))
         return None
 
-    def _sums(self, panel: Panel, request: Request, bits: int) -> list[arb]:
+    def _sums(self, panel: Patch, request: Request, bits: int) -> list[arb]:
         """Of the fit against each T_j, and of its square: on finer rules, until two agree."""
         goal, mass = power_of_two(self.profile.spread - bits), _mass(panel, request.basis)
         small = (panel.doubt / len(panel.coefficients) / 4).max(goal / 256)
@@ -212,14 +221,14 @@ class ByValues:
         return Sketch(tuple(float(x.high.sin()) for x in self.panels[:-1]), tuple(formulas), self.profile.values)
 
 
-def _mass(panel: Panel, basis: Basis) -> arb:
+def _mass(panel: Patch, basis: Basis) -> arb:
     """A bound on the chance that the angle lies there."""
     nearest = ZERO if panel.low < 0 < panel.high else abs(panel.low).min(abs(panel.high))
     height = nearest.cos().abs_upper() ** (basis.d - 2) * basis.peak_density()
     return ((panel.high - panel.low) * height).upper().min(arb(1))
 
 
-def _rules(panel: Panel, request: Request, degree: int, bits: float) -> Iterator[Nodes]:
+def _rules(panel: Patch, request: Request, degree: int, bits: float) -> Iterator[Nodes]:
     """Gauss rules of rising order; or tanh-sinh rules, where a fractional d makes the density singular at a pole."""
     half, basis, bits = float(panel.high - panel.low) / 2, request.basis, max(bits, 8)
     if basis.exact.q > 1 and basis.approximate < bits / 4 and max(-panel.low, panel.high) > 1.57 - half / 4:
@@ -228,7 +237,7 @@ def _rules(panel: Panel, request: Request, degree: int, bits: float) -> Iterator
     return (gauss_nodes(panel.low, panel.high, gauss_order(int(order * 1.2**j) + 2 * j)) for j in range(14))
 
 
-def _on_nodes(panel: Panel, fit: arb_poly, nodes: Nodes, request: Request) -> list[arb]:
+def _on_nodes(panel: Patch, fit: arb_poly, nodes: Nodes, request: Request) -> list[arb]:
     centre, half, power = (panel.high + panel.low) / 2, (panel.high - panel.low) / 2, arb(request.basis.exact - 2)
     places = [((angle - centre) / half).mid() for angle, _ in nodes]
     with ctx.extraprec(2 * fit.length()):

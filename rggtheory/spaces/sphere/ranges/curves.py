@@ -64,7 +64,7 @@ class SphereCurve(FamilyCurve):
             return found
         self._is_outrun |= width < _SHORTEST
         is_estimated = self._is_outrun or low in self._slow or self.family.kernel.density is not None
-        return [self._estimated(low, high, width)] if is_estimated else found
+        return [self._estimated(low, high, width)] if is_estimated and self.may_estimate else found
 
     def _bounded(self, low: sp.Rational, high: sp.Rational, width: arb) -> list[Jet]:
         """The cheaper enclosures have no slopes, and serve only if they stay below 1."""
@@ -84,7 +84,6 @@ class SphereCurve(FamilyCurve):
         """From three values, where bounds are too wide: for a slow tail, a solved parameter, or degrees that cancel."""
         points, bits = (low, (low + high) / 2, high), 8 - 4 * (int(magnitude(width)) // 2)
         with suppress(Exhausted), ctx.workprec(bits + 64):
-            self.is_proved = False
             return estimated(points, [self._precise(x, bits) for x in points])
         return jet(UNKNOWN, UNKNOWN)
 
