@@ -47,7 +47,7 @@ REQUESTS = [
 ]
 
 
-def _write_files(folder: str) -> None:
+def write_files(folder: str) -> None:
     for size in (2000, 20000):
         np.savetxt(f"{folder}/{size}.csv", np.random.default_rng(0).normal(size=(size, 50)), delimiter=",", fmt="%.6f")
         nx.write_edgelist(nx.gnm_random_graph(size, 10 * size, seed=0), f"{folder}/{size}.edges", data=False)
@@ -62,7 +62,7 @@ def everyday() -> None:
     yardstick = process("-c", "import sympy")[0]
     row("Request", "new process, over `import sympy`", "warm ms", "large: new process", "large: warm ms")
     with tempfile.TemporaryDirectory() as folder:
-        _write_files(folder)
+        write_files(folder)
         for request in REQUESTS:
             start, sizes, end = request.replace("}", "{").split("{")
             cells = []

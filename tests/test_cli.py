@@ -25,7 +25,7 @@ def run(capsys, line):
 def test_the_readme_shows_what_the_main_job_prints():
     command = [sys.executable, "-m", "rggtheory", "threshold", "--kernel", "logistic(t)", "-n", "10000"]
     printed = subprocess.run(command, capture_output=True, text=True, check=True, cwd=ROOT).stdout
-    assert "353.180695723683" in printed and printed in (ROOT / "README.md").read_text(encoding="utf-8")
+    assert "353.181" in printed and printed in (ROOT / "README.md").read_text(encoding="utf-8")
 
 
 def test_json_holds_the_results_keys(capsys):
@@ -75,8 +75,8 @@ def test_refusals_are_one_line_and_status_2(capsys, line, message):
     ("line", "text"),
     [
         ("", "Start with"),
-        ("threshold --kernel 1/2+t^3/2", "K'(0) = 0, so MWX Theorem 1 does not apply"),
-        ("threshold --kernel (t^2-1/d)/2+1/2", "K depends on d, so MWX Theorem 1 does not apply"),
+        ("threshold --kernel 1/2+t^3/2 --verbose", "It needs that K'(0) is not 0, but K'(0) = 0."),
+        ("threshold --kernel (t^2-1/d)/2+1/2 --verbose", "It needs that K is fixed, but K depends on d."),
         ("threshold --kernel hard(0.1)", "0.0400784 n^3"),
         ("threshold --kernel p+r*t -n 100", "Assumed: p > 0, r > 0, 1 - p > 0"),
         ("threshold --kernel 1/2+t*exp(-d/10)/4", "Estimate, not a law"),

@@ -62,7 +62,7 @@ def build_parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
         shared = {flag: x for flag, x in _options(command).items() if flag not in ("--command", "--arguments")}
         for other, own in _named(arguments[1:2]).items() if arguments[:1] == [name] else ():
             if other != name:
-                options = {flag: _repeatable(flag, x) for flag, x in _options(own).items()}
+                options = {flag: _repeatable(flag, x) for flag, x in _options(own).items() if flag != "--verbose"}
                 _add(swept, other, command, {**options, **shared, "--csv": _switch("Print the rows as CSV.")}, own)
     return parser
 
@@ -86,6 +86,8 @@ def _options(command: Command) -> Options:
             flag = "--set" if name == "params" else f"-{name}" if len(name) == 1 else f"--{name}"
             options[flag] = {**settings, "required": is_required}
     options |= {"--json": _switch("Print every key as JSON."), "--latex": _switch("Print the main answers as LaTeX.")}
+    if command.view.details:
+        options["--verbose"] = _switch("Also print the scaled eigenvalues, and why other theorems do not apply.")
     if figure := command.view.figure:
         options["--plot"] = {"help": f"Draw {figure}, as .png, .pdf or .svg.", "metavar": "FILE"}
         options["--overwrite"] = _switch("Replace a file that exists.")

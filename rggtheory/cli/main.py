@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import atexit
 import gc
+import inspect
 import json
 import os
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
+from ..declaration import Command
 from ..errors import InputError
 from ..jobs import find_command
 from .arguments import build_parser, read_settings
+
+_DIGITS_OF_TEXT = 6
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -37,12 +41,14 @@ def _run(arguments: Sequence[str] | None) -> Any:
     options = vars(parser.parse_args(arguments))
     if (command := options.pop("command")) is None:
         return parser.print_help()
-    forms = [form for form in ("json", "latex", "csv") if options.pop(form, False)]
+    forms = [form for form in ("json", "latex", "csv", "verbose") if options.pop(form, False)]
     if len(forms) > 1:
         raise InputError(f"choose one of --{' and --'.join(forms)}")
     form, figure, overwrite = forms[0] if forms else "text", options.pop("plot", None), options.pop("overwrite", False)
     if overwrite and figure is None and "output" not in options:
         raise InputError("--overwrite needs a file to write: name one, or leave it out")
+    if form in ("text", "verbose") and "output" not in options and _takes_digits(options.get("swept", command)):
+        options.setdefault("digits", _DIGITS_OF_TEXT)
     if "set" in options:
         options["params"] = read_settings(options.pop("set"))
     if figure is not None:
@@ -55,10 +61,16 @@ def _run(arguments: Sequence[str] | None) -> Any:
     if form == "latex":
         print(result.to_latex(), flush=True)
     elif command != "sweep":
-        print(json.dumps(result.to_dict(), indent=2) if form == "json" else result, flush=True)
+        print(
+            json.dumps(result.to_dict(), indent=2) if form == "json" else result.to_text(form == "verbose"), flush=True
+        )
     if figure is not None:
         figures.save(result, figure, overwrite)
     return result
+
+
+def _takes_digits(command: str) -> bool:
+    return "digits" in inspect.signature(cast(Command, find_command(command)).function).parameters
 
 
 def _sweep(options: dict[str, Any], form: str, overwrite: bool) -> Any:

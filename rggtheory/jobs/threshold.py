@@ -18,7 +18,7 @@ from ..kernels.kernel import KernelSource, Parameters
 from ..latent import channel_of, read_model
 from ..report.base import Report, View
 from ..report.headlines import of_threshold
-from ..report.threshold import thresholds_report
+from ..report.threshold import thresholds_details, thresholds_report
 from ..results import FrozenMap, Result, deferred
 from ..thresholds.analysis import Analysis
 from ..thresholds.criteria import CRITERIA, SCAN, TESTS, Criterion
@@ -161,7 +161,7 @@ class FurthestReach(Result):
 class Thresholds(Report):
     """The thresholds of a kernel, and its edge density and eigenvalues at d_test."""
 
-    view = View(thresholds_report, of_threshold, "the regions of n and d", {"regions": "regions"})
+    view = View(thresholds_report, of_threshold, "the regions of n and d", {"regions": "regions"}, thresholds_details)
     kernel: str
     latent: str
     channel: str

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, NamedTuple
 
+from ..errors import InputError
 from ..isolation import isolated
 from ..results import Result, text_of
 from .headlines import Asked, Headline
 from .latex import as_latex, as_markdown
-from .text import Block, table
+from .quantiles import naming_quantiles
+from .text import Block, legend, table
 
 
 class View(NamedTuple):
@@ -19,6 +21,7 @@ class View(NamedTuple):
     headlines: Callable[[Asked], list[Headline]]
     figure: str = ""  # what it shows
     panels: Mapping[str, str] = {}  # each kind, and the function in `panels` that draws it
+    details: Callable[[Any], list[Block]] | None = None  # what only a verbose report has
 
 
 class Report(Result):
@@ -27,8 +30,18 @@ class Report(Result):
     view: ClassVar[View]
 
     @isolated
+    def to_text(self, verbose: bool = False) -> str:
+        """The report. For thresholds, `verbose` adds the scaled eigenvalues and the theorems that do not apply."""
+        if verbose and self.view.details is None:
+            raise InputError("this report is whole as it is: leave out verbose")
+        with naming_quantiles(self) as quantiles:
+            details = self.view.details(self) if verbose and self.view.details else []
+            blocks = [*self.view.text(self), *details, _intervals(self)]
+        text = "\n\n".join("\n".join(block) for block in blocks if block)
+        return "\n\n".join(filter(None, [text, "\n".join(legend(quantiles.levels(text)))]))
+
     def __str__(self) -> str:
-        return "\n\n".join("\n".join(block) for block in (*self.view.text(self), _intervals(self)) if block)
+        return self.to_text()
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))

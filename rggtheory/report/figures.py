@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
 from .rows import create
+from .typesetting import kernel_in_dollars
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Panel = Callable[..., None]
+_WIDEST_TITLE = 350  # points
 STYLES: list[dict[str, Any]] = [
     {"color": colour, "marker": marker, "linestyle": line, "markersize": 4}
     for colour, marker, line in zip(
@@ -35,6 +37,17 @@ def require_matplotlib() -> Any:
 def literal(text: object) -> str:
     """matplotlib would read what lies between dollars as mathematics."""
     return (str(text) if len(str(text)) <= 70 else f"{str(text)[:67]}...").replace("$", r"\$")
+
+
+def kernel_title(text: str) -> str:
+    """As mathematics, unless it is too long for a title, or matplotlib lacks a command in it, as it does for cases."""
+    from matplotlib.mathtext import MathTextParser
+
+    title = kernel_in_dollars(text, literal)
+    try:
+        return title if MathTextParser("path").parse(title).width < _WIDEST_TITLE else literal(text)
+    except ValueError:
+        return literal(text)
 
 
 def _panels(result: Any, kind: str | None) -> list[Panel]:

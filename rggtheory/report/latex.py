@@ -6,17 +6,11 @@ from typing import Any
 
 import sympy as sp
 
-from ..formulas.numbers import decimal_of
 from ..formulas.symbols import D
-from ..results import print_order, text_of
 from .headlines import Headline, follow
+from .quantiles import naming_quantiles
+from .typesetting import mathematics, one_line
 
-_LONGEST_EXACT = 40
-_SPECIAL = {
-    **{x: rf"\{x}" for x in "#$%&_{}"},
-    **{"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
-}
 STATUS = {
     "proved": "order proved",
     "conjectured": "conjectured",
@@ -29,34 +23,36 @@ STATUS = {
 }
 
 
-def escaped(text: object) -> str:
-    return "".join(_SPECIAL.get(x, x) for x in one_line(text))
-
-
-def one_line(text: object) -> str:
-    """In ASCII. TeX would read ^^ as the start of any character, even a line's end."""
-    return " ".join(str(text).encode("ascii", "backslashreplace").decode().split()).replace("^^", "^ ^")
-
-
-def mathematics(value: Any, digits: int) -> str:
-    if isinstance(value, str):
-        return rf"\text{{{escaped(value)}}}"
-    value = sp.Integer(value) if isinstance(value, int) else value
-    if value.is_number and value.is_finite and len(text_of(value)) > _LONGEST_EXACT:
-        value = decimal_of(value, digits)
-    gap = " \\, " if value.free_symbols else None
-    return sp.latex(value, full_prec=True, mul_symbol=gap, inv_trig_style="full", order=print_order(value))
-
-
 def _lines(result: Any) -> list[str]:
-    lines = []
-    for headline in result.headlines():
-        if (value := follow(result, headline.path)) is not None:
-            is_limit = getattr(result, "is_asymptotic", False) and headline.relation == "=" and value.has(D)
-            remark, text = _remark(result, headline), mathematics(value, getattr(result, "digits", 15))
-            relation = r"\sim" if is_limit else headline.relation
-            lines.append(f"{headline.symbol} &{relation} {text}" + rf" && \text{{({remark})}}" * bool(remark))
-    return lines
+    with naming_quantiles(result) as quantiles:
+        lines = [line for headline in result.headlines() for line in _answer(result, headline)]
+    return lines + [
+        rf"{mathematics(z, 15)} &= \Phi^{{-1}}\left({mathematics(level, 15)}\right) && \text{{($\varphi = \Phi'$)}}"
+        for z, level in quantiles.levels(" ".join(lines)).items()
+    ]
+
+
+def _answer(result: Any, headline: Headline) -> list[str]:
+    def line(value: Any, remark: str) -> str:
+        is_limit = getattr(result, "is_asymptotic", False) and headline.relation == "=" and value.has(D)
+        relation, text = r"\sim" if is_limit else headline.relation, mathematics(value, getattr(result, "digits", 15))
+        return f"{headline.symbol} &{relation} {text}" + rf" && \text{{({remark})}}" * bool(remark)
+
+    if headline.path.endswith(".law") and (cases := _cases(result, follow(result, headline.path.removesuffix(".law")))):
+        return [
+            line(x.law, ", ".join([f"${mathematics(where, 15)}$", *[STATUS[x.status]] * bool(headline.status)]))
+            for where, x in cases
+            if x.law is not None
+        ]
+    return [] if (value := follow(result, headline.path)) is None else [line(value, _remark(result, headline))]
+
+
+def _cases(result: Any, part: Any) -> list[tuple[sp.Basic, Any]]:
+    """Each range or region of the exponents, as it has a status of its own."""
+    if len(getattr(result, "exponent_symbols", ())) == 2:
+        return [(x.condition, x) for x in part.regions]
+    phases = [(x.condition(result.exponent_symbol), x) for x in getattr(part, "phases", ())]
+    return [] if any(where is sp.true for where, _ in phases) else phases
 
 
 def _remark(result: Any, headline: Headline) -> str:

@@ -18,9 +18,11 @@ from ..formulas.symbols import N
 from ..graphs.models import kernel_at
 from ..isolation import isolated
 from ..spaces.registry import read_space
-from .figures import STYLES, literal
+from .figures import STYLES, kernel_title, literal
 from .headlines import follow
+from .rows import label as as_typed
 from .text import formula
+from .typesetting import mathematics
 
 _BOUNDARIES = (("d_test", r"$d_{\mathrm{test}}$", 2.4), ("d_est", r"$d_{\mathrm{est}}$", 1.2))
 _OTHER_TESTS = {
@@ -94,7 +96,7 @@ def regions(result: Any, ax: Axes) -> None:
         two_exponents(result, ax)
         return
     (_plane if result.exponent_symbol is None else _phases)(result, ax)
-    ax.set_title(f"K = {literal(result.kernel)}")
+    ax.set_title(f"$K$ = {kernel_title(result.kernel)}")
     ax.legend(loc="upper left", **({} if result.exponent_symbol is None else {"bbox_to_anchor": (1, 1)}))
 
 
@@ -153,7 +155,7 @@ def _phases(result: Any, ax: Axes) -> None:
             ax.axvspan(*span, color="#bbbbbb", label="no kernel or law")
     statuses = " or ".join(sorted({phase.status for phase in chain(*phases.values())} & {"conjectured", "refuted"}))
     ax.plot([], [], "--", color="black", label=statuses or None)
-    ax.set(xlabel=f"exponent {literal(symbol)}", ylabel=r"$\log d\,/\log n$")
+    ax.set(xlabel=f"exponent ${mathematics(symbol, 3)}$", ylabel=r"$\log d\,/\log n$")
 
 
 def ranking(result: Any, ax: Axes) -> None:
@@ -171,7 +173,7 @@ def ranking(result: Any, ax: Axes) -> None:
     ax.tick_params(axis="y", labelsize="small")
     at = "".join(f", ${name}$ = {_float(x):g}" for name, x in (("n", result.n), ("d", result.d)) if x and key != "law")
     labels = {"law": r"reach, as $\log d\,/\log n$", "value": "reach $d$", "signal": "|signal|, in null deviations"}
-    ax.set(xlabel=labels[key], title=f"K = {literal(result.kernel)}{at}")
+    ax.set(xlabel=labels[key], title=f"$K$ = {kernel_title(result.kernel)}{at}")
 
 
 def kernel(result: Any, ax: Axes) -> None:
@@ -191,7 +193,7 @@ def kernel(result: Any, ax: Axes) -> None:
         xlim=(-reach, reach),
     )
     ax.locator_params(axis="x", nbins=5)
-    ax.set_title(f"{literal(result.kernel)}, $d$ = {d:g}")
+    ax.set_title(f"{kernel_title(result.kernel)}, $d$ = {d:g}")
     ax.legend(handles=[line, shade], loc="upper left")
 
 
@@ -239,9 +241,8 @@ def lemmas(result: Any, ax: Axes) -> None:
             ax.plot(*np.array(points, float).T, label=name, **style)
     _powers_of_ten(ax)
     ax.set(xscale="log", xlabel="dimension $d$", ylabel="size, and bounds where they apply")
-    ax.set_title(
-        f"{literal(result.kernel)}\n$k$ = {result.k}, {literal(result.graph or 'no edge')}, $r$ = {formula(result.r)}"
-    )
+    graph = literal(result.graph or "no edge")
+    ax.set_title(f"{kernel_title(result.kernel)}\n$k$ = {result.k}, {graph}, $r$ = {formula(result.r)}")
     ax.legend()
 
 
@@ -259,9 +260,18 @@ def power_curve(result: Any, ax: Axes, trials: int | None = None) -> None:
         xlabel="dimension $d$",
         ylabel="power",
         ylim=(0, 1.04),
-        title=f"{literal(result.kernel)}, $n$ = {n}",
+        title=f"{kernel_title(result.kernel)}, $n$ = {n}",
     )
     ax.legend(loc="upper right" if curve[len(curve) // 2] < 0.7 else "lower left")
+
+
+def _name(argument: str) -> str:
+    is_symbol = argument.startswith("params.") or argument in ("n", "d", "p", "k", "r", "beta", "gamma")
+    return f"${mathematics(sp.Symbol(argument.removeprefix('params.')), 3)}$" if is_symbol else argument
+
+
+def _setting(argument: str, value: sp.Expr | str) -> str:
+    return kernel_title(str(value)) if argument == "kernel" else f"{_name(argument)} = {literal(as_typed(value))}"
 
 
 def sweep_curves(result: Any, ax: Axes, y: str | None = None) -> None:
@@ -277,21 +287,20 @@ def sweep_curves(result: Any, ax: Axes, y: str | None = None) -> None:
         raise InputError("a figure needs a sweep over numbers, with numbers for answers")
     x, path, curves = numeric[0], y or answers[0].path, defaultdict(list)
     for row in rows:
-        label = ", ".join(f"{name.removeprefix('params.')} = {row[name]}" for name in layout.arguments if name != x)
-        curves[label].append((_float(row[x]), _float(follow(row, path))))
-    for i, (label, points) in enumerate(curves.items()):
-        ax.plot(*np.array(sorted(points)).T, label=literal(label), **STYLES[i % len(STYLES)])
+        name = ", ".join(_setting(key, row[key]) for key in layout.arguments if key != x)
+        curves[name].append((_float(row[x]), _float(follow(row, path))))
+    for i, (name, points) in enumerate(curves.items()):
+        ax.plot(*np.array(sorted(points)).T, label=name, **STYLES[i % len(STYLES)])
     everything = np.array([point for points in curves.values() for point in points]).T
     scales = [
         "log" if np.nanmin(values) > 0 and np.nanmax(values) > 50 * np.nanmin(values) else "linear"
         for values in everything
     ]
     symbol = next((f"${answer.symbol}$" for answer in layout.answers if answer.path == path), literal(path))
-    ax.set(xscale=scales[0], yscale=scales[1], xlabel=literal(x.removeprefix("params.")), ylabel=symbol)
-    ax.set_title(
-        literal(rows[0].get("kernel") or layout.command)
-        if "kernel" not in layout.arguments and len(curves) == 1 and "params." not in x
-        else layout.command
-    )
+    ax.set(xscale=scales[0], yscale=scales[1], xlabel=_name(x), ylabel=symbol)
+    kernels = {str(row["kernel"]).partition(" with ")[0] for row in rows if row.get("kernel")}
+    is_set = any(name.startswith("params.") for name in layout.arguments)
+    subject = kernel_title(min(kernels) if is_set else rows[0]["kernel"]) if len(kernels) == 1 else ""
+    ax.set_title(f"{symbol} against {_name(x)}" + f", for $K$ = {subject}" * bool(subject))
     if len(curves) > 1:
         ax.legend()

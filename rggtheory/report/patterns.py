@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from ..arithmetic.answers import Answer, gather
 from ..formulas.symbols import D
 from ..parallel import with_progress
-from .latex import comments, escaped, mathematics
+from .latex import comments
 from .text import Block, brief, notes, number, place, rough, table, wrapped
+from .typesetting import escaped, mathematics
 
 if TYPE_CHECKING:
     from ..jobs.patterns import PatternRow, Patterns

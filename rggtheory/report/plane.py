@@ -8,8 +8,8 @@ import sympy as sp
 
 from ..errors import InputError
 from ..thresholds.phases import NO_KERNEL
-from .figures import literal
-from .latex import mathematics
+from .figures import kernel_title
+from .typesetting import mathematics
 
 _COLOURS = ("#9ecae1", "#fdd0a2", "#a1d99b", "#dadaeb", "#fcbba1", "#fff7bc")
 _HATCHES = {"conjectured": "..", "refuted": "xx"}
@@ -39,7 +39,7 @@ def two_exponents(result: Any, ax: Any) -> None:
     near = [(0.0, 0.0), *[(float(a), float(b)) for x in regions for a, b in x.corners if max(abs(a), abs(b)) < 100]]
     across, up = ((min(x) - 0.25, max(x) + 0.5) for x in zip(*near, strict=True))
     a, b = (f"${mathematics(x, 3)}$" for x in result.exponent_symbols)
-    ax.set(xlim=across, ylim=up, xlabel=a, ylabel=b, title=f"K = {literal(result.kernel)}")
+    ax.set(xlim=across, ylim=up, xlabel=a, ylabel=b, title=f"$K$ = {kernel_title(result.kernel)}")
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1), title=r"$d_{\mathrm{test}}$")
 
 

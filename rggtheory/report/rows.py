@@ -17,8 +17,9 @@ from ..errors import InputError
 from ..formulas.numbers import decimal_of
 from ..results import FrozenMap, plain, text_of
 from .headlines import Headline, follow
-from .latex import STATUS, escaped, mathematics, one_line
+from .latex import STATUS
 from .text import Block, brief, formula, notes
+from .typesetting import escaped, kernel_in_dollars, mathematics, one_line
 
 if TYPE_CHECKING:
     from ..jobs.sweep import Sweep
@@ -204,7 +205,7 @@ def _grid(result: Sweep, word: Any) -> tuple[list[str], list[Sequence[str]]]:
         return f"${mathematics(value, layout.digits)}$" + f" ({STATUS[status]})" * isinstance(status, str)
 
     return headings, [
-        [cell(row[name]) for name in layout.arguments]
+        [kernel_in_dollars(row[x], word) if x == "kernel" else cell(row[x]) for x in layout.arguments]
         + [cell(follow(row, x.path), x.status and follow(row, x.status) or None) for x in answers]
         for row in result.rows
     ]

@@ -11,6 +11,7 @@ from mpmath.libmp import prec_to_dps
 from ..formulas.numbers import decimal_of
 from ..formulas.symbols import D
 from ..results import text_of
+from .quantiles import with_quantiles
 
 Block = list[str]
 WIDTH = 100
@@ -20,8 +21,8 @@ _WIDEST_COLUMN = 48
 
 
 def formula(value: sp.Expr | None) -> str:
-    """As a kernel would be typed."""
-    return "-" if value is None else text_of(value).replace("**", "^")
+    """As a kernel would be typed, but for the quantiles that a report names."""
+    return "-" if value is None else text_of(with_quantiles(value)).replace("**", "^")
 
 
 def number(value: sp.Expr | None, digits: int) -> str:
@@ -35,12 +36,16 @@ def number(value: sp.Expr | None, digits: int) -> str:
     return decimal if len(text) > _LONGEST_EXACT_NUMBER else f"{text} = {decimal}"
 
 
+def _length(value: sp.Expr) -> int:
+    return len(text_of(value).replace("**", "^"))
+
+
 def brief(value: sp.Expr | None) -> str:
     """A formula whose constant factor, if it is long, is rounded to six digits."""
-    if value is None or len(formula(value)) <= _LONGEST_BRIEF:
+    if value is None or _length(value) <= _LONGEST_BRIEF:
         return formula(value)
     constant, rest = value.as_independent(*value.free_symbols, as_Add=False) if value.free_symbols else (value, 1)
-    if constant.is_Float or len(formula(constant)) <= _LONGEST_BRIEF // 2:
+    if constant.is_Float or _length(constant) <= _LONGEST_BRIEF // 2 or sp.S(rest).has(sp.erfinv):
         return formula(value)
     return formula(decimal_of(constant, 6)) + ("" if rest == 1 else f" {formula(rest)}")
 
@@ -88,6 +93,11 @@ def wrapped(text: str, first: str = "", later: str = "  ") -> Block:
 
 def notes(texts: Iterable[str]) -> Block:
     return [line for text in texts for line in wrapped(f"Note: {text}.")]
+
+
+def legend(levels: Mapping[sp.Symbol, sp.Expr]) -> Block:
+    quantiles = ", ".join(f"{z} = Phi^-1({formula(level)})" for z, level in levels.items())
+    return wrapped(f"Here {quantiles}, and phi is the standard normal density.") if levels else []
 
 
 def solved(values: Mapping[str, sp.Expr | None], digits: int) -> Block:

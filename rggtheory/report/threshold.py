@@ -9,7 +9,7 @@ import sympy as sp
 from ..thresholds.analysis import DEFAULT_N
 from ..thresholds.arguments import PAGE, is_unpublished
 from ..thresholds.criteria import DOUBLED, TESTS
-from ..thresholds.evidence import CONJECTURED, REFUTED, TheoremCheck
+from ..thresholds.evidence import CONJECTURED, REFUTED
 from ..thresholds.phases import NO_KERNEL, ExponentRange
 from ..thresholds.theorems import NOT_CONSISTENT, SIDES
 from .files import reading
@@ -53,12 +53,19 @@ def thresholds_report(result: Thresholds) -> list[Block]:
         parts = {"d_test": result.d_test, "d_est": result.d_est} | parts
     if (symbol := result.exponent_symbol) is None:
         answer = [_reach(result), _summary(result, parts), _exactly(parts), _recovered(result), _missing(result, parts)]
-        detail = [_ratio(result), _proofs(parts), _scaled_eigenvalues(result)]
+        detail = [_ratio(result), _proofs(parts)]
     else:
         answer = [_reach_table(result, str(symbol)), *[_phase_table(*x, str(symbol)) for x in parts.items()]]
         answer.append(_bracket_table(result.d_test, str(symbol)))
         detail = [_recovered(result), wrapped(_OF_ORDERS, later="")]
     return [_model(result), *answer, *detail, _closing(result)]
+
+
+def thresholds_details(result: Thresholds) -> list[Block]:
+    if result.exponent_symbols or result.d_test.critical_n is not None or result.d_test.at_n is not None:
+        return [["There is no more to show: b_k and each theorem's hypotheses are for one kernel as d grows."]]
+    misses = [line for name in SIDES for line in _misses(name, getattr(result, name))]
+    return [["Theorems that do not settle it:", *misses] * bool(misses), _scaled_eigenvalues(result)]
 
 
 def _closing(result: Thresholds) -> Block:
@@ -122,9 +129,10 @@ def _model(result: Thresholds) -> Block:
     densities = [] if result.p is None else [number(result.p, result.digits) + " at d_test" * bool(result.d_test.value)]
     if result.p_limit is not None:
         limit = f"{brief(result.p_limit)} to leading order"
-        densities = [number(result.p, result.digits)] if result.p == result.p_limit else [*densities, limit]
+        is_exact = result.p == result.p_limit
+        densities = [number(result.p, result.digits)] if is_exact else [*densities, limit]
     name = "Edge density" if result.channel == "bernoulli" else "Mean edge"
-    density = [f"{name} p = {', and '.join(densities)}"] if densities else []
+    density = [f"{name} p = {', and '.join(densities)}"] if densities and str(result.p_limit) != "p" else []
     return [
         *wrapped(f"Kernel {result.kernel} on {result.place}{vertices}"),
         *reading(result.read_as),
@@ -176,9 +184,6 @@ def _proofs(parts: dict[str, Threshold]) -> Block:
         lines += wrapped(f"{name}: {_claims(part, sides)}.", "  ", "    ")
         if part.refuted_by and not any(x.applies and x.source == part.refuted_by for x in part.theorems):
             lines += wrapped(f"It is also detectable on a range above d_test [{part.refuted_by}].", "    - ", "      ")
-        for check in _misses(part) if part.status == CONJECTURED else []:
-            outcome = f"shows only that it is {check.sides[0]}" if check.applies else "does not apply"
-            lines += wrapped(f"{check.reason}, so {check.source} {outcome}.", "    - ", "      ")
     return [*lines, "  MWX is Mao, Wu and Xu, arXiv:2602.14998.", *[f"  {_OWN}"] * any("rggtheory" in x for x in lines)]
 
 
@@ -196,12 +201,16 @@ def _claims(part: Threshold, sides: tuple[str, str]) -> str:
     return "; ".join(f"{', '.join(claims)} [{source}]" for source, claims in by_source.items()) or "no theorem applies"
 
 
-def _misses(part: Threshold) -> list[TheoremCheck]:
+def _misses(name: str, part: Threshold) -> Block:
     """Theorems about this kind of kernel whose later hypotheses fail; or else the main theorem."""
-    failed = [check for check in part.theorems if check.failed and not is_unpublished(check.source)]
-    return [check for check in failed if check.failed != check.hypotheses[0]] or [
-        x for x in failed[:1] if x.source.startswith("MWX")
+    failed = [x for x in part.theorems if x.failed and not is_unpublished(x.source) and part.status == CONJECTURED]
+    near = [x for x in failed if x.failed != x.hypotheses[0]] or [x for x in failed[:1] if x.source.startswith("MWX")]
+    sentences = [
+        f"{name}: {x.source} {f'shows only that it is {x.sides[0]}. The rest' if x.applies else 'does not apply. It'} "
+        f"needs that {x.failed}, but {x.reason}."
+        for x in near
     ]
+    return [line for text in dict.fromkeys(sentences) for line in wrapped(text, "  ", "    ")]
 
 
 def _scaled_eigenvalues(result: Thresholds) -> Block:

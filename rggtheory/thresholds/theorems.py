@@ -128,7 +128,10 @@ _BOTH = (DETECTABLE, UNDETECTABLE)
 _PAST_N_CUBED = Premise(
     "above n^3, where (31) takes over, p stays away from 0 and 1", Facts.density_is_fixed, UNDETECTABLE
 )
-FIXED = Premise("K is fixed", lambda facts: "K is a step" if facts.kernel.hard_density is not None else facts.fixed())
+FIXED = Premise(
+    "K is fixed",
+    lambda facts: "K is a step that moves with d" if facts.kernel.hard_density is not None else facts.fixed(),
+)
 SLOPED = Premise("K'(0) is not 0", lambda facts: facts.sloped(facts.kernel))
 _NOISY = requires("K is (1 - q) p + q hard(p), with p fixed and q a function of n", lambda f: f.noise, "it is not")
 _FIXED_SMOOTH = (

@@ -60,7 +60,8 @@ def test_simulated_points_follow_the_power_curve():
 def test_a_sweep_has_a_curve_for_each_kernel():
     lines, ax = drawn(rgg.sweep("threshold", kernel=["logistic(t)", "(1 + t)/2"], n="1e2:1e6:3"), y="d_est.value")
     assert (
-        lines["kernel = (1 + t)/2"].get_ydata().tolist() == pytest.approx([10, 100, 1000]) and ax.get_xscale() == "log"
+        lines[r"$\frac{t}{2} + \frac{1}{2}$"].get_ydata().tolist() == pytest.approx([10, 100, 1000])
+        and ax.get_xscale() == "log"
     )
 
 
