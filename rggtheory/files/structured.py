@@ -30,7 +30,7 @@ def from_matrix_market(text: str) -> Any:
     try:
         if mminfo(io.BytesIO(content))[2] > 3 * len(content):
             raise ValueError("it is cut short, with fewer entries than its sizes say")
-        return mmread(io.BytesIO(content))
+        return mmread(io.BytesIO(content), spmatrix=False)
     except (ValueError, OverflowError, RuntimeError) as error:
         raise InputError(f"cannot read the Matrix Market file: {str(error).rstrip('.')}") from None
 

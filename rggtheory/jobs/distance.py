@@ -90,8 +90,8 @@ def distance(
 
     Examples
     --------
-    >>> distance("1/2", 1).wedge.law
-    n**(3/2)/(2*(-1 + 2*E))
+    >>> distance("1/2", 1).wedge.law.evalf(6)
+    0.1127*n**1.5
     >>> distance(0.9, 2, 10**12, graph="triangle").moment
     1.03305029662283e-24
     """

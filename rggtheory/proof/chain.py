@@ -180,8 +180,8 @@ def g_bound(
     Examples
     --------
     >>> found = g_bound("1/2 + t/4", 2)
-    >>> found.bound, found.eta_moment
-    (exp(4)/(16*d**3*(-1 + E)**2), 1/(16*d**3))
+    >>> found.eta_moment, (found.bound / found.eta_moment).evalf(6)
+    (1/(16*d**3), 18.4922)
     """
     operator, order = read_cut_operator(kernel, d, n, params, None, False, digits, degree), _order(k)
     if operator.polynomial_degree is None:

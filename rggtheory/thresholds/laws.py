@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import sympy as sp
+from flint import arb, ctx, fmpq, fmpq_poly
 from gmpy2 import mpq
 
 from ..asymptotics.drifting import as_formula, growth
@@ -20,7 +21,6 @@ from ..asymptotics.normal_means import NormalMean
 from ..asymptotics.regimes import BOUNDED, HUGE, Monomial, NoLaw, Regime, Size, descending
 from ..asymptotics.series import Series, TooShallow
 from ..asymptotics.sparse import GROWTH
-from ..isolation import mp
 from .criteria import Criterion
 
 _PIN = sp.Dummy("C", positive=True)
@@ -43,10 +43,11 @@ class LargestRoot(sp.Function):
     """The largest positive root of the polynomial with these coefficients, highest first; or 0 if it has none."""
 
     def _eval_evalf(self, prec: int) -> sp.Float:
-        with mp.workprec(prec + 32):
-            coefficients = [mp.mpf(x.evalf(mp.dps + 5)) for x in self.args]
-            roots = mp.polyroots(coefficients, maxsteps=400 + prec, extraprec=2 * prec + 100)
-            return sp.Float(max([mp.zero, *[x.real for x in roots if not mp.im(x)]]), precision=prec)
+        near = [sp.Rational(x if x.is_Rational else x.evalf(prec // 3 + 15)) for x in reversed(self.args)]
+        with ctx.workprec(prec + 32):
+            roots = fmpq_poly([fmpq(x.p, x.q) for x in near]).complex_roots()
+        mantissa, exponent = max([arb(0), *[x.real.mid() for x, _ in roots if x.imag == 0]]).man_exp()
+        return sp.Float(int(mantissa) * sp.Integer(2) ** int(exponent), precision=prec)
 
 
 def derive(limit: Limit, criterion: Criterion) -> Law:
