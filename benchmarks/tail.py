@@ -15,6 +15,7 @@ from collections import defaultdict
 from .everyday import write_files
 from .timing import row
 
+PATIENCE = 20  # seconds
 # Each <name> is drawn from its list, again and again until none is left.
 CHOICES = {
     "slope": ["1", "2", "3", "5", "3/2", "0.7", "10"],
@@ -24,7 +25,7 @@ CHOICES = {
     "smooth": ["<sigmoid>(<slope>*t - <shift>)", "<small>*exp(<slope>*(t - 1))", "1/2 + <small>*sin(<slope>*t)"],
     "polynomial": ["1/2 + <small>*t", "((1 + t)/2)^<m>", "1/2 + <small>*t^<m>"],
     "rough": ["hard(<small>)", "t >= <small>", "<small> + relu(t)/2", "1 - acos(t)/pi", "<small>*abs(t)"],
-    "scaled": ["<sigmoid>(<slope>*sqrt(d)*t - <shift>)", "<sigmoid>(n^<small>*t)", "hard(n^-<small>)"],
+    "scaled": ["<sigmoid>(<slope>*sqrt(d)*t - <shift>)", "<sigmoid>(n^(<small>)*t)", "hard(n^(-<small>))"],
     "fixed": ["<smooth>", "<smooth>", "<polynomial>", "<rough>"],
     "any": ["<fixed>", "<fixed>", "<fixed>", "<scaled>"],
     "real": ["<sigmoid>(<slope>*t - <shift>)", "<small>*exp(-<slope>*dist^2/2)", "hard(<small>)"],
@@ -40,7 +41,7 @@ KINDS = {
     "threshold": (6, "threshold --kernel '<any>' -n <n>"),
     "threshold, cube": (2, "threshold --kernel '<any>' -n <n> --latent cube"),
     "threshold, Gaussian": (2, "threshold --kernel '<real>' -n <n> --latent gaussian"),
-    "threshold, unequal": (1, "threshold --kernel '<sigmoid>(<slope>*t)' --alpha 'i^-<small>' -n <n>"),
+    "threshold, unequal": (1, "threshold --kernel '<sigmoid>(<slope>*t)' --alpha 'i^(-<small>)' -n <n>"),
     "threshold, channel": (1, "threshold --kernel '<fixed>' -n <n> --channel gaussian"),
     "threshold, density": (1, "threshold --kernel '<sigmoid>(sqrt(d)*t + b)' --density <small> -n <n>"),
     "phase diagram": (1, "threshold --kernel '<family>'"),
@@ -52,7 +53,7 @@ KINDS = {
     "wick": (1, "wick --kernel '<smooth>' -k <m> --graph 1-2 -d <d>"),
     "moment": (1, "moment --graph <graph> --kernel '<fixed>' -d <d>"),
     "patterns": (1, "patterns --kernel '<fixed>' -n <n>"),
-    "anisotropic": (1, "anisotropic --alpha 'i^-<small>' -d <d> -n <few> -p <small>"),
+    "anisotropic": (1, "anisotropic --alpha 'i^(-<small>)' -d <d> -n <few> -p <small>"),
     "distance": (1, "distance --gamma <small> --beta <slope> -n <n>"),
     "power": (1, "power --kernel '<fixed>' -n <n> -d <d>"),
     "power, solved": (2, "power --kernel '<fixed>' -n <n> --power 0.8"),
@@ -70,7 +71,10 @@ def drawn(template: str, generator: random.Random) -> str:
 
 def _seconds(folder: str, *arguments: str) -> tuple[float, str]:
     start = time.perf_counter()
-    run = subprocess.run([sys.executable, *arguments], cwd=folder, capture_output=True, text=True)
+    try:
+        run = subprocess.run([sys.executable, *arguments], cwd=folder, capture_output=True, text=True, timeout=PATIENCE)
+    except subprocess.TimeoutExpired:
+        return PATIENCE, f"stopped after {PATIENCE} s"
     return time.perf_counter() - start, run.stderr.strip() if run.returncode else ""
 
 
@@ -84,8 +88,8 @@ def tail(count: int = 300, seed: int = 0) -> None:
             yardsticks += [_seconds(folder, "-c", "import sympy")[0]] if i % 10 == 0 else []
             seconds, refusal = _seconds(folder, "-m", "rggtheory", *shlex.split(request))
             times.append((seconds, kind, request))
-            if refusal:
-                print(f"{request}: {refusal.splitlines()[-1]}", flush=True)
+            if refusal or seconds > 3 * min(yardsticks):
+                print(f"{seconds:.1f} s: {request}", *refusal.splitlines()[-1:], file=sys.stderr)
     ratios, yardstick = defaultdict(list), statistics.median(yardsticks)
     for seconds, kind, request in times:
         ratios[kind].append((seconds / yardstick, request))

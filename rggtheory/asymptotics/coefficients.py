@@ -106,6 +106,7 @@ def _keeps_its_sign(formula: sp.Expr) -> bool:
     return polynomial is not None and polynomial.domain.is_Numerical and not polynomial.terms_gcd()[1].count_roots(0)
 
 
+@lru_cache(maxsize=1024)
 def _typical_sign(formula: sp.Expr) -> int:
     number = formula.xreplace(typical_values(formula.free_symbols))
     if is_plain_number(number):

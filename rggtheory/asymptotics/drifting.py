@@ -6,15 +6,17 @@ derivation gives its result as a formula in a, together with the range on which 
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from functools import reduce
 from operator import add, mul
+from typing import Any
 
 import sympy as sp
 from flint import fmpq, fmpq_poly
 from gmpy2 import mpq
 
 from ..formulas.symbols import N
-from .regimes import HUGE, Exponent, NoLaw, Size, spend
+from .regimes import HUGE, Exponent, NoLaw, Regime, Size, spend
 
 _COMPARISON_COST = 15  # microseconds
 EDGE = mpq(1000)  # stands for infinity
@@ -26,6 +28,22 @@ class Drift:
     def __init__(self, symbol: sp.Symbol, start: mpq, limit: mpq) -> None:
         self.symbol, self.start, self.limit = symbol, start, limit
         self.values: dict[sp.Symbol, Exponent] = {symbol: SymbolicExponent(self, fmpq_poly([0, 1]), fmpq_poly([1]))}
+        self._kept: dict[Hashable, tuple[mpq, Regime, Any]] = {}
+
+    def keep(self, key: Hashable, regime: Regime, result: object) -> None:
+        """A result that depends on the symbol only through the comparisons of this regime."""
+        self._kept[key] = self.start, regime, result
+
+    def recall(self, key: Hashable) -> Any:
+        """It serves other ranges too, as long as those comparisons come out the same. Else None."""
+        if key not in self._kept:
+            return None
+        (start, regime, result), limit = self._kept.pop(key), self.limit
+        if start != self.start and not regime.still_holds():
+            self.limit = limit
+            return None
+        self.keep(key, regime, result)
+        return result
 
     def inside(self) -> dict[sp.Symbol, sp.Rational]:
         """A plain value in the range."""
@@ -130,7 +148,10 @@ class SymbolicExponent(Drifting):
         return isinstance(other, SymbolicExponent) and self.top == other.top and self.bottom == other.bottom
 
     def __hash__(self) -> int:
-        return hash(int(self.top[0].p) + 1009 * int(self.top[1].p))
+        return hash(str(self.top))
+
+    def __neg__(self) -> Exponent:
+        return SymbolicExponent(self.drift, -self.top, self.bottom)
 
     __radd__, __rmul__ = __add__, __mul__
 

@@ -7,6 +7,7 @@ costs an error of order sqrt(w) in mean square.
 
 from __future__ import annotations
 
+from functools import lru_cache
 from math import factorial
 from typing import NamedTuple
 
@@ -48,13 +49,23 @@ class _Cut(Exception):
         self.parts = parts
 
 
-def shift_to_break(formula: sp.Expr, space: SeriesRing, drift: Drift | None) -> Series:
-    """If there is one break, at sqrt(d) t = z0 + shift, that shift. It holds the break still as d grows."""
+@lru_cache(maxsize=256)
+def _lone_break(formula: sp.Expr) -> sp.Expr | None:
     conditions = {node.args[0] for node in formula.atoms(Switch) if node.args[0].has(T)}
     places = {-x.xreplace({T: sp.S.Zero}) / x.diff(T) if degree(x) == 1 else None for x in conditions}
-    if len(places) != 1 or None in places:
+    return places.pop() if len(places) == 1 else None
+
+
+@lru_cache(maxsize=4096)
+def _is_constant(node: sp.Expr) -> bool:
+    return not node.has(T, D, N, Switch, hard)
+
+
+def shift_to_break(formula: sp.Expr, space: SeriesRing, drift: Drift | None) -> Series:
+    """If there is one break, at sqrt(d) t = z0 + shift, that shift. It holds the break still as d grows."""
+    if (place := _lone_break(formula)) is None:
         return space.order(None)
-    z = Expander(space, drift).expand(places.pop()) / space.deviation
+    z = Expander(space, drift).expand(place) / space.deviation
     if z.size is None or space.regime.compare(z.size) > 0:
         return space.order(None)
     return Series(space, [term for term in z.terms if term.monomial != UNIT], z.error)
@@ -88,7 +99,7 @@ class Expander:
     def expand(self, node: sp.Expr) -> Series:
         if isinstance(node, hard):
             raise NoLaw("hard(p) has no expansion at a fixed t")
-        if not node.has(T, D, N, Switch, hard):
+        if _is_constant(node):
             return self.space.term(node)
         if node.is_Symbol:
             if node == T:

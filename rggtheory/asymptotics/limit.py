@@ -86,12 +86,15 @@ class Limit:
 
     def spectrum(self, regime: Regime, depth: int, pin: sp.Symbol | None = None) -> LimitSpectrum:
         """Its series rank their terms in a regime of their own, whose floor the caller must take over."""
-        if (depth, pin, regime.size) in self._spectra:
-            return self._spectra[depth, pin, regime.size]
+        key = (self.formula, self.kernel.is_chance, depth, pin, regime.size)
+        if known := self.drift.recall(key) if self.drift else self._spectra.get(key):
+            return known
         space = SeriesRing(self.field, self.regime_at(regime.size), depth, pin)
         try:
-            self._spectra[depth, pin, regime.size] = spectrum = self._new(space)
+            self._spectra[key] = spectrum = self._new(space)
             spectrum.is_chance = self.kernel.is_chance
+            if self.drift:
+                self.drift.keep(key, space.regime, spectrum)
         finally:
             regime.floor = max(regime.floor, space.regime.floor)
         return spectrum

@@ -22,7 +22,7 @@ from ..arithmetic.recurrences import Recurrence
 from ..errors import TooLarge
 from ..formulas.field import Field
 from ..formulas.guarded import substitute
-from ..formulas.symbols import D, Switch, T, erfinv, hard, nodes
+from ..formulas.symbols import D, Layer, N, Switch, T, erfinv, hard, nodes
 from ..formulas.symmetry import part_degrees
 from ..kernels.kernel import step_mean
 from ..subgraphs.catalogue import shape_of
@@ -51,7 +51,7 @@ class LimitSpectrum:
     def __init__(self, space: SeriesRing, multiplicities: Iterator[Series], raw: bool = False) -> None:
         self.space, self.raw, self._multiplicities = space, raw, multiplicities
         self._counts: list[Series] = []
-        self.envelope = cache(self._envelope)
+        self.envelope, self._traces = cache(self._envelope), cache(self._trace)
 
     @property
     def density(self) -> Series:
@@ -139,7 +139,11 @@ class LimitSpectrum:
         return self._counts[k]
 
     def trace(self, m: int, count: int = 1) -> Series:
-        """Degrees are added while the bound on the rest is the larger error. It may give more than `count` terms."""
+        """It may give more than `count` terms."""
+        return self._traces(m)
+
+    def _trace(self, m: int) -> Series:
+        """Degrees are added while the bound on the rest is the larger error."""
         total = self.space.order(None)
         for degree in range(1, self.space.depth + 1):
             total += self.share(degree, m, total.error)
@@ -183,12 +187,36 @@ class ExpandedSpectrum(LimitSpectrum):
         self._weights: dict[int, tuple[list[Series], Iterator[Series]]] = {}
         self._projections: dict[tuple[int, int], Series] = {}
         steps = nodes(formula, hard)
-        ranges = self._around_step(formula, *steps) if steps else expand_in_ranges(formula, space, drift, self._shift)
         # A constant adds exactly nothing to later degrees, but would add to their truncation errors.
-        self._level = space.series(term for term in ranges[0][1].terms if not space.field.varies(term.coefficient))
-        self._ranges = [(where, series - self._level) for where, series in ranges]
+        self._level, self._ranges = self._by_slope(formula) or self._by_ranges(formula, steps)
         self._fixed_density = None if (mean := step_mean(formula)) is None else self.expander.expand(mean)
         self._part_degrees = (None, None) if steps else part_degrees(((formula, formula),))
+
+    def _by_ranges(self, formula: sp.Expr, steps: list[hard]) -> tuple[Series, list[tuple[Range, Series]]]:
+        space, drift = self.space, self.expander.drift
+        ranges = self._around_step(formula, *steps) if steps else expand_in_ranges(formula, space, drift, self._shift)
+        level = space.series(term for term in ranges[0][1].terms if not space.field.varies(term.coefficient))
+        return level, [(where, series - level) for where, series in ranges]
+
+    def _by_slope(self, formula: sp.Expr) -> tuple[Series, list[tuple[Range, Series]]] | None:
+        """K(0), and the integral of K'. In K's own series, any number of terms of K(0) may come before t."""
+        if (parts := _level_and_slope(formula)) is None:
+            return None
+        field, space = self.space.field, self.space
+        try:
+            level, ((where, slope), *others) = (
+                self.expander.expand(parts[0]),
+                expand_in_ranges(parts[1], space, self.expander.drift, self._shift),
+            )
+        except NoLaw:
+            return None
+        if others or where != LINE or any(field.degree(x) == math.inf for _, x in slope.terms) or not slope.terms:
+            return None
+
+        def integral(x: Ratio) -> Ratio:
+            return reduce(add, [y * field.z**j / j for j, y in enumerate(field.coefficients(x, Z), 1)])
+
+        return level, [(LINE, slope.mapped(integral) * space.deviation)]
 
     def vanishes(self, k: int) -> bool:
         highest = self._part_degrees[k % 2]
@@ -305,6 +333,16 @@ class ExpandedSpectrum(LimitSpectrum):
             self._shift = self.space.series((self._shift + miss / slope).terms)
         self._shift += self.space.order(miss.size)
         return [Range(-1, -z, sp.oo), where]
+
+
+@lru_cache(maxsize=256)
+def _level_and_slope(formula: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
+    """Of a smooth formula in which some function's argument has a part in n that is free of t."""
+    sums = [x.args[0] for x in nodes(formula, sp.Function) if x.args[0].is_Add and x.has(T)]
+    if nodes(formula, (Switch, hard, Layer)) or not any(y.has(N) and not y.has(T) for x in sums for y in x.args):
+        return None
+    level = formula.xreplace({T: sp.S.Zero})
+    return None if level.has(sp.nan, sp.zoo) else (level, formula.diff(T))
 
 
 @lru_cache(maxsize=2**12)

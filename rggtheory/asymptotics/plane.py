@@ -76,6 +76,7 @@ def centre(polygon: Polygon) -> Point:
 
 class PlaneDrift(Drift):
     def __init__(self, symbols: Sequence[sp.Symbol], point: Point) -> None:
+        super().__init__(symbols[0], -EDGE, EDGE)
         self.polygon, self.point, (zero, one) = PLANE, point, (mpq(0), mpq(1))
         self.values = {
             x: _Linear(self, y) for x, y in zip(symbols, ((zero, one, zero), (zero, zero, one)), strict=True)

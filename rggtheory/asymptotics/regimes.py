@@ -59,20 +59,31 @@ UNIT = Monomial()
 class Regime:
     def __init__(self, size: Size) -> None:
         self.size, self.floor = size, BOUNDED
+        self._sides: dict[tuple[Exponent, Exponent, Exponent], int] = {}
 
     def compare(self, a: Monomial, b: Monomial = UNIT) -> int:
         """1 if a grows faster than b, -1 if slower, and 0 if they are the same."""
-        d, rest = a.d - b.d, (a.n - b.n, a.log - b.log)
+        ratio = (a.d - b.d, a.n - b.n, a.log - b.log)
+        if (side := self._sides.get(ratio)) is None:
+            side = self._sides[ratio] = self._side(*ratio)
+        return side
+
+    def _side(self, d: Exponent, n: Exponent, log: Exponent) -> int:
         if d == 0:
-            return 0 if rest == BOUNDED else 1 if rest > BOUNDED else -1
+            return 0 if (n, log) == BOUNDED else 1 if (n, log) > BOUNDED else -1
         side = 1 if d > 0 else -1
-        if rest == BOUNDED:
+        if (n, log) == BOUNDED:
             return side
-        tie = (-rest[0] / d, -rest[1] / d)
+        tie = (-n / d, -log / d)
         if self.size is not HUGE and not tie < self.size:
             return -side
         self.floor = max(self.floor, tie)
         return side
+
+    def still_holds(self) -> bool:
+        """Whether every comparison comes out as it did, now that a symbolic exponent has moved. The floor moves too."""
+        self.floor = BOUNDED
+        return all(self._side(*ratio) == side for ratio, side in self._sides.items())
 
     def largest(self, *monomials: Monomial | None) -> Monomial | None:
         best = None

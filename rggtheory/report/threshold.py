@@ -75,7 +75,7 @@ def _closing(result: Thresholds) -> Block:
 def _region_table(name: str, part: Threshold) -> Block:
     rows = [
         [
-            ", ".join(map(formula, sp.And.make_args(x.condition))),
+            ", ".join(sorted(map(formula, sp.And.make_args(x.condition)))),
             x.status or "-",
             brief(x.law) if x.law else str(x.reason),
         ]

@@ -10,7 +10,7 @@ import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cache, reduce
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -118,7 +118,8 @@ class Diagram:
         self.space, self.kernel, self.symbols, self.symbol, self.digits = space, kernel, symbols, symbols[0], digits
         self.field = Coefficients(kernel.formula, symbols, spare=64)  # one for all, as phases share most of their work
         self.assumptions: dict[str, None] = {}
-        self._ranges: dict[tuple[mpq, Criterion], tuple[Drift, Scaling]] = {}
+        self._drifts = cache(lambda criterion: Drift(self.symbol, -EDGE, EDGE))
+        self._ranges: dict[tuple[mpq, Criterion], tuple[mpq, Scaling]] = {}  # each one's upper end, and its work
         self._points: dict[sp.Rational, Scaling] = {}
 
     def phases(self, criterion: Criterion) -> tuple[Phase, ...]:
@@ -151,7 +152,7 @@ class Diagram:
             drift, scaling = self._above(start, question.criterion)
             try:
                 fields = self._range(question, drift, scaling)
-                end = as_formula(drift.limit)
+                self._ranges[start, question.criterion], end = (drift.limit, scaling), as_formula(drift.limit)
                 point = None if drift.limit == EDGE else self._point(question, end)
                 spend(_PHASE_COST)
             except NoLaw as cause:
@@ -166,10 +167,10 @@ class Diagram:
 
     def _above(self, start: mpq, criterion: Criterion) -> tuple[Drift, Scaling]:
         """What a question has derived still holds for the next, whose range can only be shorter."""
-        if (start, criterion) not in self._ranges:
-            drift = Drift(self.symbol, start, EDGE)
-            self._ranges[start, criterion] = drift, Scaling(self.space, self.kernel, self.digits, drift, self.field)
-        return self._ranges[start, criterion]
+        drift = self._drifts(criterion)
+        new = EDGE, Scaling(self.space, self.kernel, self.digits, drift, self.field)
+        drift.start, (drift.limit, scaling) = start, self._ranges.get((start, criterion), new)
+        return drift, scaling
 
     def _range(self, question: Question, drift: Drift, scaling: Scaling) -> tuple:
         criterion = question.criterion
