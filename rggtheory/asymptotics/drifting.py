@@ -7,7 +7,7 @@ derivation gives its result as a formula in a, together with the range on which 
 from __future__ import annotations
 
 from collections.abc import Hashable
-from functools import reduce
+from functools import cached_property, reduce
 from operator import add, mul
 from typing import Any
 
@@ -148,7 +148,11 @@ class SymbolicExponent(Drifting):
         return isinstance(other, SymbolicExponent) and self.top == other.top and self.bottom == other.bottom
 
     def __hash__(self) -> int:
-        return hash(str(self.top))
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((float(self.top[0]), float(self.top[1])))
 
     def __neg__(self) -> Exponent:
         return SymbolicExponent(self.drift, -self.top, self.bottom)

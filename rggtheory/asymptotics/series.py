@@ -45,11 +45,13 @@ class SeriesRing:
             cost += _TERM_COST + len(coefficient.numerator) * len(coefficient.denominator) // 2
         spend(cost)
         kept = [Term(*x) for x in sums.items() if x[1] and (error is None or self.regime.compare(x[0], error) > 0)]
-        kept.sort(key=lambda term: self._rank(term.monomial), reverse=True)
+        if len(kept) > 1:
+            kept.sort(key=lambda term: self._rank(term.monomial), reverse=True)
         return Series(self, kept[: self.depth], kept[self.depth].monomial if len(kept) > self.depth else error)
 
     def term(self, coefficient: sp.Expr | int, monomial: Monomial = UNIT) -> Series:
-        return self.series([(monomial, self.field(coefficient))])
+        ratio = self.field(coefficient)
+        return Series(self, [Term(monomial, ratio)] if ratio else [], None)
 
     def order(self, error: Monomial | None) -> Series:
         return Series(self, [], error)

@@ -72,17 +72,27 @@ def weigh(facts: Facts, name: str) -> Evidence:
     if name not in SIDES:
         return Evidence()
     results = [_check(theorem, facts) for theorem in _about(facts, name)]
+    verdict = status(facts, name)
+    refuted_by = _refutation(facts, name) if verdict == REFUTED else None
+    return Evidence(verdict, *_ends(results, name), tuple(check for check, _ in results), refuted_by)
+
+
+def bracket(facts: Facts, name: str) -> tuple[sp.Expr | None, sp.Expr | None]:
+    """The two ends alone. A test that cannot pass what is already proved is not looked into."""
+    results, proved = [], BOUNDED
+    for theorem in _about(facts, name):
+        if not theorem.furthest or theorem.furthest(facts, proved):
+            results.append(_check(theorem, facts))
+            check, reach = results[-1]
+            proved = max(proved, reach.size) if reach and reach.sharp and SIDES[name][0] in check.sides else proved
+    return _ends(results, name)
+
+
+def _ends(results: list[tuple[TheoremCheck, ProvedOrder | None]], name: str) -> tuple[sp.Expr | None, sp.Expr | None]:
     below, above = ([reach for check, reach in results if reach and side in check.sides] for side in SIDES[name])
     lower = max((x for x in below if x.size > BOUNDED), default=None)
     upper = min(above, default=None, key=lambda reach: (reach.size[0], not reach.sharp, reach.size[1]))
-    verdict = status(facts, name)
-    return Evidence(
-        verdict,
-        lower and growth(lower.size) / (1 if lower.sharp else POLYLOG),
-        upper and _order(upper, (UNDETECTABLE,)),
-        tuple(check for check, _ in results),
-        _refutation(facts, name) if verdict == REFUTED else None,
-    )
+    return lower and growth(lower.size) / (1 if lower.sharp else POLYLOG), upper and _order(upper, (UNDETECTABLE,))
 
 
 def _order(reach: ProvedOrder, sides: tuple[str, ...]) -> sp.Expr:

@@ -72,7 +72,18 @@ def balance(limit: Limit, criterion: Criterion, rivals: Rivals) -> Law:
 
     The law's degree counts from 1 to the rival that gives it. It is None if a lone rival needed the pin.
     """
+    top = limit.top(criterion.ceiling)
+    if limit.field.barred and top is not HUGE:  # a phase diagram would be cut wherever a tie passes the top
+        try:
+            if (law := _balance_below(HUGE, limit, criterion, rivals)).size < top:
+                return law
+        except NoLaw as cause:
+            if isinstance(cause, Bounded):
+                raise
+    return _balance_below(top, limit, criterion, rivals)
 
+
+def _balance_below(top: Size, limit: Limit, criterion: Criterion, rivals: Rivals) -> Law:
     def measure(spectrum: LimitSpectrum) -> list[Series]:
         """The rivals times n^power, unless it is open whether they all tend to zero."""
         found = [x.settled().shifted(Monomial(n=mpq(criterion.power))) for x in rivals(spectrum)]
@@ -82,7 +93,7 @@ def balance(limit: Limit, criterion: Criterion, rivals: Rivals) -> Law:
         return found
 
     above: list[Series] | None = None  # in the regime before, if the criterion was small there
-    for regime in descending(limit.top(criterion.ceiling)):
+    for regime in descending(top):
         try:
             found = limit.decide(regime, measure)
         except NotAProbability:

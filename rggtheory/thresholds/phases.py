@@ -10,7 +10,7 @@ import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -18,7 +18,6 @@ from gmpy2 import mpq
 
 from ..asymptotics.coefficients import Coefficients
 from ..asymptotics.drifting import EDGE, Drift, as_exponent, as_formula
-from ..asymptotics.limit import Limit
 from ..asymptotics.regimes import BOUNDED, HUGE, NoLaw, Regime, Size, descending, spend
 from ..errors import NotAKernel
 from ..formulas.symbols import D, N, T, hard, nodes, typical_values
@@ -113,6 +112,15 @@ def is_same(x: object, y: object) -> bool:
     return bool(abs((x / y).xreplace(typical_values((x / y).free_symbols)).evalf(50) - 1) < 1e-40)
 
 
+@lru_cache(maxsize=256)
+def _is_kernel_at(kernel: Kernel, size: Size) -> bool:
+    try:
+        check_in_the_limit(kernel, size, None)
+    except NotAKernel:
+        return False
+    return True
+
+
 class Diagram:
     def __init__(self, space: LatentSpace, kernel: Kernel, symbols: list[sp.Symbol], digits: int) -> None:
         self.space, self.kernel, self.symbols, self.symbol, self.digits = space, kernel, symbols, symbols[0], digits
@@ -129,9 +137,7 @@ class Diagram:
         return self._rows(Question(Phase, criterion, lambda scaling: self._phase(scaling, criterion), blank))
 
     def brackets(self, criterion: Criterion) -> tuple[ProvedBracket, ...]:
-        return self._rows(
-            Question(ProvedBracket, criterion, lambda x: x.evidence(criterion)[1:3], lambda _: (None, None))
-        )
+        return self._rows(Question(ProvedBracket, criterion, lambda x: x.bracket(criterion), lambda _: (None, None)))
 
     def furthest_tests(self) -> tuple[FurthestTest, ...]:
         def answer(scaling: Scaling) -> tuple:
@@ -174,7 +180,7 @@ class Diagram:
 
     def _range(self, question: Question, drift: Drift, scaling: Scaling) -> tuple:
         criterion = question.criterion
-        if not self._is_kernel_somewhere(scaling, criterion, drift):  # its expansions might never end
+        if not self._is_kernel_somewhere(scaling, drift):  # its expansions might never end
             return question.blank(NO_KERNEL)
         outcome, fields = scaling.outcome(criterion), question.answer(scaling)
         self._rank(scaling, Regime(outcome.size or (mpq(1), mpq(0))))
@@ -189,20 +195,18 @@ class Diagram:
             with suppress(NoLaw):
                 scaling.limit.leading(formula.xreplace(dict.fromkeys(steps, value)), regime)
 
-    def _is_kernel_somewhere(self, scaling: Scaling, criterion: Criterion, drift: Drift) -> bool:
+    def _is_kernel_somewhere(self, scaling: Scaling, drift: Drift) -> bool:
         sizes = []
-        for regime in descending(Limit.top(scaling.limit, criterion.ceiling)):
+        for regime in descending(HUGE):
             self._rank(scaling, regime)
-            sizes.append(((regime.size[0] + regime.floor[0]) / 2, (regime.size[1] + regime.floor[1]) / 2))
+            top = (regime.floor[0] + 1, regime.floor[1]) if regime.size is HUGE else regime.size
+            sizes.append(((top[0] + regime.floor[0]) / 2, (top[1] + regime.floor[1]) / 2))
         return not self.kernel.formula.has(T) or any(self._is_kernel(drift.inside(), x) for x in sizes)
 
     def _is_kernel(self, point: dict[sp.Symbol, sp.Rational], size: Size | None) -> bool:
         there = [as_exponent(as_formula(x).xreplace(point), None) for x in size or (mpq(1, 10), mpq(0))]
-        try:
-            check_in_the_limit(reduce(lambda x, y: x.at(*y), point.items(), self.kernel), (there[0], there[1]), None)
-        except NotAKernel:
-            return False
-        return True
+        kernel = reduce(lambda x, y: x.at(*y), point.items(), self.kernel)
+        return _is_kernel_at(kernel, (there[0], there[1]) if D in kernel.symbols else BOUNDED)
 
     def _point(self, question: Question, value: sp.Rational) -> tuple:
         try:

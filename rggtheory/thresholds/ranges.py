@@ -147,7 +147,8 @@ def _crosses(
 @lru_cache(maxsize=16)
 def _is_monotone(formula: sp.Expr) -> bool:
     """Then degree 1 holds a share of the energy that no other can cancel."""
-    slope = positive_symbols(formula, [N, D]).xreplace({T: (t := sp.Dummy(real=True))}).diff(t)
+    reals = {x: sp.Dummy(real=True) for x in formula.free_symbols - {N, D} | {T} if not x.is_real}
+    slope = positive_symbols(formula, [N, D]).xreplace(reals).diff(reals[T])
     return not formula.has(Switch) and bool(slope.is_positive or slope.is_negative)
 
 

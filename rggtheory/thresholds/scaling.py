@@ -31,7 +31,7 @@ from ..kernels.kernel import Kernel, probability
 from ..spaces.protocols import LatentSpace, Spectrum
 from .calibrated import limiting_kernel
 from .criteria import DOUBLED, ESTIMATION, SCAN, TEST, TESTS, Criterion
-from .evidence import CONJECTURED, REFUTED, Evidence, status, weigh
+from .evidence import CONJECTURED, REFUTED, Evidence, bracket, status, weigh
 from .hypotheses import Facts, rarity
 from .laws import Bounded, LargestRoot, Law, balance, derive
 from .logarithmic import logarithmic_law
@@ -95,6 +95,11 @@ class Scaling:
         """That of `evidence`, without the theorems that cannot change it."""
         facts = self._facts(criterion)
         return CONJECTURED if facts is None else status(facts, criterion.name)
+
+    @work.allowance(2 * limits.LAW_WORK)
+    def bracket(self, criterion: Criterion) -> tuple[sp.Expr | None, sp.Expr | None]:
+        facts = self._facts(criterion)
+        return (None, None) if facts is None else bracket(facts, criterion.name)
 
     def _facts(self, criterion: Criterion) -> Facts | None:
         with suppress(NoLaw):
