@@ -47,8 +47,8 @@ def refine_root(function: Miss, first: Point, second: Point, bits: int) -> arb:
             if x is None or not (x - below[0]) * (above[0] - x) > 0:
                 x, stalled = (below[0] + above[0]) / 2, 0
             flatness = max(0, _size(recent[-1][0] - recent[-2][0]) - _size(recent[-1][1] - recent[-2][1]))
-            wanted = bits + 10 + int(min(flatness, bits))
-            aim = int(min(wanted, 28 - 4 * min(0, _size(recent[-1][1]))))
+            wanted = bits + 6 + int(min(flatness, bits))
+            aim = int(min(wanted, 12 - 3 * min(0, _size(recent[-1][1]))))
             found = function(x, aim)
             found = function(x, wanted) if aim < wanted and accuracy(found) < 4 else found
             y = middle(found)

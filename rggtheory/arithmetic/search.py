@@ -248,12 +248,7 @@ class Search:
         return guess
 
     def _halves(self, near: sp.Rational, far: sp.Rational, u: float | None = None) -> list[Cell]:
-        low, high = sorted((near, far))
-        if _octaves(near, far) < 0.01:
-            point = (low + high) / 2
-        else:  # just off the middle, so that round numbers, where a root may lie, are not met
-            point = exp2(mp.mpf(0.5001 * math.log2(low) + 0.4999 * math.log2(high) if u is None else u), 24)
-        point = min(max(sp.floor(point), low + 1), high - 1) if self.is_whole else point
+        point = split_point(*sorted((near, far)), self.is_whole, u)
         return [(near, point), (point, far)]
 
     def _around(self, near: sp.Rational, far: sp.Rational, points: list[sp.Rational]) -> list[Cell]:
@@ -262,6 +257,15 @@ class Search:
             points = list(sp.Range(sp.floor(points[0]), sp.ceiling(points[-1]) + 1))
         points = points if near < far else points[::-1]
         return [(near, points[0]), *[(x, x) for x in points], (points[-1], far)]
+
+
+def split_point(low: sp.Rational, high: sp.Rational, is_whole: bool, u: float | None = None) -> sp.Rational:
+    """2^u; or else just off the middle, so that round numbers, where a root may lie, are not met."""
+    if _octaves(low, high) < 0.01:
+        point = (low + high) / 2
+    else:
+        point = exp2(mp.mpf(0.5001 * math.log2(low) + 0.4999 * math.log2(high) if u is None else u), 24)
+    return min(max(sp.floor(point), low + 1), high - 1) if is_whole else point
 
 
 def _octaves(a: sp.Rational, b: sp.Rational) -> float:

@@ -6,6 +6,7 @@ from functools import partial
 
 import sympy as sp
 from flint import arb, ctx
+from mpmath.libmp import prec_to_dps
 
 from ..arithmetic.algebras import REAL
 from ..arithmetic.digits import as_float, bits_for
@@ -57,7 +58,13 @@ def decimal_of(number: sp.Expr, digits: int) -> sp.Expr:
     """An exact number to this many digits. Floats, zero and formulas are left as they are."""
     if number.free_symbols or number.is_Float or number is sp.oo:
         return number
+    digits = digits_of(number, digits)
     return rounded(number, digits) if is_plain_number(number) else number.evalf(digits)
+
+
+def digits_of(number: sp.Expr, most: int) -> int:
+    """It has no more than the shortest decimal in it."""
+    return min([most, *[prec_to_dps(x._prec) for x in number.atoms(sp.Float)]])
 
 
 def is_short(number: sp.Expr) -> bool:

@@ -6,7 +6,6 @@ claim that no root lies beyond the one that is found is an estimate.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
@@ -15,9 +14,9 @@ from typing import Protocol
 import sympy as sp
 from flint import arb, ctx
 
-from ..arithmetic.balls import UNKNOWN, ZERO, as_fraction, magnitude, rational
+from ..arithmetic.balls import UNKNOWN, ZERO, magnitude, rational
 from ..arithmetic.jets import ESTIMATED_WIDTH, Jet, estimated, jet
-from ..arithmetic.search import Curve, Undecided
+from ..arithmetic.search import Curve, Undecided, split_point
 from ..errors import Exhausted, NotAKernel
 from ..formulas.symbols import D
 from .protocols import Family
@@ -54,7 +53,7 @@ class SampledCurve(Curve):
         if not family.is_scaled(low, high):
             raise Undecided(_UNSCALED.format(self.name))
         is_whole = family.is_whole or family.variable != D
-        points = (low, self._middle(low, high, is_whole), high)
+        points = (low, split_point(low, high, is_whole), high)
         if not width < 2 * _WIDEST or points[1] in (low, high) or self.zigzags and low < _LEAST_SMOOTH:
             return [jet(UNKNOWN, UNKNOWN)]
         bits, is_wide = 8 - 4 * min(0, int(magnitude(width)) // 2), not width < ESTIMATED_WIDTH
@@ -69,17 +68,12 @@ class SampledCurve(Curve):
         return [jet(UNKNOWN, UNKNOWN)]
 
     def _falls_like_a_power(self, points: tuple[sp.Rational, ...], bits: int) -> bool:
-        """From below 1, and with slopes in the logarithms that agree to a tenth."""
-        if not all(0 < self.at(x, bits) < 0.8 for x in points[::2]):
+        """From below 1, and with slopes in the logarithms that agree to a tenth. A bound that does so will serve."""
+        if not all(0 < self.at(x, bits).abs_upper() < 0.8 for x in points[::2]):
             return False
-        a, b = ((self.at(y, bits) / self.at(x, bits)).log() / rational(y / x).log() for x, y in pairwise(points))
+        sizes = [(rational(x).log(), self.at(x, bits).abs_upper().log()) for x in points]
+        a, b = ((v - u) / (y - x) for (x, u), (y, v) in pairwise(sizes))
         return bool(abs(a - b) < -a / 10)
-
-    def _middle(self, low: sp.Rational, high: sp.Rational, is_whole: bool) -> sp.Rational:
-        if is_whole:
-            return sp.Integer(math.isqrt(int(low * high)) + 1)
-        with ctx.workprec(24 + (high // (high - low)).p.bit_length()):
-            return as_fraction((rational(low) * rational(high)).sqrt())
 
     def breaks(self, low: sp.Rational, high: sp.Rational, bits: int) -> list[sp.Rational]:
         return self.family.breaks(low, high, bits)

@@ -214,7 +214,9 @@ class Analysis:
         if outcome.law is not None or outcome.is_bounded or self.free or self.given_variances is not None:
             return None
         known = None if self._values is None else self._values.family
-        return local_exponent(self.space, self.kernel, criterion, self.n or DEFAULT_N, known)
+        return local_exponent(
+            self.space, self.kernel, criterion, self.n or DEFAULT_N, known, self.value(criterion).root
+        )
 
     def assumptions(self) -> tuple[str, ...]:
         if not self.free:

@@ -24,7 +24,7 @@ from ..asymptotics.regimes import BOUNDED, HUGE, UNIT, Monomial, NoLaw, Regime, 
 from ..asymptotics.series import Series, TooShallow
 from ..asymptotics.sparse import GROWTH
 from ..errors import NotAKernel
-from ..formulas.numbers import decimal_of
+from ..formulas.numbers import decimal_of, digits_of
 from ..formulas.symbols import D, N, elementary, hard, nodes
 from ..kernels.checks import is_in_range
 from ..kernels.kernel import Kernel, probability
@@ -242,7 +242,7 @@ class Scaling:
             x for x in (self._limiting[1], self.limit.digits, constant.has(NormalMean) * MOST_DIGITS) if x
         ]
         if limits_on_digits or constant.has(LargestRoot, TaylorCoefficient):
-            return constant.evalf(min([self.digits, *limits_on_digits]))
+            return constant.evalf(digits_of(constant, min([self.digits, *limits_on_digits])))
         return constant
 
 

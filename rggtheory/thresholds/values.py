@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple, cast
 
 import sympy as sp
@@ -13,7 +13,7 @@ from flint import arb, ctx
 
 from .. import limits, work
 from ..arithmetic.answers import Answer, shown
-from ..arithmetic.balls import UNKNOWN, ZERO, accuracy, log_size, rational, widened
+from ..arithmetic.balls import UNKNOWN, ZERO, accuracy, floor, log_size, rational, widened
 from ..arithmetic.digits import as_float, bits_for
 from ..arithmetic.jets import Jet, jet
 from ..arithmetic.roots import ROUGH
@@ -98,14 +98,13 @@ class WeightInD(CriterionInD):
     def __init__(self, space: LatentSpace, family: Family, criterion: Criterion, n: int, noise: sp.Expr) -> None:
         super().__init__(family, criterion, n, noise)
         assert criterion.graph is not None
-        self.space, self.block = space, criterion.graph
+        self.block, self._spectrum = criterion.graph, cache(lambda x: spectrum_at(space, family, x, _WEIGHT_WORK))
 
     def precisely(self, x: sp.Rational, bits: int) -> arb:
         weight = self.weight
         if bits <= ROUGH and (bound := self.families[0].at(x).ceiling(self.block) * weight) < 2.0**-6:
             return bound.union(ZERO)
-        spectrum = spectrum_at(self.space, self.families[0], x, _WEIGHT_WORK)
-        return abs(spectrum.block_weight(self.block, bits, -bits - 2 - log_size(weight))) * weight
+        return abs(self._spectrum(x).block_weight(self.block, bits, -bits - 2 - log_size(weight))) * weight
 
     def curve(self) -> Curve:
         return SampledCurve(self)
@@ -119,10 +118,13 @@ class ThresholdsAtN:
         kernel, self.noise = _without_noise(kernel)
         self.family = known if known is not None and known.kernel == kernel else space.family(kernel)
 
-    def value(self, criterion: Criterion) -> Value:
-        """Only d_test is refused for lying where K is no kernel; the others then have no value."""
+    def value(self, criterion: Criterion, near: FoundRoot | None = None) -> Value:
+        """Only d_test is refused for lying where K is no kernel; the others then have no value.
+
+        With the root at a `near` n, the search follows that one, and does not look far above it.
+        """
         try:
-            return self._value(criterion)
+            return self._value(criterion, near)
         except Undecided as reason:
             return Value(Answer(None, str(reason)))
         except NotAKernel as refusal:
@@ -130,7 +132,7 @@ class ThresholdsAtN:
                 raise
             return Value(Answer(None, str(refusal)))
 
-    def _value(self, criterion: Criterion) -> Value:
+    def _value(self, criterion: Criterion, near: FoundRoot | None) -> Value:
         family, m = self.family, criterion.trace
         if (
             criterion.is_scan
@@ -147,6 +149,7 @@ class ThresholdsAtN:
             top = (
                 sp.Integer(self.n + 1) if criterion.is_scan else family.top(self.n**criterion.ceiling * 65 // 64 + 1, m)
             )
+        top = top if near is None else min(top, sp.Integer(floor(near.d * 1.3) + 2))
         with work.allowance(limits.SEARCH_WORK / (8 if criterion.is_scan else 1)):  # its root is only an aside
             root, met_void = largest_root(family, curve := ratio.curve(), top, bits_for(self.digits), criterion.name)
         remarks = [SAMPLED] * family.is_sampled
@@ -207,28 +210,18 @@ def _leading_degree(spectrum: Balls, m: int | None) -> int | None:
     return spectrum.peak(ROUGH).degree if m is None else spectrum.leading_degree(m)
 
 
-def _roots(
-    space: LatentSpace,
-    kernel: Kernel,
-    criterion: Criterion,
-    sizes: tuple[int, int],
-    digits: int,
-    known: Family | None = None,
-) -> list[FoundRoot]:
-    """At both sizes, or none."""
-    with suppress(NotAKernel), work.allowance(limits.SEARCH_WORK / 4):  # they are only asides
-        roots = [ThresholdsAtN(space, kernel, n, digits, known).value(criterion).root for n in sizes]
-        return [root for root in roots if root is not None and None not in roots]
-    return []
-
-
 def local_exponent(
-    space: LatentSpace, kernel: Kernel, criterion: Criterion, n: int, known: Family | None
+    space: LatentSpace, kernel: Kernel, criterion: Criterion, n: int, known: Family | None, near: FoundRoot | None
 ) -> sp.Expr | None:
-    """d log d / d log n, by a central difference over about 3% of n."""
-    sizes = (max(3, n - 1 - n // 64), n + 1 + n // 64)
-    roots = _roots(space, kernel, criterion, sizes, 6, known)
-    if not roots or min(accuracy(x.d) for x in roots) < 20 or any(x.d.is_integer() and x.d < 10**4 for x in roots):
+    """d log d / d log n, by a central difference over about 3% of n. `near` is the root at n, if that is known."""
+    sizes, roots = (max(3, n - 1 - n // 64), n + 1 + n // 64), []
+    with suppress(NotAKernel), work.allowance(limits.SEARCH_WORK / 16):  # it is only an aside
+        for size in sizes:
+            at_size = ThresholdsAtN(space, kernel, size, 4, known)
+            if (near := at_size.value(criterion, near).root) is None:
+                return None
+            roots, known = [*roots, near], at_size.family
+    if len(roots) < 2 or any(accuracy(x.d) < 16 or x.d.is_integer() and x.d < 10**4 for x in roots):
         return None
     return as_float((roots[1].d / roots[0].d).log() / (arb(sizes[1]) / sizes[0]).log(), 2)
 
@@ -237,8 +230,10 @@ def far_constant(space: LatentSpace, kernel: Kernel, criterion: Criterion, order
     """The constant of a law whose order n^x is derived: the digits on which root/n^x agrees at two huge n."""
     top = min(30, int(90 / order[0]))
     sizes, digits = (10 ** (top * 2 // 3), 10**top), min(digits, 30)
-    roots = _roots(space, kernel, criterion, sizes, digits + 2)
-    if not roots:
+    roots = []
+    with suppress(NotAKernel), work.allowance(limits.SEARCH_WORK / 4):
+        roots = [root for n in sizes if (root := ThresholdsAtN(space, kernel, n, digits + 2).value(criterion).root)]
+    if len(roots) < 2:
         return Value(Answer(None))
     with ctx.workprec(bits_for(digits + 5)):
         exponent = arb(int(order[0].numerator)) / int(order[0].denominator)

@@ -25,6 +25,7 @@ from ...asymptotics.regimes import Monomial, NoLaw, Regime
 from ...asymptotics.series import Series, SeriesRing, TooShallow
 from ...errors import TooLarge
 from ...formulas.field import Field
+from ...formulas.numbers import digits_of
 from ...formulas.products import product
 from ...formulas.symbols import FIXED_N, D, N, Switch, T, elementary
 from ...kernels.kernel import CUTOFF
@@ -156,7 +157,8 @@ class InSeries:
             scale, factors = self._output.factors(ratio)
             if has_integrals and any(factor.has(NormalMean, TaylorCoefficient) for factor, _ in factors):
                 try:
-                    scale, factors = product(scale, factors).evalf(min(self.digits, MOST_DIGITS), strict=True), []
+                    whole = product(scale, factors)
+                    scale, factors = whole.evalf(digits_of(whole, min(self.digits, MOST_DIGITS)), strict=True), []
                 except (PrecisionExhausted, NoLaw):
                     rest = monomial
                     break

@@ -49,7 +49,7 @@ from ..sphere.exact.gegenbauer import multiplicities
 from ..sphere.expansion import MeanOnSphere
 from .numbers import GaussianNumbers
 
-_FAR, _RIGHT_DIGITS = sp.Integer(2) ** 81, 8  # the dimension and the digits of a constant that is found by numbers
+_FAR, _RIGHT_DIGITS = sp.Integer(2) ** 81, 7  # the dimension and the digits of a constant that is found by numbers
 
 
 class ByClusters(LimitSpectrum):
@@ -206,8 +206,8 @@ def _limiting_weight(profile: sp.Expr, graph: Multigraph) -> sp.Expr:
     if graph.size % 2 and numbers.kernel.typical.symmetric_mean is not None:
         return sp.S.Zero
     with work.request(limits.SEARCH_WORK):
-        found = numbers.weight(graph, bits_for(_RIGHT_DIGITS + 2), raw=True)
-    if accuracy(found) < bits_for(_RIGHT_DIGITS + 2) or not abs(found) > 1e-10:
+        found = numbers.weight(graph, bits_for(_RIGHT_DIGITS), raw=True)
+    if accuracy(found) < bits_for(_RIGHT_DIGITS) or not abs(found) > 1e-10:
         raise NoLaw("every order of the lengths counts, and the limit of the weight could not be found by numbers")
     return as_float(found, _RIGHT_DIGITS)
 

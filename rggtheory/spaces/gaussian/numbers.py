@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import pairwise
 
 import sympy as sp
@@ -33,7 +33,7 @@ from ..ceiling import weight_ceiling
 from ..protocols import Peak, Sketch
 from .radii import Radii, by_gauss, by_steps
 from .shells import Shells, is_reducible
-from .solving import sketch_of, solution_on_sphere, solve_for_odds, with_unknown
+from .solving import cutoff_of_step, sketch_of, solution_on_sphere, solve_for_odds, with_unknown
 
 _SIZES = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 31, 39, 49, 61, 76, 95)
 _BUDGET = 4e6  # microseconds, for one step of one rule
@@ -45,13 +45,14 @@ class GaussianNumbers:
     notes = tuple[str, ...]()
 
     def __init__(self, kernel: Kernel, d: sp.Rational, work_factor: float, is_limit: bool = False) -> None:
-        """If it `is_limit`, d is so large that only the product of two radii counts."""
+        """If it `is_limit`, d is so large that only degree 0 and the product of two radii count."""
         self.is_limit, self._aim = is_limit, 0  # the bits to which a density is being solved for
         self.given, self.d, self.budget, self.log_d = kernel, d, _BUDGET * work_factor, int(d).bit_length()
-        self.p = kernel.known_density
+        self.p, self.log_d = kernel.known_density, self.log_d // 4 if is_limit else self.log_d
         self.kernel, self._unknown = with_unknown(kernel)
         self.is_rough = not is_smooth_as_written(self.kernel.formula)
         self._shells: dict[int, Shells] = {}
+        self._cutoff = cache(partial(cutoff_of_step, kernel, d))
 
     def density(self, bits: int) -> arb:
         return self.densities(bits)[0]
@@ -142,6 +143,7 @@ class GaussianNumbers:
             )
             radii = by_steps(self.d, 2.5 * size + 2) if is_low else by_gauss(self.d, size)
             last = size + 1 if self.is_rough or size < 9 else 2 * size // 3 + 4
+            last = 1 if self.is_limit and self.is_rough else last  # a smooth kernel's rule in the angle grows with it
             self._shells[size] = Shells(self.kernel, self._values(radii, last), self.d, radii, last, self.budget)
         with ctx.workprec(self._shells[size].bits):
             return quantity(self._shells[size])
@@ -151,6 +153,8 @@ class GaussianNumbers:
         values = dict(self.kernel.values)
         if self.p is None:
             return values
+        if self.given.hard_density is not None:
+            return {**values, self._unknown: self._cutoff(self._aim)}
         odds = tight(self.p, values) / tight(1 - self.p, values)
 
         def miss(x: arb) -> arb:

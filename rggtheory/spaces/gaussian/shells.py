@@ -9,16 +9,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial, reduce
 from itertools import islice, pairwise, product, repeat, starmap
 from operator import add, itemgetter, mul
 from typing import Any, cast
 
 import sympy as sp
-from flint import arb, arb_mat, ctx
+from flint import acb, arb, arb_mat, ctx
 
-from ...arithmetic.algebras import REAL
+from ...arithmetic.algebras import COMPLEX, REAL
 from ...arithmetic.balls import ZERO, as_fraction, power_of_two, rational
 from ...arithmetic.nodes import Nodes, gauss_rule
 from ...arithmetic.recurrences import GEGENBAUER
@@ -39,6 +38,7 @@ from ..sphere.numeric.sectors import monic_betas
 from .radii import Radii
 
 _SCALE, _SHIFT = sp.Dummy("scale"), sp.Dummy("shift")
+_TAME = 2**10  # times the spread of K
 Table = list[arb_mat]  # for each degree
 
 
@@ -52,25 +52,34 @@ class Shells:
         self.basis = self._sphere.basis_at(d)
         self.counts = self.basis.multiplicities(self.last + 1)[: self.last + 1]
         self.blur = ZERO  # how far the rule in the angle is off, relative to the kernel's spread
-        self._readings, self.edge, self._pieces = cache(self._read), cache(self._edge), cache(self._pieces_on_line)
+        self._readings, self.edge = cache(self._read), cache(self._edge)
         self.p, self.q = (self._mean(self._matrix(1, itemgetter(side))) for side in (0, 1))
 
     def _read(self, power: int) -> dict[tuple[int, int], Reading]:
         """Of K^power on each pair of radii.
 
-        One rule in the angle serves all pairs, if it agrees with the sphere's own routes on the likeliest and the last.
+        One rule in the angle serves all pairs, if on the likeliest and the last K is tame, or the sphere agrees.
         """
         formula, middle = self.kernel.formula**power, max(range(self.size), key=self.radii.chances.__getitem__)
         pairs = list(dict.fromkeys(self._pairs))
         if is_smooth_as_written(formula):
             found = self._by_rule(formula, pairs)
             chances = {self.radii.pair(i, i): self.radii.chances[i] ** 2 for i in (middle, self.size - 1)}
-            gaps = [_gap(found[pair], self._by_routes(formula, pair, 2)) * x for pair, x in chances.items()]
+            doubted = [pair for pair in chances if not self._is_tame(formula, pair, found[pair])]
+            gaps = [_gap(found[pair], self._by_routes(formula, pair, 2)) * chances[pair] for pair in doubted]
             if (blur := sum(gaps, ZERO)) < power_of_two(-self.last // 2):
                 self.blur = self.blur.max(blur)
                 return found
         self.afford(len(pairs) * (12000 + 300 * self.last))
         return {pair: self._by_routes(formula, pair, self.last) for pair in pairs}
+
+    def _is_tame(self, formula: sp.Expr, pair: tuple[int, int], found: Reading) -> bool:
+        """Whether K is analytic and small in a complex box as wide as the cosine's mass, so that rules converge."""
+        (scale, shift), width = map(rational, self._line(pair)), min(1.5, math.sqrt(2 * self.bits / float(self.d)))
+        box = acb(arb(0, width), arb(0, width)) * scale + shift
+        values, rest = found.projection
+        energy = sum([x * x * n for x, n in zip(values[1:], self.counts[1:], strict=True)], rest)
+        return bool(abs(acb(as_function(formula, COMPLEX, self.values)(box)) - found.p) < _TAME * energy.sqrt())
 
     def _line(self, pair: tuple[int, int]) -> tuple[sp.Rational, sp.Rational]:
         """The kernel's variable is scale * cosine + shift."""
@@ -80,7 +89,7 @@ class Shells:
     def _by_routes(self, formula: sp.Expr, pair: tuple[int, int], last: int) -> Reading:
         (scale, shift), is_radial = self._line(pair), self.kernel.is_radial
         profile = Profile(_on_shells(formula, is_radial), {**self.values, _SCALE: scale, _SHIFT: shift})
-        places, formulas = self._pieces(formula)
+        places, formulas = _pieces(formula, is_radial, tuple(self.values.items()), ctx.prec)
         places = [(x - rational(shift)) / rational(scale) for x in places]
         first, stop = sum(not x > -1 for x in places), sum(bool(x < 1) for x in places)
         cuts = [LEFT, *[Cut(as_fraction(x), {}) for x in places[first:stop]], RIGHT]
@@ -88,10 +97,6 @@ class Shells:
         vars(profile)["pieces"] = [Piece(*ends, _on_shells(x, is_radial)) for ends, x in parts]
         numbers = self._sphere(self._sphere.solved_route.route_of(profile), self.basis, True, 0.3)
         return numbers.reading(self.bits - 32, min(last, self.last))
-
-    def _pieces_on_line(self, formula: sp.Expr) -> tuple[list[arb], list[sp.Expr]]:
-        """They are found once, and only moved for each pair of radii."""
-        return pieces_on_line(replace(self.kernel, formula=formula), self.values)
 
     def _by_rule(self, formula: sp.Expr, pairs: list[tuple[int, int]]) -> dict[tuple[int, int], Reading]:
         function, (rule, _, to_degrees) = as_function(formula, REAL, self.values), self._angles
@@ -200,6 +205,12 @@ class Shells:
         rows = [list(islice(GEGENBAUER.polynomials(t, self.basis.d), self.last + 1)) for t, _ in rule]
         to_degrees = arb_mat([[x * chance for x in row] for row, (_, chance) in zip(rows, rule, strict=True)])
         return rule, arb_mat([list(map(mul, row, self.counts)) for row in rows]), to_degrees.transpose()
+
+
+@lru_cache(maxsize=64)
+def _pieces(formula: sp.Expr, is_radial: bool, values: tuple, bits: int) -> tuple[list[arb], list[sp.Expr]]:
+    """They are found once, and only moved for each pair of radii."""
+    return pieces_on_line(Kernel("", formula, variables="dist" if is_radial else "t", on_line=True), dict(values))
 
 
 @lru_cache(maxsize=64)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from operator import truediv
+from operator import mul, truediv
+from typing import cast
 
 import sympy as sp
-from flint import arb
+from flint import arb, ctx
 
-from ...arithmetic.balls import accuracy, as_fraction, power_of_two, rational
+from ...arithmetic.balls import ZERO, accuracy, as_fraction, magnitude, power_of_two, rational
 from ...arithmetic.normal import quantile, tail
 from ...errors import NotAKernel
 from ...formulas.guarded import substitute
@@ -18,6 +19,7 @@ from ...formulas.symbols import T, hard, nodes, step
 from ...kernels.kernel import CUTOFF, Kernel
 from ..protocols import Sketch
 from ..registry import read_space
+from .radii import by_steps
 
 _MOST_SECANTS = 40
 
@@ -48,6 +50,24 @@ def solve_for_odds(miss: Callable[[arb], arb], start: tuple[arb, arb], bits: int
         x, y, run, before = later, miss(later), later - x, y
         slope = ((y - before) / run).mid() if accuracy(y - before) > 4 else slope
     raise NotAKernel("the density could not be solved for on Gaussian points: set the parameter")
+
+
+def cutoff_of_step(kernel: Kernel, d: sp.Rational, bits: int) -> sp.Rational:
+    """For hard(p). Given the length r of one point, T is normal with the deviation r/sqrt(d)."""
+    density, values = cast(sp.Expr, kernel.hard_density), dict(kernel.values)
+    if (bias := tight(2 * density - 1, values)).contains(0):
+        return sp.S.Zero
+    bits += 8 - int(magnitude(bias))  # a cutoff near 0 needs them
+    depth = bits + 8 - int(magnitude(tight(density * (1 - density), values)))
+    with ctx.workprec(depth + int(d).bit_length() + 32):
+        radii, odds = by_steps(d, depth), tight(density, values) / tight(1 - density, values)
+        scales = [rational(d).sqrt() / rational(r) for r in radii.lengths]
+
+        def miss(x: arb) -> arb:
+            p, q = (sum(map(mul, radii.chances, [tail(x * y * side) for y in scales]), ZERO) for side in (1, -1))
+            return (p / q / odds).log()
+
+        return as_fraction(solve_for_odds(miss, solution_on_sphere(kernel, d), bits)[0])
 
 
 def solution_on_sphere(kernel: Kernel, d: sp.Rational) -> tuple[arb, arb]:
