@@ -48,7 +48,7 @@ def refine_root(function: Miss, first: Point, second: Point, bits: int) -> arb:
                 x, stalled = (below[0] + above[0]) / 2, 0
             flatness = max(0, _size(recent[-1][0] - recent[-2][0]) - _size(recent[-1][1] - recent[-2][1]))
             wanted = bits + 6 + int(min(flatness, bits))
-            aim = int(min(wanted, 12 - 3 * min(0, _size(recent[-1][1]))))
+            aim = int(min(wanted, 20 - 4 * min(0, _size(recent[-1][1]))))
             found = function(x, aim)
             found = function(x, wanted) if aim < wanted and accuracy(found) < 4 else found
             y = middle(found)

@@ -42,6 +42,8 @@ class Coefficients(Field):
 
     def sign(self, formula: sp.Expr, is_used: bool = True) -> int:
         """0 only if it is proved to be zero. A sign that is not used, but to tell it from 0, is no assumption."""
+        if formula.is_Rational:
+            return (formula.p > 0) - (formula.p < 0)
         if formula.free_symbols and formula.is_positive or isinstance(formula, sp.exp):
             return 1
         if formula.is_Pow and formula.exp.is_Rational and formula.exp.q > 1:

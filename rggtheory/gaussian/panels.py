@@ -17,7 +17,7 @@ from operator import mul
 import sympy as sp
 from flint import acb, arb, arb_poly, ctx
 
-from .. import limits
+from .. import limits, work
 from ..arithmetic.algebras import COMPLEX, Function, box_around
 from ..arithmetic.balls import EXACT, ZERO, magnitude, widened
 from ..arithmetic.intervals import Interval
@@ -31,6 +31,7 @@ from .ranges import I, IndexRange, not_real
 from .variances import Atom, Group, Variances, all_zero, by_octave
 
 _WIDTH = 3  # of the disc, over that of the panel
+_RANGE_COST = 300  # microseconds, with its sums
 _LEVEL = 1.8  # how far the formula may grow on it
 
 
@@ -114,6 +115,7 @@ class _Covering:
     def groups(self) -> list[Group]:
         while self.heap:
             self.work += 8
+            work.spend(_RANGE_COST)
             if self.work > 4 * limits.LISTED_VARIANCES * min(1, self.bits / 48) ** 3:
                 raise Exhausted
             lightness, _, part, enclosure = heapq.heappop(self.heap)

@@ -43,10 +43,12 @@ class Arrays:
         return found(*arguments)
 
     def apply(self, name: str, x: Any) -> Any:
-        if name in ("logistic", "probit", "erf", "erfc"):
+        if name == "logistic":  # scipy takes longer to load than a small simulation
+            return 1 / (1 + np.exp(np.minimum(-x, 709)))
+        if name in ("probit", "erf", "erfc"):
             from scipy import special
 
-            return getattr(special, {"logistic": "expit", "probit": "ndtr"}.get(name, name))(x)
+            return getattr(special, "ndtr" if name == "probit" else name)(x)
         return getattr(np, f"arc{name[1:]}" if name[0] == "a" else name)(x)
 
 

@@ -172,8 +172,8 @@ def read_kernel(
     held = [x.name for x in (T, DISTANCE, ANGLE) if x in written.free_symbols or x == T and nodes(written, hard)]
     if nodes(written, POLYNOMIALS):
         written = written_out(written, zonal, fixed)
-    geometry = {DISTANCE: sp.sqrt(2 - 2 * T), ANGLE: sp.acos(T)}
-    formula = folded(normal_form(written if held == ["t"] else written.xreplace(geometry)))
+    geometry = {} if held == ["t"] else {DISTANCE: sp.sqrt(2 - 2 * T), ANGLE: sp.acos(T)}
+    formula = folded(normal_form(written.xreplace(geometry)))
     text = text or (described(formula) if nodes(formula, Layer) else str(written))
     _require_variable(formula)
     if fixed:

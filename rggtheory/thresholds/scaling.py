@@ -234,6 +234,8 @@ class Scaling:
     def _number(self, constant: sp.Expr) -> sp.Expr:
         """Exact, unless it holds an integral or a root that has no closed form."""
         constant = elementary(plain_symbols(constant))
+        if constant.free_symbols and constant.is_rational_function() and (short := sp.cancel(constant)).is_number:
+            return short  # a quantile's chance has been written out, as in (2 - 2p)/(1 - p)
         if constant.has(sp.I):  # sympy has misjudged the sign of a sum that all but cancels
             raise NoLaw("its constant cannot be written out: type the kernel's numbers so that less cancels in them")
         if constant.has(NormalMean) and constant.free_symbols:
