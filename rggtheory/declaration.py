@@ -27,7 +27,7 @@ _SHARED = {  # what a parameter means, unless a docstring says otherwise
     "n": "The number of vertices, for a kernel that holds n.",
     "params": "Values for parameters, by name.",
     "density": "Solve for the one free parameter so that p is this.",
-    "digits": "Significant digits (default 15, and 6 in the command's text).",
+    "digits": "Significant digits (default 15, and 6 in the command's text and LaTeX).",
     "degree": "Cut K to its Taylor polynomial of this degree.",
     "series": "Give this many non-zero terms in 1/d.",
     "graph": "A multigraph: edges such as 1-2^3,2-3, or a name such as triangle, diamond, C5, P4, K2,3 or K5^2.",

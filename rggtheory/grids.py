@@ -1,10 +1,11 @@
-"""Read the ranges and lists that a sweep runs over."""
+"""The points that a sweep runs over, and those of a figure's curves."""
 
 from __future__ import annotations
 
+import math
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import sympy as sp
@@ -14,11 +15,14 @@ from .errors import InputError
 from .formulas.quantities import read_constant, read_integer
 from .formulas.tokens import split_list
 from .isolation import mp
+from .parallel import with_progress
 
 _GEOMETRIC = ("n", "d")
 _WHOLE = ("n", "k", "degree", "digits", "trials", "draws", "seed", "series", "vertices")
 _HOLD_COMMAS = ("alpha", "graph", "covariance", "data", "columns")
 _RANGE_DIGITS = 12
+_FINEST, _BEND = 32, 0.1  # steps of a curve; and the second difference of its logarithm that the eye may see
+Values = dict[str, sp.Expr | None]
 
 
 class Choices(tuple):
@@ -81,3 +85,25 @@ def _range(name: str, text: str) -> list[sp.Expr]:
             inner = (mp.nstr(start * ratio ** (mp.mpf(i) / (count - 1)), _RANGE_DIGITS) for i in range(1, count - 1))
             points = [first, *map(sp.Rational, inner), last]
     return list(dict.fromkeys(sp.Integer((2 * x.p + x.q) // (2 * x.q)) if is_whole else x for x in points))
+
+
+def traced(values: Callable[[int], Values], low: int, high: int) -> list[tuple[int, Values]]:
+    """Curves on log scales, at five points; and at more, where straight lines between those would not do."""
+    place = [min(high, round(low * (high / low) ** (i / _FINEST))) for i in range(_FINEST + 1)]
+    step, found = _FINEST // 4, dict[int, Values]()
+    pending = list(range(0, _FINEST + 1, step))
+    while pending:
+        found |= {i: values(place[i]) for i in with_progress(pending, "point")}
+        bent = [i for i in pending if 0 < i < _FINEST and _is_bent(found[i - step], found[i], found[i + step])]
+        step //= 2
+        pending = sorted({i + side * step for i in bent for side in (-1, 1)}) if step else []
+    return [(place[i], found[i]) for i in sorted(found)]
+
+
+def _is_bent(*points: Values) -> bool:
+    """Or whether a curve begins or ends among these three."""
+    for key in set().union(*points):
+        logs = [math.log(x) for point in points if (x := point.get(key)) and x.is_finite]
+        if 0 < len(logs) < 3 or logs and abs(logs[0] - 2 * logs[1] + logs[2]) > _BEND:
+            return True
+    return False

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
-from itertools import islice
+from contextlib import contextmanager
+from itertools import count, islice, takewhile
 from typing import Any, TypeVar
 
 from .errors import InputError
@@ -18,9 +20,9 @@ _ROUND = 8  # tasks for each process
 
 def read_jobs(jobs: Quantity | None) -> int | None:
     """None leaves it to `joblib.parallel_config`, and so to a Dask cluster if one is set. -1 means every core."""
-    if (count := None if jobs is None else read_integer(jobs, "jobs", -1, _MOST_JOBS)) == 0:
+    if (processes := None if jobs is None else read_integer(jobs, "jobs", -1, _MOST_JOBS)) == 0:
         raise InputError("jobs must be a number of processes, or -1 for every core")
-    return count
+    return processes
 
 
 def in_order(
@@ -53,6 +55,28 @@ def with_progress(items: Sequence[R], unit: str) -> Iterator[R]:
         for item in items:
             yield item
             bar.update()
+
+
+@contextmanager
+def showing_time() -> Iterator[None]:
+    """On a terminal, for work that has no steps to count: the time so far, once it passes two seconds."""
+    done = threading.Event()
+
+    def show() -> None:
+        if sys.stderr.isatty() and not done.wait(2):
+            from tqdm import tqdm
+
+            with tqdm(bar_format="working {desc}", leave=False) as bar:
+                for seconds in takewhile(lambda _: not done.is_set(), count(2)):
+                    bar.set_description_str(f"({seconds} s)")
+                    done.wait(1)
+
+    (thread := threading.Thread(target=show, daemon=True)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
 
 
 def _bar(total: int, unit: str, is_quiet: bool) -> Any:

@@ -102,9 +102,8 @@ class Search:
             if (self.is_whole or self.curve.is_sampled) and (root := self._first_seen(near, end)):
                 return root
             place = f"{self.curve.name} = {float(near):.6g}"
-            raise Undecided(
-                f"there is no root before {place}, but one could be neither found nor ruled out there"
-            ) from None
+            passed = f"there is no root {'above' if start > end else 'below'} {place}"
+            raise Undecided(f"{passed}, but one could be neither found nor ruled out there") from None
         return None
 
     def _edge(self, last: sp.Rational, near: sp.Rational, is_next: bool = True) -> Root:

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import atexit
 import gc
-import inspect
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 from ..declaration import Command
 from ..errors import InputError
 from ..jobs import find_command
+from ..parallel import showing_time
 from .arguments import build_parser, read_settings
 
 _DIGITS_OF_TEXT = 6
@@ -47,7 +47,7 @@ def _run(arguments: Sequence[str] | None) -> Any:
     form, figure, overwrite = forms[0] if forms else "text", options.pop("plot", None), options.pop("overwrite", False)
     if overwrite and figure is None and "output" not in options:
         raise InputError("--overwrite needs a file to write: name one, or leave it out")
-    if form in ("text", "verbose") and "output" not in options and _takes_digits(options.get("swept", command)):
+    if form not in ("json", "csv") and "output" not in options:
         options.setdefault("digits", _DIGITS_OF_TEXT)
     if "set" in options:
         options["params"] = read_settings(options.pop("set"))
@@ -55,22 +55,28 @@ def _run(arguments: Sequence[str] | None) -> Any:
         from ..report import figures
 
         figures.check_destination(figure, overwrite)
-    declared = find_command(command)
-    assert declared is not None
-    result = _sweep(options, form, overwrite) if command == "sweep" else declared.function(**options)
-    if form == "latex":
-        print(result.to_latex(), flush=True)
-    elif command != "sweep":
-        print(
-            json.dumps(result.to_dict(), indent=2) if form == "json" else result.to_text(form == "verbose"), flush=True
-        )
+    if command == "sweep":  # its rows are printed as they come
+        result = _sweep(options, form, overwrite)
+        text = result.to_latex() if form == "latex" else None
+    else:
+        with showing_time():
+            text = _written(result := _function(command)(**options), form)
+    if text is not None:
+        print(text, flush=True)
     if figure is not None:
-        figures.save(result, figure, overwrite)
+        with showing_time():
+            figures.save(result, figure, overwrite)
     return result
 
 
-def _takes_digits(command: str) -> bool:
-    return "digits" in inspect.signature(cast(Command, find_command(command)).function).parameters
+def _written(result: Any, form: str) -> str:
+    if form == "json":
+        return json.dumps(result.to_dict(), indent=2)
+    return result.to_latex() if form == "latex" else result.to_text(form == "verbose")
+
+
+def _function(command: str) -> Callable[..., Any]:
+    return cast(Command, find_command(command)).function
 
 
 def _sweep(options: dict[str, Any], form: str, overwrite: bool) -> Any:

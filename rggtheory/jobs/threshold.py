@@ -13,6 +13,7 @@ from ..declaration import command
 from ..errors import InputError
 from ..formulas.quantities import Quantity, read_digits, read_vertices
 from ..formulas.symbols import elementary
+from ..grids import traced
 from ..isolation import isolated
 from ..kernels.kernel import KernelSource, Parameters
 from ..latent import channel_of, read_model
@@ -255,15 +256,17 @@ class Thresholds(Report):
             raise InputError("a figure needs numbers: set the kernel's parameters")
         if self._analysis.given_variances is not None:
             raise InputError("given variances fix d, so there is no figure of n against d: give a formula in i")
-        low, high, curve = min(100, int(self.n or 100)), min(max(10**8, 100 * int(self.n or 0)), 10**30), []
+        low, high = min(100, int(self.n or 100)), min(max(10**8, 100 * int(self.n or 0)), 10**30)
         drawn = [x for x in CRITERIA if x != SCAN or self.reach.test == "scan"]
-        for n in (min(high, round(low * (high / low) ** (i / 21))) for i in range(22)):
+
+        def roots(n: int) -> dict[str, sp.Expr | None]:
             values: dict[str, sp.Expr | None] = {}
             with suppress(InputError):
                 found = Analysis(self._analysis.space, self._analysis.given, n, 3)
                 values.update((x.name, found.value(x).answer.value) for x in drawn)
-            curve.append((n, values))
-        return curve
+            return values
+
+        return traced(roots, low, high)
 
     def notes_on_values(self) -> tuple[str, ...]:
         """Those of the `notes` that need no law."""

@@ -34,7 +34,7 @@ class Report(Result):
         """The report. For thresholds, `verbose` adds the scaled eigenvalues and the theorems that do not apply."""
         if verbose and self.view.details is None:
             raise InputError("this report is whole as it is: leave out verbose")
-        with naming_quantiles(self) as quantiles:
+        with naming_quantiles(getattr(self, "kernel", "")) as quantiles:
             details = self.view.details(self) if verbose and self.view.details else []
             blocks = [*self.view.text(self), *details, _intervals(self)]
         text = "\n\n".join("\n".join(block) for block in blocks if block)

@@ -8,7 +8,7 @@ import sympy as sp
 
 from ..formulas.symbols import D
 from .headlines import Headline, follow
-from .quantiles import naming_quantiles
+from .quantiles import Quantiles, naming_quantiles
 from .typesetting import mathematics, one_line
 
 STATUS = {
@@ -23,13 +23,22 @@ STATUS = {
 }
 
 
-def _lines(result: Any) -> list[str]:
-    with naming_quantiles(result) as quantiles:
-        lines = [line for headline in result.headlines() for line in _answer(result, headline)]
-    return lines + [
+def definitions(quantiles: Quantiles, text: str) -> list[str]:
+    """Of the quantiles that the text shows, as lines to align."""
+    return [
         rf"{mathematics(z, 15)} &= \Phi^{{-1}}\left({mathematics(level, 15)}\right) && \text{{($\varphi = \Phi'$)}}"
-        for z, level in quantiles.levels(" ".join(lines)).items()
+        for z, level in quantiles.levels(text).items()
     ]
+
+
+def aligned(lines: list[str]) -> list[str]:
+    return [r"\begin{align*}", " \\\\\n".join(lines), r"\end{align*}"] * bool(lines)
+
+
+def _lines(result: Any) -> list[str]:
+    with naming_quantiles(getattr(result, "kernel", "")) as quantiles:
+        lines = [line for headline in result.headlines() for line in _answer(result, headline)]
+    return lines + definitions(quantiles, " ".join(lines))
 
 
 def _answer(result: Any, headline: Headline) -> list[str]:
@@ -78,8 +87,7 @@ def comments(result: Any) -> list[str]:
 
 
 def as_latex(result: Any) -> str:
-    lines = _lines(result)
-    return "\n".join([*comments(result), *[r"\begin{align*}", " \\\\\n".join(lines), r"\end{align*}"] * bool(lines)])
+    return "\n".join([*comments(result), *aligned(_lines(result))])
 
 
 def as_markdown(result: Any) -> str:

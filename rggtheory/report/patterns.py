@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from ..arithmetic.answers import Answer, gather
 from ..formulas.symbols import D
 from ..parallel import with_progress
-from .latex import comments
+from .latex import aligned, comments, definitions
+from .quantiles import naming_quantiles
 from .text import Block, brief, notes, number, place, rough, table, wrapped
 from .typesetting import escaped, mathematics
 
@@ -66,13 +67,11 @@ def patterns_latex(result: Patterns) -> str:
     titles = {"weight": r"$\Phi$", "law": r"reach as $n \to \infty$", "value": "reach at $n$", "signal": "signal"}
     columns = _columns(result)
     lines = [" & ".join(["graph", *[titles[key] for key in columns]]) + r" \\ \hline"]
-    for row in with_progress(result.rows, "root"):
-        values = (getattr(row, key) for key in columns)
-        cells = ["--" if x is None else f"${mathematics(x, result.digits)}$" for x in values]
-        lines.append(" & ".join([escaped(row.name), *cells]) + r" \\")
-    closing = [
-        rf"\[ \mathrm{{advantage}} = {mathematics(x, result.digits)} \]" for x in [result.advantage] if x is not None
-    ]
-    return "\n".join(
-        [*comments(result), rf"\begin{{tabular}}{{l{'l' * len(columns)}}}", *lines, r"\end{tabular}", *closing]
-    )
+    with naming_quantiles(result.kernel) as quantiles:
+        for row in with_progress(result.rows, "root"):
+            values = (getattr(row, key) for key in columns)
+            cells = ["--" if x is None else f"${mathematics(x, result.digits)}$" for x in values]
+            lines.append(" & ".join([escaped(row.name), *cells]) + r" \\")
+    closing = [rf"\mathrm{{advantage}} &= {mathematics(x, result.digits)}" for x in [result.advantage] if x is not None]
+    body = [rf"\begin{{tabular}}{{l{'l' * len(columns)}}}", *lines, r"\end{tabular}"]
+    return "\n".join([*comments(result), *body, *aligned(closing + definitions(quantiles, " ".join(lines)))])

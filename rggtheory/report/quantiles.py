@@ -43,9 +43,9 @@ _CURRENT: ContextVar[Quantiles | None] = ContextVar("quantiles", default=None)
 
 
 @contextmanager
-def naming_quantiles(result: object) -> Iterator[Quantiles]:
+def naming_quantiles(kernel: object) -> Iterator[Quantiles]:
     """Whoever opens this owes the reader the `levels`."""
-    token = _CURRENT.set(quantiles := Quantiles(str(getattr(result, "kernel", ""))))
+    token = _CURRENT.set(quantiles := Quantiles(str(kernel)))
     try:
         yield quantiles
     finally:

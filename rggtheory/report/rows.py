@@ -17,7 +17,8 @@ from ..errors import InputError
 from ..formulas.numbers import decimal_of
 from ..results import FrozenMap, plain, text_of
 from .headlines import Headline, follow
-from .latex import STATUS
+from .latex import STATUS, aligned, definitions
+from .quantiles import naming_quantiles
 from .text import Block, brief, formula, notes
 from .typesetting import escaped, kernel_in_dollars, mathematics, one_line
 
@@ -217,10 +218,12 @@ def _remarks(result: Sweep) -> list[str]:
 
 
 def sweep_latex(result: Sweep) -> str:
-    headings, rows = _grid(result, escaped)
+    with naming_quantiles([row.get("kernel") for row in result.rows]) as quantiles:
+        headings, rows = _grid(result, escaped)
     lines = [" & ".join(cells) + r" \\" for cells in (headings, *[[f"{{{x[0]}}}", *x[1:]] for x in rows])]
     body = [rf"\begin{{tabular}}{{{'l' * len(headings)}}}", r"\hline", lines[0], r"\hline", *lines[1:], r"\hline"]
-    return "\n".join([*[f"% {one_line(x)}" for x in _remarks(result)], *body, r"\end{tabular}"])
+    closing = aligned(definitions(quantiles, " ".join(lines)))
+    return "\n".join([*[f"% {one_line(x)}" for x in _remarks(result)], *body, r"\end{tabular}", *closing])
 
 
 def sweep_markdown(result: Sweep) -> str:

@@ -9,7 +9,7 @@ import sympy as sp
 from ..thresholds.analysis import DEFAULT_N
 from ..thresholds.arguments import PAGE, is_unpublished
 from ..thresholds.criteria import DOUBLED, TESTS
-from ..thresholds.evidence import CONJECTURED, REFUTED
+from ..thresholds.evidence import CONJECTURED, REFUTED, TheoremCheck
 from ..thresholds.phases import NO_KERNEL, ExponentRange
 from ..thresholds.theorems import NOT_CONSISTENT, SIDES
 from .files import reading
@@ -173,8 +173,12 @@ def _missing(result: Thresholds, parts: dict[str, Threshold]) -> Block:
             estimate = (
                 "" if slope is None else f" Estimate, not a law: local exponent {slope} at n = {result.n or DEFAULT_N}."
             )
-            lines += wrapped(f"No law for {name}: {part.reason}.{estimate}")
+            lines += wrapped(_no_law(name, part) + estimate)
     return lines
+
+
+def _no_law(name: str, part: Threshold) -> str:
+    return f"No law for {name}: {str(part.reason).replace(f'{name} does not', 'it does not')}."
 
 
 def _proofs(parts: dict[str, Threshold]) -> Block:
@@ -205,12 +209,14 @@ def _misses(name: str, part: Threshold) -> Block:
     """Theorems about this kind of kernel whose later hypotheses fail; or else the main theorem."""
     failed = [x for x in part.theorems if x.failed and not is_unpublished(x.source) and part.status == CONJECTURED]
     near = [x for x in failed if x.failed != x.hypotheses[0]] or [x for x in failed[:1] if x.source.startswith("MWX")]
-    sentences = [
-        f"{name}: {x.source} {f'shows only that it is {x.sides[0]}. The rest' if x.applies else 'does not apply. It'} "
-        f"needs that {x.failed}, but {x.reason}."
-        for x in near
-    ]
-    return [line for text in dict.fromkeys(sentences) for line in wrapped(text, "  ", "    ")]
+    return [line for text in dict.fromkeys(map(_miss, near)) for line in wrapped(f"{name}: {text}", "  ", "    ")]
+
+
+def _miss(check: TheoremCheck) -> str:
+    is_partial = check.applies and check.order != 1
+    outcome = f"shows only that it is {check.sides[0]}. The rest" if is_partial else "does not apply. It"
+    reason = str(check.reason).replace(f"it could not be decided whether {check.failed}", "that could not be decided")
+    return f"{check.source} {outcome} needs that {check.failed}, but {reason}."
 
 
 def _scaled_eigenvalues(result: Thresholds) -> Block:
@@ -226,7 +232,7 @@ def _scaled_eigenvalues(result: Thresholds) -> Block:
 
 def _phase_table(name: str, part: Threshold, symbol: str) -> Block:
     if not part.phases:
-        return wrapped(f"No law for {name}: {part.reason}.")
+        return wrapped(_no_law(name, part))
     rows = [["range", "exponent", "status", "law"]]
     for phase in part.phases:
         law = formula(phase.law) if phase.law is not None else str(phase.reason)

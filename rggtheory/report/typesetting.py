@@ -60,6 +60,9 @@ class _Typesetter(LatexPrinter):
         text = rf"\mathbf{{1}}\left\{{{inner}\right\}}" if is_condition(node.args[0]) else rf"\left({inner}\right)"
         return text if exp is None else f"{text}^{{{exp}}}"
 
+    def _print_log(self, node: sp.log, exp: str | None = None) -> str:
+        return super()._print_log(node) if exp is None else rf"\left({super()._print_log(node)}\right)^{{{exp}}}"
+
     def _hprint_Function(self, name: str) -> str:
         return {"probit": r"\Phi", "phi": r"\varphi"}.get(name) or super()._hprint_Function(name)
 
@@ -71,7 +74,7 @@ def _less(relation: Any) -> str:
 def _typeset(value: sp.Basic) -> str:
     gap = " \\, " if value.free_symbols else None
     settings = {"full_prec": True, "mul_symbol": gap, "inv_trig_style": "full", "order": print_order(value)}
-    return _Typesetter({**settings, "symbol_names": _GEOMETRY}).doprint(value)
+    return _Typesetter({**settings, "fold_frac_powers": True, "symbol_names": _GEOMETRY}).doprint(value)
 
 
 def mathematics(value: Any, digits: int) -> str:

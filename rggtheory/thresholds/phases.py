@@ -18,7 +18,7 @@ from gmpy2 import mpq
 
 from ..asymptotics.coefficients import Coefficients
 from ..asymptotics.drifting import EDGE, Drift, as_exponent, as_formula
-from ..asymptotics.regimes import BOUNDED, HUGE, NoLaw, Regime, Size, descending, spend
+from ..asymptotics.regimes import BOUNDED, HUGE, UNIT, NoLaw, Regime, Size, descending, spend
 from ..errors import NotAKernel
 from ..formulas.symbols import D, N, T, hard, nodes, typical_values
 from ..kernels.checks import check_kernel
@@ -189,11 +189,13 @@ class Diagram:
         return self._assuming(scaling, criterion, fields)
 
     def _rank(self, scaling: Scaling, regime: Regime) -> None:
-        """Whether K stays in [0, 1] can change only where the ranking of its terms at a fixed t does."""
+        """Whether K stays in [0, 1] can change only where the ranking of 1 and its terms at a fixed t does."""
         formula, steps = self.kernel.formula.xreplace({T: sp.Rational(3, 7)}), nodes(self.kernel.formula, hard)
         for value in (sp.S.Zero, sp.S.One)[: 1 + bool(steps)]:
             with suppress(NoLaw):
-                scaling.limit.leading(formula.xreplace(dict.fromkeys(steps, value)), regime)
+                regime.compare(
+                    scaling.limit.leading(formula.xreplace(dict.fromkeys(steps, value)), regime).size or UNIT
+                )
 
     def _is_kernel_somewhere(self, scaling: Scaling, drift: Drift) -> bool:
         sizes = []

@@ -136,3 +136,10 @@ def test_given_variances_have_thresholds_in_n():
 def test_refusals(options, cause):
     with pytest.raises(rgg.InputError, match=cause):
         rgg.threshold(**{"kernel": "logistic(t)", "alpha": "1/i", **options})
+
+
+def test_a_constant_found_by_numbers_lends_a_product_no_digits():
+    kernel = "logistic(sqrt(d)*(2 - dist^2)/2 - 1)"
+    limit = rgg.moment("triangle", kernel=kernel, latent="gaussian", series=1).moment
+    far = rgg.moment("triangle", kernel=kernel, d=10**24, latent="gaussian", digits=9).moment
+    assert len(str(limit).lstrip("0.")) == 7 and float(limit / far) == pytest.approx(1, 1e-6)

@@ -65,6 +65,11 @@ def test_a_sweep_has_a_curve_for_each_kernel():
     )
 
 
+def test_a_sweep_says_what_is_drawn_against_what():
+    _, ax = drawn(rgg.sweep("spectrum", kernel="1/2 + beta*t^3", params={"beta": "0.1:0.5:3"}, d=5, degree=1))
+    assert ax.get_title() == r"$\lambda_{1}$ against $\beta$, for $K$ = $\beta \, t^{3} + \frac{1}{2}$"
+
+
 def test_a_file_is_written_once(capsys, tmp_path):
     line = f"spectrum --kernel logistic -d 9 --plot {tmp_path / 'figure.pdf'}"
     assert [run(capsys, x)[0] for x in (line, line, f"{line} --overwrite")] == [0, 2, 0]

@@ -138,6 +138,19 @@ def test_without_a_law_there_is_a_reason_and_an_estimate():
     assert close(found.local_exponent_estimate, 3 / (4 + 0.6 * found.value), 2)  # n^3 = 64 d^4 exp(0.6 d)
 
 
+@pytest.mark.parametrize("kernel", ["probit(t + n^(-1/20))", "logistic(2*t - 1 + n^(-1/8))", "exp(t - 2 + 1/log(n))"])
+def test_a_slowly_vanishing_shift_does_not_hide_the_slope(kernel):
+    near, far = (rgg.threshold(kernel, size, digits=8).d_test for size in (10**15, 10**30))
+    misses = [abs(x.value / x.law.subs(n, size) - 1) for x, size in ((near, 10**15), (far, 10**30))]
+    assert misses[1] < min(0.02, 0.6 * misses[0])
+
+
+@pytest.mark.parametrize("kernel", ["n^(-a)*logistic(t)", "d^(-a)*probit(t)", "n^(-a)*exp(t - 1)"])
+def test_a_product_is_a_kernel_where_its_factor_is_at_most_one(kernel):
+    first, second, *_ = rgg.threshold(kernel).d_test.phases
+    assert (first.high, first.includes_high, first.reason) == (0, False, "K is no kernel") and second.law is not None
+
+
 def test_four_cycles_reach_further_when_degrees_cancel():
     found = rgg.threshold("1/2 + (4^(1/3)*t/d^(2/3) - t^2 + 1/d)/4")
     assert found.four_cycles_reach_further is True and "Furthest reach: signed 4-cycles" in str(found)
@@ -146,7 +159,9 @@ def test_four_cycles_reach_further_when_degrees_cancel():
     assert not near_a_sign_change.four_cycles_reach_further and "AT THIS n" in str(near_a_sign_change)
 
 
-@pytest.mark.parametrize("kernel", ["probit(n^a*t)", "hard(n^(-a))", "1/2 + n^a*t^2/2", "probit(d^a*t)"])
+@pytest.mark.parametrize(
+    "kernel", ["probit(n^a*t)", "hard(n^(-a))", "1/2 + n^a*t^2/2", "probit(d^a*t)", "logistic(t - n^a)"]
+)
 def test_each_phase_is_the_law_at_an_exponent_inside_it(kernel):
     found = rgg.threshold(kernel)
     for phase in found.d_test.phases:
