@@ -337,9 +337,9 @@ class ExpandedSpectrum(LimitSpectrum):
 
 @lru_cache(maxsize=256)
 def _level_and_slope(formula: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
-    """Of a smooth formula in which some function's argument has a part in n that is free of t."""
+    """Of a smooth formula in which some function's argument has a part in n or d that is free of t."""
     sums = [x.args[0] for x in nodes(formula, sp.Function) if x.args[0].is_Add and x.has(T)]
-    if nodes(formula, (Switch, hard, Layer)) or not any(y.has(N) and not y.has(T) for x in sums for y in x.args):
+    if nodes(formula, (Switch, hard, Layer)) or not any(y.has(N, D) and not y.has(T) for x in sums for y in x.args):
         return None
     level = formula.xreplace({T: sp.S.Zero})
     return None if level.has(sp.nan, sp.zoo) else (level, formula.diff(T))
