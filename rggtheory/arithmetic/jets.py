@@ -44,7 +44,7 @@ def estimated(points: Sequence[sp.Rational], values: list[arb]) -> Jet:
     """
     width, is_steep = (
         rational(points[2] / points[0]).log(),
-        all(x > 0 for x in values) and max(values) > 4 * min(values),
+        all(x > 0 for x in values) and max(values) > 1.25 * min(values),
     )
     values = [x.log() for x in values] if is_steep else values
     a, b = ((y - x) / rational(v / u).log() for (u, x), (v, y) in pairwise(zip(points, values, strict=True)))

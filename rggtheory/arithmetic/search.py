@@ -247,7 +247,7 @@ class Search:
         return guess
 
     def _halves(self, near: sp.Rational, far: sp.Rational, u: float | None = None) -> list[Cell]:
-        point = split_point(*sorted((near, far)), self.is_whole, u)
+        point = split_point(min(near, far), max(near, far), self.is_whole, u)
         return [(near, point), (point, far)]
 
     def _around(self, near: sp.Rational, far: sp.Rational, points: list[sp.Rational]) -> list[Cell]:

@@ -43,6 +43,10 @@ class SampledCurve(Curve):
         self.name, self.zigzags = self.family.variable.name, self.family.zigzag(self.family.least) > 0
 
     def at(self, x: sp.Rational, bits: int) -> arb:
+        if self.family.is_whole and not x.is_Integer:  # on the chord, so that a root can be refined
+            low, high = (self.at(sp.floor(x) + j, bits) for j in (0, 1))
+            with ctx.workprec(bits + 64):
+                return low + (high - low) * rational(x - sp.floor(x))
         if self._values.get(x, (0,))[0] < bits:
             with ctx.workprec(bits + 64):
                 self._values[x] = bits, self.ratio.precisely(x, bits)
@@ -64,7 +68,8 @@ class SampledCurve(Curve):
                 values = [self.at(x, bits) for x in points]
                 found = estimated(points, [x.abs_upper() for x in values] if is_wide else values)
                 blur = arb(1, self.ratio.edges * family.zigzag(low) if self.zigzags else 0)
-                return [jet(found[0] * blur, UNKNOWN) if is_whole or is_wide else found]
+                has_slope = not (is_wide or self.zigzags or is_whole and (family.variable != D or low < _LEAST_SMOOTH))
+                return [found if has_slope else jet(found[0] * blur, UNKNOWN)]
         return [jet(UNKNOWN, UNKNOWN)]
 
     def _falls_like_a_power(self, points: tuple[sp.Rational, ...], bits: int) -> bool:

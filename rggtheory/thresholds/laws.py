@@ -8,7 +8,7 @@ size, the kernel is expanded again, and the equation in C is solved.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sp
 from flint import arb, ctx, fmpq, fmpq_poly
@@ -45,7 +45,7 @@ class LargestRoot(sp.Function):
     def _eval_evalf(self, prec: int) -> sp.Float:
         near = [sp.Rational(x if x.is_Rational else x.evalf(prec // 3 + 15)) for x in reversed(self.args)]
         with ctx.workprec(prec + 32):
-            roots = fmpq_poly([fmpq(x.p, x.q) for x in near]).complex_roots()
+            roots: list[Any] = fmpq_poly([fmpq(x.p, x.q) for x in near]).complex_roots()  # with multiplicities
         mantissa, exponent = max([arb(0), *[x.real.mid() for x, _ in roots if x.imag == 0]]).man_exp()
         return sp.Float(int(mantissa) * sp.Integer(2) ** int(exponent), precision=prec)
 

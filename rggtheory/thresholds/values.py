@@ -214,7 +214,7 @@ def local_exponent(
     space: LatentSpace, kernel: Kernel, criterion: Criterion, n: int, known: Family | None, near: FoundRoot | None
 ) -> sp.Expr | None:
     """d log d / d log n, by a central difference over about 3% of n. `near` is the root at n, if that is known."""
-    sizes, roots = (max(3, n - 1 - n // 64), n + 1 + n // 64), []
+    sizes, roots = (max(3, n - 1 - n // 64), n + 1 + n // 64), list[FoundRoot]()
     with suppress(NotAKernel), work.allowance(limits.SEARCH_WORK / 16):  # it is only an aside
         for size in sizes:
             at_size = ThresholdsAtN(space, kernel, size, 4, known)

@@ -141,7 +141,7 @@ def test_the_lower_bound_takes_the_best_statistic():
 
 def test_latex_figure_and_sweep():
     found = rgg.patterns("hard(1/4)", 100, 1000, vertices=4, digits=4)
-    assert found.to_latex().count(r"\\") == 5 and len(found.plot().patches) == 4
+    assert found.to_latex().partition("end{tabular}")[0].count(r"\\") == 5 and len(found.plot().patches) == 4
     rows = rgg.sweep("patterns", kernel="hard(1/4)", n=100, d="1e3,1e4", vertices=4, digits=4).rows
     assert rows[0].advantage == found.advantage > rows[1].advantage and rows[0].rows[0].name == "triangle"
 

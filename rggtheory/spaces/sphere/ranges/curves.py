@@ -13,7 +13,7 @@ from flint import arb, ctx
 from ....arithmetic.balls import UNKNOWN, accuracy, error, magnitude
 from ....arithmetic.jets import ESTIMATED_WIDTH, Jet, estimated, jet, largest
 from ....arithmetic.roots import ROUGH
-from ....arithmetic.search import Curve
+from ....arithmetic.search import Curve, split_point
 from ....errors import Exhausted, NotAKernel, TooLarge
 from ....formulas.numbers import ball
 from ...common.family import FamilyCurve
@@ -58,13 +58,15 @@ class SphereCurve(FamilyCurve):
 
     def over(self, low: sp.Rational, high: sp.Rational) -> list[Jet]:
         width, found = ball(high / low, {}).log(), [jet(UNKNOWN, UNKNOWN)]
+        is_smooth = self.family.is_tame and self.may_estimate and not width > ESTIMATED_WIDTH
+        if is_smooth and self.family.kernel.density is not None:
+            return [self._estimated(low, high, width)]  # bounds on a solved parameter are slow, and seldom enough
         with suppress(Exhausted, TooLarge):
             found = self._bounded(low, high, width)
-        if not self.family.is_tame or width > ESTIMATED_WIDTH or all(x[0] < 1 or x[1] > 0 or x[1] < 0 for x in found):
+        if not is_smooth or all(x[0] < 1 or x[1] > 0 or x[1] < 0 for x in found):
             return found
         self._is_outrun |= width < _SHORTEST
-        is_estimated = self._is_outrun or low in self._slow or self.family.kernel.density is not None
-        return [self._estimated(low, high, width)] if is_estimated and self.may_estimate else found
+        return [self._estimated(low, high, width)] if self._is_outrun or low in self._slow else found
 
     def _bounded(self, low: sp.Rational, high: sp.Rational, width: arb) -> list[Jet]:
         """The cheaper enclosures have no slopes, and serve only if they stay below 1."""
@@ -82,7 +84,7 @@ class SphereCurve(FamilyCurve):
 
     def _estimated(self, low: sp.Rational, high: sp.Rational, width: arb) -> Jet:
         """From three values, where bounds are too wide: for a slow tail, a solved parameter, or degrees that cancel."""
-        points, bits = (low, (low + high) / 2, high), 8 - 4 * (int(magnitude(width)) // 2)
+        points, bits = (low, split_point(low, high, False), high), 8 - 4 * (int(magnitude(width)) // 2)
         with suppress(Exhausted), ctx.workprec(bits + 64):
             return estimated(points, [self._precise(x, bits) for x in points])
         return jet(UNKNOWN, UNKNOWN)
