@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import sympy as sp
 
@@ -25,9 +25,6 @@ from .growth import Growth
 from .ratios import Ratios
 from .reading import Source, variances_of
 from .variances import Variances
-
-if TYPE_CHECKING:
-    pass
 
 _MARGIN = 100
 
