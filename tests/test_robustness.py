@@ -95,3 +95,14 @@ def test_a_result_reads_the_same_after_pickling(call):
     result = call(12)
     unread, shown = pickle.dumps(result), str(result)
     assert str(pickle.loads(unread)) == shown == str(pickle.loads(pickle.dumps(result)))
+
+
+def test_a_huge_power_does_not_exhaust_the_memory():
+    with pytest.raises(rgg.InputError, match="power of a parameter"):
+        rgg.wick("1/2 + b^(10^10)*t/4 + t^2/8", 3, "1-2", d=100)
+    assert "too high" in str(rgg.spectrum("1/2 + 1/d^(10^10) + t^2/8").notes)
+
+
+def test_a_number_that_sympy_cannot_factor_costs_only_the_law():
+    found = rgg.threshold("(1 + t)/1e400", 1000)
+    assert found.d_test.value is None and "no root" in str(found)

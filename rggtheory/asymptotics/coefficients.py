@@ -90,7 +90,10 @@ class Coefficients(Field):
         """|ratio|^exponent, factor by factor."""
         scale, factors = self.factors(ratio)
         powers = [(f if f.has(Z) else self.sign(f) * f) ** (power * exponent) for f, power in factors]
-        return sp.Mul(abs(scale) ** exponent, *powers)
+        try:
+            return sp.Mul(abs(scale) ** exponent, *powers)
+        except OverflowError:  # sympy, on FLINT's integers, turns what it could not factor into a double
+            raise NoLaw("a number in its constant is too long to take a root of") from None
 
 
 @lru_cache(maxsize=256)

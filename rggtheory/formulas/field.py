@@ -15,6 +15,7 @@ from operator import add, mul
 import sympy as sp
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, nmod, nmod_poly
 
+from .. import limits
 from ..arithmetic.ratio import Ratio
 from ..errors import TooLarge
 from .products import product, scaled
@@ -56,6 +57,8 @@ class Field:
         scale, rest = exponent.as_coeff_Mul()
         if rest == 1 and scale != 1 and base is not sp.E:
             whole, part = divmod(scale.p, scale.q)
+            if abs(whole) > limits.DEGREE and not base.is_number:  # FLINT would factor it as a dense polynomial
+                raise TooLarge(f"a power in the formula is too high for exact algebra: the limit is {limits.DEGREE}")
             unit = part if part > _HIGHEST_ATOM_POWER else 1
             return self(base) ** whole * (
                 self.atom(base ** sp.Rational(unit, scale.q)) ** (part // unit) if part else 1
