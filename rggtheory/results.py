@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
 import sympy as sp
 from gmpy2 import mpz
+from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
 from .formulas.numbers import decimal_of
 from .isolation import isolated
 
 R = TypeVar("R")
+_LONGEST_SORTED = 500  # nodes
 
 
 class _Printer(StrPrinter):
@@ -27,18 +30,37 @@ class _Printer(StrPrinter):
         return f"{mpz(number.p)}/{mpz(number.q)}"
 
 
+class _LongPrinter(_Printer):
+    """For thousands of terms, which are fractions times a few monomials. Each of those is printed once."""
+
+    def _print_Add(self, total: sp.Add, order: None = None) -> str:
+        return " + ".join(map(self._print, total.args)).replace("+ -", "- ")
+
+    def _print_Mul(self, term: sp.Mul) -> str:
+        if not (scale := term.args[0]).is_Rational:
+            return super()._print_Mul(term)
+        top = {1: "", -1: "-"}.get(scale.p, f"{mpz(scale.p)}*")
+        return f"{top}{_monomial(term.args[1:])}" + f"/{mpz(scale.q)}" * (scale.q > 1)
+
+
+@lru_cache(maxsize=4096)
+def _monomial(factors: tuple[sp.Expr, ...]) -> str:
+    return _LongPrinter({"order": "none"}).parenthesize(sp.Mul(*factors, evaluate=False), PRECEDENCE["Mul"], True)
+
+
 def print_order(formula: sp.Basic) -> str | None:
     """To sort a sum, sympy evaluates every constant in every term. Past a length that anyone reads, skip that.
 
     Skip it too for a logarithm so small that sympy takes it for 0, and may divide by it.
     """
-    nodes = list(islice(sp.preorder_traversal(formula), 1501))
+    nodes = list(islice(sp.preorder_traversal(formula), _LONGEST_SORTED + 1))
     logs = (x for x in nodes if isinstance(x, sp.log) and x.is_number)
-    return "none" if len(nodes) > 1500 or not all(x.evalf(15) for x in logs) else None
+    return "none" if len(nodes) > _LONGEST_SORTED or not all(x.evalf(15) for x in logs) else None
 
 
 def text_of(formula: sp.Basic) -> str:
-    return _Printer({"order": print_order(formula)}).doprint(formula)
+    order = print_order(formula)
+    return (_LongPrinter if order else _Printer)({"order": order}).doprint(formula)
 
 
 class deferred(Generic[R]):

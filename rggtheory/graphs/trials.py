@@ -18,14 +18,19 @@ def stream(seed: int, trial: int) -> np.random.Generator:
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(trial,)))
 
 
-def run_trials(model: Model, n: int, seed: int, trials: range, degree: int | None) -> list[tuple[float, ...]]:
+def run_trials(
+    model: Model, n: int, seed: int, trials: range, degree: int | None, recovered: int
+) -> list[tuple[float, ...]]:
     """For each: the density, the standardised counts of the `STATISTICS` and of doubled edges, and the error of
-    recovering this degree.
+    recovering this degree, in the trials before number `recovered`.
     """
     draws = (model.draw(n, stream(seed, trial)) for trial in trials)
     if isinstance(model, NoisyModel):
         return [_of_real_edges(edges, model.p) for edges, _ in draws]
-    return [_of_graph(Dense(adjacency), points, model, degree) for adjacency, points in draws]
+    degrees = (degree if trial < recovered else None for trial in trials)
+    return [
+        _of_graph(Dense(adjacency), points, model, k) for (adjacency, points), k in zip(draws, degrees, strict=True)
+    ]
 
 
 def _of_graph(graph: Dense, points: Any, model: Model, degree: int | None) -> tuple[float, ...]:

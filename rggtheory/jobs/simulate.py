@@ -33,6 +33,7 @@ from ..subgraphs.statistics import DOUBLED_EDGES, STATISTICS, SubgraphCount, rea
 
 _DIGITS = 9  # that doubles and the predictions support
 _RECOVERED = 1000  # vertices, up to which recovery is tried by default
+_RECOVERY_WORK = 8 * 10**9  # n^3 times the graphs in which it is then tried: large graphs differ little
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,10 +58,11 @@ class Statistic(Result):
 class Recovery(Result):
     """The spectral estimator's relative mean squared error for P_k(<x, y>): near 2 with no signal.
 
-    k is the `degree` of the largest eigenvalue, and `signal` is n lambda_k^2.
+    k is the `degree` of the largest eigenvalue, and `signal` is n lambda_k^2. It is of the first `trials` graphs.
     """
 
     degree: int
+    trials: int
     relative_mse: Measured
     signal: sp.Expr | None
 
@@ -229,7 +231,7 @@ def simulate(
     trials
         How many graphs (default 200).
     recovery
-        Try to recover the points (default: if d < n <= 1000).
+        Try to recover the points of every graph (default: if d < n <= 1000, and of the first 8 (1000/n)^3 graphs).
 
     Returns
     -------
@@ -255,7 +257,8 @@ def simulate(
     degree = _recovered_degree(setting, theory, vertices, recovery)
     length = max(1, min(count // 16, 10**6 // (vertices**2 + 10**4)))  # some tens of milliseconds a task
     batches = [range(start, min(count, start + length)) for start in range(0, count, length)]
-    tasks, rows = [(setting.model, vertices, seed, batch, degree) for batch in batches], []
+    recovered = count if recovery else _RECOVERY_WORK // vertices**3
+    tasks, rows = [(setting.model, vertices, seed, batch, degree, recovered) for batch in batches], []
     try:
         for found in in_order(run_trials, tasks, workers, "graph", [len(batch) for batch in batches]):
             rows += found
@@ -323,9 +326,10 @@ def _summary(
     density, *counts, doubled, errors = rows.T
     is_real = DOUBLED_EDGES in theory.means
     fault = tested.why_not_normal(n, 0.5 if is_real else setting.model.p)
-    recovery = Recovery(
-        theory.recovery_degree, measured(*sample_mean(errors.round(9)), None), predicted(theory.recovery_signal)
-    )
+    errors, recovery = errors[~np.isnan(errors)].round(9), None
+    if len(errors):
+        mse = measured(*sample_mean(errors), None)
+        recovery = Recovery(theory.recovery_degree, len(errors), mse, predicted(theory.recovery_signal))
     return Simulation(
         model=setting.text,
         read_as=setting.read_as,
@@ -339,6 +343,6 @@ def _summary(
         density=measured(*sample_mean(density), arb(setting.model.p)),
         **{x.plural: statistic(x, values) for x, values in zip(STATISTICS, counts, strict=True)},
         doubled_edges=statistic(DOUBLED_EDGES, doubled) if is_real else None,
-        recovery=None if math.isnan(errors[0]) else recovery,
+        recovery=recovery,
         notes=(*setting.notes, *[f"the graph is {fault}, so the normal approximation is poor"] * bool(fault), *limit),
     )

@@ -72,7 +72,8 @@ def simulation_report(result: Simulation) -> list[Block]:
     )
     if result.recovery is not None:
         rows.append(_row("recovery: relative MSE", result.recovery.relative_mse))
-        about += " The MSE is near 2 when nothing is recovered."
+        some = f", from the first {result.recovery.trials} graphs," * (result.recovery.trials < result.trials)
+        about += f" The MSE{some} is near 2 when nothing is recovered."
         if (k := result.recovery.degree) > 1:
             about += f" It is of P_{k}(<x, y>), and not of <x, y>, as degree {k} has the largest eigenvalue."
         if result.recovery.signal is not None:

@@ -1,5 +1,6 @@
 import json
 import pickle
+import sys
 
 import joblib
 import networkx as nx
@@ -75,10 +76,10 @@ def test_a_seed_gives_one_result_wherever_the_trials_run():
 def test_ctrl_c_reports_the_trials_done(monkeypatch, capsys):
     run = job.run_trials
 
-    def interrupted(model, n, seed, trials, recovers):
+    def interrupted(model, n, seed, trials, *recovery):
         if trials.start >= 30:
             raise KeyboardInterrupt
-        return run(model, n, seed, trials, recovers)
+        return run(model, n, seed, trials, *recovery)
 
     monkeypatch.setattr(job, "run_trials", interrupted)
     assert main(["simulate", "-p", "0.5", "-n", "20", "--trials", "160", "--seed", "1", "--json"]) == 130
@@ -166,3 +167,13 @@ def test_a_back_end_that_returns_only_lists():
     with joblib.parallel_config("multiprocessing", n_jobs=2):
         found = rgg.simulate(**options), rgg.sweep("spectrum", kernel="1/2 + t/4", d=[3, 4])
     assert found == (rgg.simulate(**options), rgg.sweep("spectrum", kernel="1/2 + t/4", d=[3, 4]))
+
+
+def test_large_graphs_are_recovered_a_few_times_unless_all_are_asked_for(monkeypatch):
+    monkeypatch.setattr(sys.modules[rgg.simulate.__module__], "_RECOVERY_WORK", 3 * 40**3)
+    few, first, every = (
+        rgg.simulate("(1 + t)/2", 40, 2, seed=0, **options)
+        for options in ({"trials": 9}, {"trials": 3}, {"trials": 9, "recovery": True})
+    )
+    assert few.recovery == first.recovery != every.recovery and (few.recovery.trials, every.recovery.trials) == (3, 9)
+    assert few.triangles == every.triangles and "first 3 graphs" in " ".join(str(few).split())

@@ -7,6 +7,7 @@ import sympy as sp
 
 import rggtheory as rgg
 from rggtheory.grids import traced
+from rggtheory.results import print_order, text_of
 
 from ..test_cli import run
 
@@ -65,3 +66,9 @@ def test_a_curve_gets_more_points_only_where_it_bends():
     assert len(traced(lambda n: {"x": sp.Float(n**0.75)}, 100, 10**8)) == 5
     places = [n for n, _ in traced(kinked, 100, 10**8)]
     assert min(abs(math.log10(n / 3e5 ** (2 / 3))) for n in places) < 0.1 and len(places) < 14
+
+
+def test_a_long_formula_reads_back_as_itself():
+    value = rgg.spectrum("probit(t - 1)", series=8, degree=2).traces[4]
+    assert print_order(value) == "none"
+    assert abs((rgg.parse(text_of(value)) / value).subs("d", 7).evalf(40) - 1) < 1e-35
