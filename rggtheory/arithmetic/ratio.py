@@ -28,6 +28,9 @@ class Ratio:
     def __mul__(self, other: Ratio | int | fmpq) -> Ratio:
         if not isinstance(other, Ratio):
             return Ratio(self.numerator * other, self.denominator, bool(other))
+        if other.denominator.is_one():  # as most are
+            is_reduced = other.numerator.is_constant() and bool(other)
+            return Ratio(self.numerator * other.numerator, self.denominator, is_reduced)
         return Ratio(self.numerator * other.numerator, self.denominator * other.denominator)
 
     def __truediv__(self, other: Ratio | int | fmpq) -> Ratio:

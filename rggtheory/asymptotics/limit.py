@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import TypeVar
 
@@ -30,6 +30,7 @@ from .sparse import SparseSpectrum
 R = TypeVar("R")
 _MOST_TIES = 4
 _DEPTHS = (2, 3, 5, 8, 13, 21)
+_gaussian = lru_cache(maxsize=4)(Gaussian)  # the phases of a diagram share a field, and so its integrals
 
 
 class Limit:
@@ -53,7 +54,7 @@ class Limit:
         self.parameters = [x for x in kernel.parameters if drift is None or x not in drift.values]
         self.formula = self.with_signs(kernel.formula)
         self.field = field or Coefficients(self.formula, [*drift.values] if drift else [])
-        self.gaussian = Gaussian(self.field, self.normal_mean)
+        self.gaussian = _gaussian(self.field, self.normal_mean)
         self._spectra: dict[tuple[object, ...], LimitSpectrum] = {}
 
     @cached_property

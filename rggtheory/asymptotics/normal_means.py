@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cache
 
 import sympy as sp
 from flint import fmpq
@@ -51,6 +52,8 @@ class Gaussian:
     def __init__(self, field: Coefficients, unevaluated: type[NormalMean]) -> None:
         self.field, self.unevaluated = field, unevaluated
         self._moments: dict[tuple[sp.Expr, Range], list[Ratio]] = defaultdict(list)
+        self.hermite_moment = cache(self._hermite_moment)
+        self._known_powers: dict[str, list[tuple[sp.Rational, Ratio]] | None] = {}
 
     def mean(self, coefficient: Ratio, where: Range) -> Ratio:
         total = self.field(0)
@@ -62,6 +65,11 @@ class Gaussian:
 
     def powers(self, coefficient: Ratio) -> list[tuple[sp.Rational, Ratio]] | None:
         """The pairs (j, c) such that the coefficient is the sum of c z^j, if there are such."""
+        if (key := str(coefficient)) not in self._known_powers:
+            self._known_powers[key] = self._powers(coefficient)
+        return self._known_powers[key]
+
+    def _powers(self, coefficient: Ratio) -> list[tuple[sp.Rational, Ratio]] | None:
         found = []
         for weight, polynomial in self._by_weight(coefficient).items():
             base, power = (Z, sp.S.Zero) if weight == 1 else weight.as_base_exp()
@@ -70,7 +78,7 @@ class Gaussian:
             found += [(power + j, factor) for j, factor in enumerate(self.field.coefficients(polynomial, Z)) if factor]
         return found
 
-    def hermite_moment(self, j: sp.Rational, k: int, where: Range) -> Ratio:
+    def _hermite_moment(self, j: sp.Rational, k: int, where: Range) -> Ratio:
         """The integral of z^j He_k(z) phi(z) over a line or half-line. From degree i to i + 2 it gains j - i."""
         whole = j.p // j.q
         moment = self._moment(Z ** (j - whole), whole + k % 2, where._replace(side=1))

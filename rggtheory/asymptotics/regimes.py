@@ -63,7 +63,9 @@ class Regime:
 
     def compare(self, a: Monomial, b: Monomial = UNIT) -> int:
         """1 if a grows faster than b, -1 if slower, and 0 if they are the same."""
-        ratio = (a.d - b.d, a.n - b.n, a.log - b.log)
+        ratio = d, n, log = a.d - b.d, a.n - b.n, a.log - b.log
+        if not (n or log) and isinstance(d, mpq):  # the same in every regime
+            return (d > 0) - (d < 0)
         if (side := self._sides.get(ratio)) is None:
             side = self._sides[ratio] = self._side(*ratio)
         return side

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -50,6 +50,21 @@ class Scaled(NamedTuple):
 
     base: Kernel
     r: sp.Expr
+
+
+@lru_cache(maxsize=16)
+def _as_scaled(formula: sp.Expr) -> Scaled | None:
+    """Try as r each factor in n and d that multiplies a power of t."""
+    formula = positive_symbols(formula, [N, D])
+    sizes = [sp.Symbol(name, positive=True) for name in "nd"]
+    for node in sorted(formula.atoms(sp.Mul), key=sp.default_sort_key):
+        fixed, varying = node.as_independent(T)
+        r = fixed.as_independent(*sizes, as_Add=False)[1] ** sp.Rational(1, degree(varying) or 1)
+        if varying == 1 or r == 1:
+            continue
+        if not (base := sp.powsimp(sp.expand_mul(formula.xreplace({T: T / r})))).has(*sizes):
+            return Scaled(Kernel("", base), plain_symbols(r))
+    return None
 
 
 def smooth(kernel: Kernel) -> str:
@@ -133,19 +148,9 @@ class Facts:
 
     @cached_property
     def scaled(self) -> Scaled | None:
-        """Try as r each factor in n and d that multiplies a power of t."""
         if self.is_calibrated or not self.kernel.symbols & {N, D}:
             return None
-        formula = positive_symbols(self.kernel.formula, [N, D])
-        sizes = [sp.Symbol(name, positive=True) for name in "nd"]
-        for node in sorted(formula.atoms(sp.Mul), key=sp.default_sort_key):
-            fixed, varying = node.as_independent(T)
-            r = fixed.as_independent(*sizes, as_Add=False)[1] ** sp.Rational(1, degree(varying) or 1)
-            if varying == 1 or r == 1:
-                continue
-            if not (base := sp.powsimp(sp.expand_mul(formula.xreplace({T: T / r})))).has(*sizes):
-                return Scaled(Kernel("", base), plain_symbols(r))
-        return None
+        return _as_scaled(self.kernel.formula)
 
     @cached_property
     def near_zero(self) -> Kernel:

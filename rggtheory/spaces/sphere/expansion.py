@@ -87,7 +87,7 @@ class SphereExpansion(ExpandedSpectrum):
                     ratio = self._gamma_ratio((j + k) / 2).shifted(monomial)
                     terms += [(x, value * y) for x, y in ratio.terms]
                     errors.append(ratio.error)
-        return space.series(terms, space.regime.largest(*errors)) * space.d(mpq(-k, 2)) * where.side**k
+        return space.series(terms, space.regime.largest(*errors)) * (space.d(mpq(-k, 2)) * where.side**k)
 
     def _gamma_ratio(self, s: sp.Rational) -> Series:
         if s not in self._gamma_ratios:
