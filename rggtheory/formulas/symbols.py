@@ -215,9 +215,13 @@ def elementary(formula: sp.Expr) -> sp.Expr:
 
 def typical_values(symbols: Iterable[sp.Symbol]) -> dict[sp.Symbol, sp.Rational]:
     """Large n and d, and parameters that are small, positive and unrelated."""
-    sizes = {N: sp.Integer(1_000_003), D: sp.Integer(10**12 + 39)}
-    sizes |= dict.fromkeys([FIXED_N, sp.Symbol(FIXED_N.name, positive=True)], sizes[N])
-    return {x: sizes.get(x, sp.Rational(50_000 + zlib.crc32(x.name.encode()) % 99_991, 1_000_003)) for x in symbols}
+    return {x: _typical(x) for x in symbols}
+
+
+def _typical(x: sp.Symbol) -> sp.Rational:
+    if x == N or x.name == FIXED_N.name:
+        return sp.Integer(1_000_003)
+    return sp.Integer(10**12 + 39) if x == D else sp.Rational(50_000 + zlib.crc32(x.name.encode()) % 99_991, 1_000_003)
 
 
 def step(x: sp.Expr, tie: sp.Expr) -> sp.Expr:

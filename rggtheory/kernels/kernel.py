@@ -96,12 +96,12 @@ class Kernel:
         """The formula with a cutoff for each inner step. At a tie, it is 1 with some chance."""
         return reduce(lambda formula, x: _stepped(formula, *x), self.inner_steps, self.formula)
 
-    @property
+    @cached_property
     def is_given(self) -> bool:
         """Whether only its values can be had."""
         return bool(nodes(self.formula, Given))
 
-    @property
+    @cached_property
     def is_plain(self) -> bool:
         """Whether its formula can be enclosed over a range of d."""
         is_special = any(x.func.__name__ in SPECIAL and x.has(D) for x in nodes(self.formula, sp.Function))
