@@ -120,9 +120,7 @@ class Series:
 
     def __mul__(self, other: Series | Ratio | int | fmpq) -> Series:
         if isinstance(other, Series) and other.error is None and len(other.terms) == 1:
-            (monomial, factor), error = other.lead, self.error  # the ranking is unchanged
-            terms = [Term(x.times(monomial), y * factor) for x, y in self.terms]
-            return Series(self.space, terms, error and error.times(monomial))
+            return (self * other.lead.coefficient).shifted(other.lead.monomial)  # the ranking is unchanged
         if not isinstance(other, Series):
             return self.mapped(lambda coefficient: coefficient * other) if other else self.space.order(None)
         regime = self.space.regime

@@ -57,8 +57,9 @@ class Field:
         scale, rest = exponent.as_coeff_Mul()
         if rest == 1 and scale != 1 and base is not sp.E:
             whole, part = divmod(scale.p, scale.q)
-            if abs(whole) > limits.DEGREE and not base.is_number:  # FLINT would factor it as a dense polynomial
-                raise TooLarge(f"a power in the formula is too high for exact algebra: the limit is {limits.DEGREE}")
+            most = limits.POLYNOMIAL_DEGREE
+            if abs(whole) > most and not base.is_number:  # FLINT would factor it as a dense polynomial
+                raise TooLarge(f"a power in the formula is too high for exact algebra: the limit is {most}")
             unit = part if part > _HIGHEST_ATOM_POWER else 1
             return self(base) ** whole * (
                 self.atom(base ** sp.Rational(unit, scale.q)) ** (part // unit) if part else 1

@@ -27,9 +27,9 @@ def run_trials(
     draws = (model.draw(n, stream(seed, trial)) for trial in trials)
     if isinstance(model, NoisyModel):
         return [_of_real_edges(edges, model.p) for edges, _ in draws]
-    degrees = (degree if trial < recovered else None for trial in trials)
     return [
-        _of_graph(Dense(adjacency), points, model, k) for (adjacency, points), k in zip(draws, degrees, strict=True)
+        _of_graph(Dense(adjacency), points, model, degree if trial < recovered else None)
+        for trial, (adjacency, points) in zip(trials, draws, strict=True)
     ]
 
 

@@ -277,7 +277,7 @@ def _checked(kernel: Kernel) -> Kernel:
         if number is not None and not number.free_symbols & kernel.symbols:
             probability(number, dict(kernel.values), name)
     powers = [x for x in nodes(kernel.formula, sp.Pow) if x.exp.is_Rational and abs(x.exp) > limits.POLYNOMIAL_DEGREE]
-    if any(x.free_symbols - {T, N, D, *dict(kernel.values)} for x in powers):
+    if any(x.free_symbols.intersection(kernel.parameters) for x in powers):
         raise TooLarge(f"a power of a parameter is too large: set it, or keep to {limits.POLYNOMIAL_DEGREE}")
     if (half := hard(sp.S.Half)) in steps:
         return replace(kernel, formula=_stepped(kernel.formula, half, sp.S.Zero, sp.S.Half))

@@ -1,6 +1,5 @@
 import json
 import pickle
-import sys
 
 import joblib
 import networkx as nx
@@ -170,7 +169,7 @@ def test_a_back_end_that_returns_only_lists():
 
 
 def test_large_graphs_are_recovered_a_few_times_unless_all_are_asked_for(monkeypatch):
-    monkeypatch.setattr(sys.modules[rgg.simulate.__module__], "_RECOVERY_WORK", 3 * 40**3)
+    monkeypatch.setattr(job, "_RECOVERY_WORK", 3 * 40**3)
     few, first, every = (
         rgg.simulate("(1 + t)/2", 40, 2, seed=0, **options)
         for options in ({"trials": 9}, {"trials": 3}, {"trials": 9, "recovery": True})
